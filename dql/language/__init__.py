@@ -1,0 +1,1 @@
+"""Text to syntax tree: the grammar, spans, and errors that point at them."""

@@ -1,0 +1,144 @@
+"""The syntax tree of selectors, and their spelling as CSS."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from dql.language.tree import Syntax
+
+
+class Argument(Syntax):
+    """An argument of a pseudo-class or pseudo-element."""
+
+    text: str
+    quoted: bool = False
+
+    @property
+    def value(self) -> str | int | float:
+        """The argument as a plugin gets it: a number where one was written without quotes."""
+        if self.quoted or not re.fullmatch(r"[+-]?[0-9]{1,18}(\.[0-9]+)?", self.text):
+            return self.text
+        return float(self.text) if "." in self.text else int(self.text)
+
+
+class Tag(Syntax):
+    name: str | None  # None for *
+    namespace: str | None = None  # "*" for any, "" for none
+
+    def __str__(self) -> str:
+        return _prefix(self.namespace) + ("*" if self.name is None else identifier(self.name))
+
+
+class Id(Syntax):
+    name: str
+
+    def __str__(self) -> str:
+        return "#" + identifier(self.name)
+
+
+class Class(Syntax):
+    name: str
+
+    def __str__(self) -> str:
+        return "." + identifier(self.name)
+
+
+class Attribute(Syntax):
+    name: str
+    namespace: str | None = None
+    operator: str = ""
+    value: str = ""
+    flag: str = ""
+
+    def __str__(self) -> str:
+        test = f"{self.operator}{string(self.value)} {self.flag}".rstrip() if self.operator else ""
+        return f"[{_prefix(self.namespace)}{identifier(self.name)}{test}]"
+
+
+class PseudoClass(Syntax):
+    name: str
+    arguments: tuple[Argument, ...] | None = None  # None without brackets
+    selectors: Selectors | None = None
+
+    def __str__(self) -> str:
+        if self.arguments is None:
+            return f":{self.name}"
+        words = ", ".join(sql_string(word.text) if word.quoted else word.text for word in self.arguments)
+        return f":{self.name}({' of '.join(filter(None, [words, str(self.selectors or '')]))})"
+
+
+Simple = Tag | Id | Class | Attribute | PseudoClass
+
+
+class Compound(Syntax):
+    """Simple selectors for one node, and how that node relates to the one before."""
+
+    combinator: str  # " ", ">", "+" or "~"; the first compound's relates it to the scope
+    parts: tuple[Simple, ...]
+
+    def __str__(self) -> str:
+        return "".join(map(str, self.parts)) or "*"
+
+
+class Selector(Syntax):
+    compounds: tuple[Compound, ...]
+
+    def __str__(self) -> str:
+        return spell(self.compounds)
+
+
+class Selectors(Syntax):
+    """A comma-separated list of selectors."""
+
+    options: tuple[Selector, ...]
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, self.options))
+
+
+def spell(compounds: Iterable[Compound]) -> str:
+    return " ".join(f"{compound.combinator} {compound}".lstrip(" ") for compound in compounds)
+
+
+def identifier(name: str) -> str:
+    """Escape a name as CSS.escape does: https://drafts.csswg.org/cssom/#serialize-an-identifier."""
+    if name == "-":
+        return "\\-"
+    name = re.sub(r"[ -,./:-@\[-^`{-~]", r"\\\g<0>", name)
+    name = re.sub(r"[\x00-\x1f\x7f]|[^\S ]|(?:^|(?<=^-))[0-9]", _hex_escape, name)
+    return "\\" + name if name.startswith("--") else name  # Bare, it would open a DQL comment.
+
+
+def string(text: str) -> str:
+    return '"' + re.sub(r"[\x00-\x1f\x7f]", _hex_escape, re.sub(r'["\\]', r"\\\g<0>", text)) + '"'
+
+
+def sql_string(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def unescape(text: str) -> str:
+    if "\\" not in text:
+        return text
+    return re.sub(r"\\(?:([0-9a-fA-F]{1,6})[ \t\n]?|\n|([\s\S]))", _unescaped, text)
+
+
+def ascii_lower(text: str) -> str:
+    """HTML and CSS fold the case of A to Z only."""
+    return text.lower() if text.isascii() else re.sub("[A-Z]+", lambda found: found[0].lower(), text)
+
+
+def _prefix(namespace: str | None) -> str:
+    return "" if namespace is None else namespace + "|"
+
+
+def _hex_escape(found: re.Match[str]) -> str:
+    return f"\\{ord(found[0]):x} "
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    if not found[1]:
+        return found[2] or ""
+    code = int(found[1], 16)
+    return chr(code) if 0 < code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else "\ufffd"

@@ -1,0 +1,127 @@
+"""Errors as data: a cause, the place in the query, and what to try."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+_CONTEXT_WIDTH = 60
+# Controls, bidirectional overrides and the stand-ins for undecodable bytes in file names.
+_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+class Source(NamedTuple):
+    """Query text, and what to call it in messages."""
+
+    text: str
+    name: str = "query"
+
+
+class Span(NamedTuple):
+    """A stretch of query text."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.start) + 1
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.text.rfind("\n", 0, self.start)
+
+    @property
+    def one_line(self) -> str:
+        return re.sub(r"\s*\n\s*", " ", self.text)
+
+    def through(self, other: Span) -> Span:
+        return Span(self.source, self.start, other.end)
+
+
+class Error(Exception):
+    """The base of every error that DQL raises."""
+
+    def __init__(self, message: str, span: Span | None = None, *hints: str) -> None:
+        super().__init__(message, span, *hints)
+        self.message = message
+        self.span = span
+        self.hints = hints
+
+    def __str__(self) -> str:
+        lines = [printable(self.message)]
+        margin = "  "
+        if self.span:
+            margin = " " * (len(str(self.span.line)) + 1)
+            lines += _excerpt(self.span, margin)
+        lines += [f"{margin} = {printable(hint)}" for hint in self.hints]
+        return "\n".join(lines)
+
+
+class QueryError(Error):
+    """A statement or selector is wrong."""
+
+
+class DataError(Error):
+    """A value on some page does not fit what the query does with it."""
+
+
+class DocumentError(Error):
+    """A document could not be read. These are collected in `Result.errors`; the others still answer."""
+
+    def __init__(self, doc: str, cause: str) -> None:
+        super().__init__(f"cannot read {doc}: {cause}")
+        self.doc = doc
+        self.cause = cause
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.doc, self.cause)
+
+
+def printable(text: str) -> str:
+    """Spell out every character that a terminal would obey."""
+    if text.isprintable():
+        return text
+    return re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
+
+
+def clipped(text: str, length: int = 80) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The known word that `word` is most likely a slip for."""
+    from difflib import get_close_matches
+
+    spellings = {name.lower(): name for name in sorted(known)}
+    word = word.lower()[:100]
+    shuffled = [name for name in spellings if sorted(name) == sorted(word)]  # difflib is harsh on swaps.
+    found = shuffled or get_close_matches(word, spellings, n=1, cutoff=cutoff)
+    return spellings[found[0]] if found else None
+
+
+def _excerpt(span: Span, margin: str) -> list[str]:
+    from rich.cells import cell_len
+
+    line = span.source.text.split("\n")[span.line - 1].replace("\t", " ")
+    start = span.column - 1
+    end = start + min(span.end - span.start, _CONTEXT_WIDTH)
+    before, marked, after = (printable(part) for part in (line[:start], line[start:end], line[end:]))
+    if len(before) > _CONTEXT_WIDTH + 20:
+        before = "…" + before[-_CONTEXT_WIDTH:]
+    return [
+        f"{margin}--> {printable(span.source.name)}:{span.line}:{span.column}",
+        f"{margin} |",
+        f" {span.line} | {before}{marked}{clipped(after, _CONTEXT_WIDTH)}",
+        f"{margin} | {' ' * cell_len(before)}{'^' * max(1, cell_len(marked))}",
+    ]

@@ -1,0 +1,115 @@
+"""Runs Lark over query text."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from dql.language import mistakes
+from dql.language.css import Selectors
+from dql.language.errors import QueryError, Source, Span
+from dql.language.statement_builder import StatementBuilder
+from dql.language.syntax import Documents, Statement
+
+MAX_DEPTH = 100
+MAX_LENGTH = 1_000_000
+
+
+def parse_script(text: str, parameters: Mapping[str, Any] | None = None, name: str = "query") -> tuple[Statement, ...]:
+    statements: tuple[Statement, ...] = _parse(Source(text, name), "script", parameters or {})
+    return statements
+
+
+@lru_cache(maxsize=1024)
+def parse_selector(text: str) -> Selectors:
+    """A selector by itself, in which any tag name is allowed, as it is in braces."""
+    selectors: Selectors = _parse(Source(text, "selector"), "lone_selector", {})
+    return selectors
+
+
+def parse_documents(text: str) -> Documents:
+    documents: Documents = _parse(Source(text, "documents"), "lone_documents", {})
+    return documents
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("DQL_CACHE_DIR"):
+        return Path(chosen)
+    from platformdirs import user_cache_path
+
+    return user_cache_path("dql")
+
+
+@cache
+def load_grammar(name: str, *starts: str) -> Lark:
+    package = Path(__file__).parent.parent
+    folder = package / "grammar"
+    if not folder.is_dir():  # A checkout keeps it beside the package.
+        folder = package.parent / "grammar"
+    tables: str | bool = False
+    with suppress(OSError):
+        (kept := cache_folder()).mkdir(parents=True, exist_ok=True)
+        if os.access(kept, os.W_OK):
+            tables = str(kept / f"{name}.lalr")
+    text = (folder / f"{name}.lark").read_text(encoding="utf-8")
+    return Lark(text, parser="lalr", start=list(starts), propagate_positions=True, cache=tables)
+
+
+def _parse(source: Source, start: str, parameters: Mapping[str, Any]) -> Any:
+    source = source._replace(text=re.sub(r"\r\n?", "\n", source.text.removeprefix("\ufeff")))
+    _check_text(source)
+    grammar = load_grammar("dql", "script", "lone_selector", "lone_documents")
+    parser = grammar.parse_interactive(source.text, start)
+    tokens: list[Token] = []
+    braces = int(start == "lone_selector")
+    try:
+        for token in parser.iter_parse():  # Each token is yielded just before the parser takes it.
+            braces += (token.type == "LBRACE") - (token.type == "RBRACE")
+            if not braces:
+                mistakes.check_word(source, tokens, token)
+            elif token.type in mistakes.SELECTOR_ENDS:
+                token.type = "TAG"
+            if len(parser.parser_state.state_stack) > 8 * MAX_DEPTH:
+                raise _too_deep(source, token.start_pos or 0)
+            tokens.append(token)
+        tree = parser.feed_eof(tokens[-1] if tokens else None)
+    except UnexpectedInput as failure:
+        raise mistakes.explain(source, tokens, failure, parser.accepts()) from None
+    check_depth(source, tree)
+    return StatementBuilder(source, parameters).transform(tree)
+
+
+def _check_text(source: Source) -> None:
+    if len(source.text) > MAX_LENGTH:
+        raise QueryError(f"the query is longer than {MAX_LENGTH:,} characters", None, "split it up")
+    for position, character in enumerate("" if source.text.isascii() else source.text):
+        if "\ud800" <= character <= "\udfff":
+            span = Span(source, position, position + 1)
+            raise QueryError("the query is not valid UTF-8", span, "save it as UTF-8")
+    if (position := source.text.find("\0")) >= 0:
+        span = Span(source, position, position + 1)
+        raise QueryError("the query holds a NUL character", span, "if it is UTF-16, save it as UTF-8")
+
+
+def check_depth(source: Source, tree: Tree[Token]) -> None:
+    level = [tree]
+    for _ in range(MAX_DEPTH):
+        level = [child for parent in level for child in parent.children if isinstance(child, Tree)]
+        if not level:
+            return
+    raise _too_deep(source, getattr(level[0].meta, "start_pos", 0))
+
+
+def _too_deep(source: Source, position: int) -> QueryError:
+    return QueryError(
+        f"the query is nested more than {MAX_DEPTH} levels deep",
+        Span(source, position, position + 1),
+        "take out some brackets, or split it into several statements",
+    )
