@@ -1,0 +1,1 @@
+"""Parsed pages: the tree protocol, the trees behind it, and their text."""

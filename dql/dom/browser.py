@@ -1,0 +1,134 @@
+"""The tree that a browser builds, from turbohtml."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import turbohtml
+from turbohtml import Comment, Document, Element, Namespace, Text
+
+from dql.dom.tree import COMMENT, DOCUMENT, OTHER, TEXT, RawNode, Tree
+from dql.language.errors import Error
+
+_KINDS = {Text: TEXT, Comment: COMMENT, Document: DOCUMENT}
+
+
+class BrowserTree(Tree):
+    dialect = "browser"
+
+    def __init__(self, markup: bytes | str, encoding: str | None = None) -> None:
+        self._markup = markup
+        self._encoding = encoding
+        self.document = self._parse(spans=False)
+        self.root = self.document.root
+        # In a browser a template's content is outside the tree; turbohtml would match and read it.
+        self._has_templates = False
+        for template in self.document.select("template"):
+            if template.namespace is Namespace.HTML:
+                template.clear()
+                self._has_templates = True
+
+    def _parse(self, spans: bool) -> Document:
+        return turbohtml.parse(
+            self._markup,
+            encoding=self._encoding,
+            detect_encoding=True,
+            source_locations=spans,
+            allow_declarative_shadow_roots=False,
+        )
+
+    @cached_property
+    def _as_written(self) -> dict[RawNode, RawNode]:
+        """Each node's twin in a second parse, which has source spans and keeps template content."""
+        twins: dict[RawNode, RawNode] = {self.document: self._parse(spans=True)}
+        for node in (self.document, *self.document.descendants):
+            if len(node):
+                twins.update(zip(node.children, twins[node].children, strict=True))
+        return twins
+
+    def select(self, query: str, scope: RawNode) -> list[RawNode]:
+        found: list[RawNode] = scope.select(query)
+        return found
+
+    def select_first(self, query: str, scope: RawNode) -> RawNode | None:
+        return scope.select_one(query)
+
+    def tag(self, node: RawNode) -> str:
+        return node.tag if type(node) is Element else _KINDS.get(type(node), OTHER)
+
+    def parent(self, node: RawNode) -> RawNode | None:
+        return node.parent
+
+    def children(self, node: RawNode) -> Sequence[RawNode]:
+        children: Sequence[RawNode] = node.children
+        return children
+
+    def descendants(self) -> Iterable[RawNode]:
+        nodes: Iterable[RawNode] = self.document.descendants
+        return nodes
+
+    def having(self, attribute: str) -> list[RawNode]:
+        return self.select(f"[{attribute}]", self.document)
+
+    def attribute(self, node: RawNode, name: str) -> str | None:
+        return node.attr(name) if type(node) is Element else None
+
+    def attributes(self, node: RawNode) -> dict[str, str]:
+        return {name: node.attr(name) or "" for name in node.attrs} if type(node) is Element else {}
+
+    def raw_text(self, node: RawNode) -> str:
+        text: str = node.data if type(node) is Comment else node.text
+        return text
+
+    def html(self, node: RawNode) -> str:
+        html: str = self._with_templates(node).html
+        return html
+
+    def inner_html(self, node: RawNode) -> str:
+        html: str = self._with_templates(node).inner_html
+        return html
+
+    def _with_templates(self, node: RawNode) -> RawNode:
+        if self._has_templates and type(node) is Element and next(node.iter_elements("template", True), None):
+            return self._as_written[node]
+        return node
+
+    def line(self, node: RawNode) -> int | None:
+        if type(node) is Element:
+            return node.source_line
+        return self._loose_lines.get(node)
+
+    @cached_property
+    def _loose_lines(self) -> dict[RawNode, int]:
+        """The parser gives lines to tags only, so count on from the tag before each text or comment."""
+        lines: dict[RawNode, int] = {}
+        line = 1
+        pending: list[RawNode] = list(reversed(self.document.children))
+        while pending:
+            node = pending.pop()
+            if isinstance(node, int):
+                line = node
+            elif type(node) is Element:
+                if spans := self._as_written[node].source_location:
+                    line = spans.start_tag.end_line
+                    pending += [spans.end_tag.end_line] if spans.end_tag else []
+                pending += reversed(node.children)
+            elif type(node) in (Text, Comment):
+                data = node.data
+                indent = len(data) - len(data.lstrip()) if type(node) is Text else 0
+                lines[node] = line + data.count("\n", 0, indent)
+                line += data.count("\n")
+        return lines
+
+    def base_href(self) -> str | None:
+        bases = self.document.select("base[href]")
+        return next((base.attr("href") for base in bases if base.namespace is Namespace.HTML), None)
+
+
+def check_encoding(label: str) -> None:
+    try:
+        turbohtml.parse(b"", encoding=label)
+    except (LookupError, ValueError):
+        hint = "use a name that browsers know, such as utf-8, windows-1252 or shift_jis"
+        raise Error(f"there is no encoding {label}", None, hint) from None

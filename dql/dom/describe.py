@@ -1,0 +1,87 @@
+"""Ways to say which node is meant."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from dql.dom.page import Page
+from dql.dom.tree import COMMENT, TEXT, RawNode, Tree
+from dql.language.css import identifier
+
+_PLAIN_TAG = re.compile(
+    r"(?!(?:and|as|at|allow|assert|else|from|group|having|i[ns]|like|limit|not|or|order|where)$)[a-z][a-z0-9-]*$"
+)
+_ESCAPES = str.maketrans({"&": "&amp;", '"': "&quot;", "<": "&lt;", ">": "&gt;", "\xa0": "&nbsp;"})
+
+
+def start_tag(tree: Tree, node: RawNode) -> str:
+    if not tree.is_element(node):
+        return tree.tag(node)
+    attributes = tree.attributes(node).items()
+    return f"<{tree.tag(node)}" + "".join(f' {name}="{value.translate(_ESCAPES)}"' for name, value in attributes) + ">"
+
+
+def depth(page: Page, node: RawNode) -> int:
+    """How many elements enclose the node."""
+    return sum(1 for _ in page.tree.ancestors(node))
+
+
+def extent(page: Page, node: RawNode) -> tuple[int, int]:
+    number = page.order.number[node]
+    return number, page.order.last[number]
+
+
+def css_path(page: Page, node: RawNode) -> str:
+    """A selector for just this node, from the nearest unique id or else from the root."""
+    tree = page.tree
+    # Ids are folded because quirks mode matches them in any case.
+    ids = page.remember("ids", lambda: Counter(_folded_id(tree, element) for element in tree.having("id")))
+    steps = []
+    while True:
+        if (name := tree.attribute(node, "id")) and ids[name.lower()] == 1:
+            steps.append("#" + identifier(name))
+            break
+        parent = tree.parent(node)
+        if node is tree.root:
+            steps.append("html" if tree.tag(node) == "html" else ":root")
+            break
+        if parent is tree.document:
+            steps.append(_loose_step(page, node))
+            break
+        steps.append(_child_steps(page, parent)[node])
+        node = parent
+    return " > ".join(reversed(steps))
+
+
+def _folded_id(tree: Tree, element: RawNode) -> str:
+    return (tree.attribute(element, "id") or "").lower()
+
+
+def _loose_step(page: Page, node: RawNode) -> str:
+    """For a comment outside the root element."""
+    comments = [other for other in page.order.nodes if page.tree.tag(other) == COMMENT]
+    return f":comment-node:nth({comments.index(node) + 1})"
+
+
+def _child_steps(page: Page, parent: RawNode) -> dict[RawNode, str]:
+    def name_each() -> dict[RawNode, str]:
+        tree = page.tree
+        tags = {child: tree.tag(child) for child in tree.children(parent)}
+        totals = Counter(tag.lower() for tag in tags.values())
+        seen: Counter[str] = Counter()
+        steps = {}
+        for child, tag in tags.items():
+            if tag == TEXT and not page.text(child):
+                continue
+            kind = tag if tag[0] == "#" else "element"
+            seen[kind] += 1
+            if kind != "element":
+                steps[child] = f":{kind[1:]}-node:nth({seen[kind]})"
+            elif not _PLAIN_TAG.match(tag):
+                steps[child] = f":nth-child({seen[kind]})"
+            else:
+                steps[child] = tag if totals[tag] == 1 else f"{tag}:nth-child({seen[kind]})"
+        return steps
+
+    return page.remember(("steps", parent), name_each)

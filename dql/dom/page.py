@@ -1,0 +1,47 @@
+"""One parsed document, with what has been worked out about it so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from dql.dom.order import Order
+from dql.dom.text import Texts
+from dql.dom.tree import Tree
+from dql.sources.document import Document, read
+
+T = TypeVar("T")
+
+
+class Page:
+    def __init__(self, tree: Tree, document: Document) -> None:
+        self.tree = tree
+        self.document = document
+        self.text = Texts(tree).of
+        self._memo: dict[Hashable, Any] = {}
+
+    @cached_property
+    def order(self) -> Order:
+        return Order(self.tree)
+
+    def remember(self, key: Hashable, work: Callable[[], T]) -> T:
+        """Do `work` once for this page."""
+        if key not in self._memo:
+            self._memo[key] = work()
+        result: T = self._memo[key]
+        return result
+
+
+class Loading(NamedTuple):
+    """How documents become pages."""
+
+    engine: str = "browser"
+    encoding: str | None = None
+    in_worker: bool = False
+
+
+def load(document: Document, loading: Loading) -> Page:
+    from dql.dom.browser import BrowserTree  # Late, as a process that only plans needs no parser.
+
+    return Page(BrowserTree(read(document, loading.in_worker), loading.encoding), document)

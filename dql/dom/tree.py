@@ -1,0 +1,78 @@
+"""What DQL needs from a parser's tree. Nodes are the parser's own objects, hashable and opaque."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+RawNode = Any
+
+# What `tag` gives for nodes that are no elements. No element's name can start with #.
+TEXT = "#text"
+COMMENT = "#comment"
+DOCUMENT = "#document"
+OTHER = "#other"
+
+
+class Tree(ABC):
+    dialect: str  # Which rules its selectors follow.
+    document: RawNode
+    root: RawNode
+
+    @abstractmethod
+    def select(self, query: str, scope: RawNode) -> list[RawNode]:
+        """Run a query that this tree's dialect wrote."""
+
+    def select_first(self, query: str, scope: RawNode) -> RawNode | None:
+        return next(iter(self.select(query, scope)), None)
+
+    @abstractmethod
+    def tag(self, node: RawNode) -> str: ...
+
+    @abstractmethod
+    def parent(self, node: RawNode) -> RawNode | None:
+        """The root's parent is the document."""
+
+    @abstractmethod
+    def children(self, node: RawNode) -> Sequence[RawNode]:
+        """Of every kind: text and comments too."""
+
+    @abstractmethod
+    def descendants(self) -> Iterable[RawNode]:
+        """Every node below the document, in tree order."""
+
+    @abstractmethod
+    def having(self, attribute: str) -> list[RawNode]:
+        """The elements that have an attribute with this plain, lower-case name."""
+
+    @abstractmethod
+    def attribute(self, node: RawNode, name: str) -> str | None: ...
+
+    @abstractmethod
+    def attributes(self, node: RawNode) -> dict[str, str]: ...
+
+    @abstractmethod
+    def raw_text(self, node: RawNode) -> str:
+        """The DOM's textContent."""
+
+    @abstractmethod
+    def html(self, node: RawNode) -> str: ...
+
+    @abstractmethod
+    def inner_html(self, node: RawNode) -> str: ...
+
+    @abstractmethod
+    def line(self, node: RawNode) -> int | None:
+        """None for an element that the parser implied."""
+
+    @abstractmethod
+    def base_href(self) -> str | None: ...
+
+    def is_element(self, node: RawNode) -> bool:
+        return self.tag(node)[0] != "#"
+
+    def ancestors(self, node: RawNode) -> Iterable[RawNode]:
+        """The elements above a node, nearest first."""
+        while (node := self.parent(node)) is not None and node is not self.document:
+            yield node

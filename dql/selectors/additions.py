@@ -1,0 +1,68 @@
+"""DQL's pseudo-classes for text, position and kind of node."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from dql.dom.tree import COMMENT, TEXT
+from dql.language import css
+from dql.language.errors import QueryError
+from dql.selectors.filters import Context, Filter, Needs, Nodes, keep
+from dql.selectors.regex import compile_regex
+
+
+def _words(part: css.PseudoClass) -> tuple[css.Argument, ...]:
+    return part.arguments or ()
+
+
+def contains(part: css.PseudoClass, _: object) -> Filter:
+    # ::text has collapsed its white space, so a pasted no-break space must become a space here too.
+    wanted = re.sub(r"\s+", " ", _words(part)[0].text)
+    return keep(lambda page, node: wanted in page.text(node))
+
+
+def matches(part: css.PseudoClass, _: object) -> Filter:
+    found = _finder(_words(part)[0])
+    return keep(lambda page, node: found(page.text(node)))
+
+
+def attribute_matches(part: css.PseudoClass, _: object) -> Filter:
+    name, found = _words(part)[0].text.removeprefix("@"), _finder(_words(part)[1])
+    return keep(lambda page, node: (value := page.tree.attribute(node, name)) is not None and found(value))
+
+
+def _finder(pattern: css.Argument) -> Callable[[str], bool]:
+    search = compile_regex(pattern.text, pattern.span).search
+    recent = [("", search("") is not None)]
+
+    def found(text: str) -> bool:
+        seen, answer = recent[0]  # Nested wrappers all have the same text.
+        if text != seen:
+            recent[0] = _, answer = text, search(text) is not None
+        return answer
+
+    return found
+
+
+def position(part: css.PseudoClass, _: object) -> Filter:
+    wanted = {"first": 1, "last": -1}.get(part.name) or _words(part)[0].value
+    if not isinstance(wanted, int) or wanted == 0:
+        hint = "the first is :nth(1) and the last is :nth(-1); for a pattern, use :nth-child(2n+1)"
+        raise QueryError(":nth() takes a whole number other than 0", part.span, hint)
+    index = wanted - 1 if wanted > 0 else wanted
+    return Filter(lambda _, nodes: [nodes[index]] if -len(nodes) <= index < len(nodes) else [], Needs.POSITION)
+
+
+def node_kind(part: css.PseudoClass, _: object) -> Filter:
+    kind = TEXT if part.name == "text-node" else COMMENT
+    return keep(lambda page, node: page.tree.tag(node) == kind)._replace(kinds=frozenset([kind]))
+
+
+def scope(_: css.PseudoClass, __: object) -> Filter:
+    def run(context: Context, nodes: Nodes) -> Nodes:
+        tree = context.page.tree
+        wanted = tree.root if context.scope is tree.document else context.scope
+        return [node for node in nodes if node == wanted]
+
+    return Filter(run, Needs.SCOPE)

@@ -1,0 +1,30 @@
+"""Every pseudo-class, once: this table drives checking, matching, help and the reference page."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from dql.selectors import additions, logical
+from dql.selectors.rule import ONE, PseudoClassRule
+from dql.selectors.standard import STANDARD
+
+_ADDITIONS = [
+    PseudoClassRule("contains", "Its ::text holds the string.", "'text'", ONE, additions.contains),
+    PseudoClassRule("matches", "The regular expression is found in its ::text.", "'re'", ONE, additions.matches),
+    PseudoClassRule(
+        "attr-matches", "The expression is found in that attribute.", "name, 're'", (2, 2), additions.attribute_matches
+    ),
+    PseudoClassRule("first", "The first match of the selector so far.", build=additions.position),
+    PseudoClassRule("last", "The last match of the selector so far.", build=additions.position),
+    PseudoClassRule("nth", "The nth match so far, from 1; negative counts from the end.", "n", ONE, additions.position),
+    PseudoClassRule("after", "Wholly after some match of the selector.", "s", build=logical.landmark),
+    PseudoClassRule("before", "Wholly before some match of the selector.", "s", build=logical.landmark),
+    PseudoClassRule("inside", "A descendant of some match of the selector.", "s", build=logical.landmark),
+    PseudoClassRule("text-node", "A text node that is not blank.", build=additions.node_kind),
+    PseudoClassRule("comment-node", "A comment.", build=additions.node_kind),
+]
+_BUILT_IN = {rule.name: rule for rule in STANDARD} | {rule.name: rule._replace(standard=False) for rule in _ADDITIONS}
+
+
+def pseudo_classes() -> Mapping[str, PseudoClassRule]:
+    return _BUILT_IN

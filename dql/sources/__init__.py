@@ -1,0 +1,1 @@
+"""From what FROM names to documents and their bytes."""

@@ -1,0 +1,141 @@
+"""Resolves what FROM names into a set of documents."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import quote, urljoin
+
+from dql.language.errors import QueryError, nearest, plural
+from dql.language.syntax import Documents, Location
+from dql.sources.document import Document, os_cause
+from dql.sources.files import Found, Search
+
+
+class Pipes:
+    """Keeps what pipes gave, so that every statement of a session can read them."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, bytes] = {}
+
+    def read(self, path: str) -> bytes:
+        if path not in self._kept:
+            with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
+                self._kept[path] = file.read()
+        return self._kept[path]
+
+
+class Base(NamedTuple):
+    """BASE: the address of a folder. Files below `folders` keep their address in any set."""
+
+    url: str
+    folders: tuple[str, ...] = ()
+
+    def address(self, path: str, folder: str) -> str:
+        folder = next((known for known in self.folders if path.startswith(os.path.join(known, ""))), folder)
+        below = os.fsencode(os.path.relpath(path, folder).replace(os.sep, "/"))
+        # A saved `page.php?id=3` keeps its query.
+        relative = quote(below, safe="/?=&%+,;:@!$'()*[]")
+        return urljoin(self.url if self.url.endswith("/") else self.url + "/", "./" + relative)
+
+
+class Corpus:
+    """The documents of one FROM, in order, each once. Relative paths start at `folder`."""
+
+    def __init__(self, documents: Documents, folder: str, base: Base | None, pipes: Pipes) -> None:
+        self.folders: list[str] = []
+        self._folder = folder
+        self._base = base
+        self._pipes = pipes
+        self._documents: dict[str, Document] = {}
+        self._passed_over: set[str] = set()
+        if not documents.locations:
+            raise QueryError("the list of documents is empty", documents.span)
+        for location in documents.locations:
+            self._add(location)
+        self.size = sum(document.size for document in self._documents.values())
+
+    def __iter__(self) -> Iterator[Document]:
+        return iter(self._documents.values())
+
+    def __len__(self) -> int:
+        return len(self._documents)
+
+    @property
+    def notes(self) -> list[str]:
+        skipped = self._passed_over - self._documents.keys()
+        return [f"passed over {_describe(skipped)}"] if skipped else []
+
+    def _add(self, location: Location) -> None:
+        start = self._folder if location.from_script else ""
+        pattern = location.text
+        if not os.path.lexists(os.path.join(start, pattern)):
+            pattern = os.path.expanduser(pattern)
+        path = os.path.join(start, pattern)
+        if not pattern or "\0" in pattern:
+            raise QueryError("this is no path", location.span, "the working folder is .")
+        if pattern == "-" or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)):
+            return self._add_pipe(location, "-" if pattern == "-" else path)
+        if os.path.isfile(path):
+            found = [Found(pattern, os.path.realpath(path), os.path.getsize(path))]
+            return self._add_files(location, found, start, os.path.dirname(pattern))
+        search = Search(pattern, start)
+        found = search.files()
+        if not found:
+            raise _nothing_found(location, search)
+        self._passed_over |= search.passed_over
+        return self._add_files(location, found, start, search.folder)
+
+    def _add_pipe(self, location: Location, path: str) -> None:
+        try:
+            data = self._pipes.read(path)
+            document = Document(
+                location.text, len(data), data=data, url=self._base and self._base.url, kind=location.kind
+            )
+        except OSError as error:
+            document = Document(location.text, problem=os_cause(error))
+        self._documents.setdefault(path, document)
+
+    def _add_files(self, location: Location, found: list[Found], start: str, folder: str) -> None:
+        self.folders.append(folder := os.path.abspath(os.path.join(start, folder)))
+        unlinked = {file.real for file in found if not file.linked}
+        for file in sorted(found):
+            if file.real in self._documents or (file.linked and file.real in unlinked):
+                continue
+            url = self._base and self._base.address(os.path.abspath(os.path.join(start, file.path)), folder)
+            self._documents[file.real] = Document(
+                _display_name(file.path), file.size, file.real, url=url, kind=location.kind, problem=file.problem
+            )
+
+
+def _display_name(path: str) -> str:
+    name = os.path.normpath(path).replace(os.sep, "/")
+    return name if name.isascii() else os.fsencode(name).decode("utf-8", "backslashreplace")
+
+
+def _describe(skipped: set[str]) -> str:
+    kinds = Counter(os.path.splitext(path.partition("?")[0])[1].lower() for path in sorted(skipped))
+    listed = ", ".join(kind for kind, _ in kinds.most_common(4)) + (", …" if len(kinds) > 4 else "")
+    return f"{plural(len(skipped), 'file that is no document', 'files that are no documents')} ({listed})"
+
+
+def _nothing_found(location: Location, search: Search) -> QueryError:
+    hints = []
+    folder = os.path.join(search.start, search.folder).rstrip("/") or "."
+    if search.passed_over:
+        hints.append(f"it holds only {_describe(search.passed_over)}; to read one anyway, name it")
+    elif not os.path.exists(folder):
+        parent, name = os.path.split(folder)
+        hints.append(f"there is no {os.path.abspath(folder)}")
+        if os.path.isdir(parent or ".") and (guess := nearest(name, _names_in(parent or "."))):
+            hints.append(f"did you mean {location.text.replace(name, guess)}?")
+    elif "**" not in location.text and Search(search.folder or ".", search.start).files():
+        hints.append(f"for every document below that folder, try: {search.folder or '.'}")
+    return QueryError(f"no documents in {location.text}", location.span, *hints)
+
+
+def _names_in(folder: str) -> list[str]:
+    return os.listdir(folder) if os.access(folder, os.R_OK) else []

@@ -1,0 +1,1 @@
+"""Values read from a node: attributes, pseudo-elements and the brace forms."""

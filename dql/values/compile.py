@@ -1,0 +1,102 @@
+"""Checks a page value and compiles it into one function of a node."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dql.dom.page import Page
+from dql.dom.tree import RawNode
+from dql.language.errors import QueryError, nearest
+from dql.language.syntax import Accessor, Hop, PageValue
+from dql.values.hops import compile_hop
+from dql.values.reader import Reader, Setting
+from dql.values.registry import INTERNAL, PseudoElementRule, pseudo_elements
+
+_SQL_TYPES = (
+    "int",
+    "integer",
+    "bigint",
+    "float",
+    "double",
+    "decimal",
+    "numeric",
+    "varchar",
+    "date",
+    "timestamp",
+    "boolean",
+)
+
+
+def compile_value(value: PageValue, setting: Setting) -> Reader:
+    """The fields of a record must all be page values. Given the document, it reads from the root."""
+    reader = _record(value, setting) if value.fields else _accessors(value, setting)
+    if not value.hops:
+        read = reader.read
+        return reader._replace(
+            read=lambda page, node: read(page, page.tree.root if node is page.tree.document else node)
+        )
+    for hop in reversed(value.hops):
+        bare = hop is value.hops[-1] and not value.accessors
+        reader = _through(hop, reader, bare, setting)
+    return reader
+
+
+def _through(hop: Hop, rest: Reader, bare: bool, setting: Setting) -> Reader:
+    (first, every), read = compile_hop(hop, setting.dialect), rest.read
+
+    def read_first(page: Page, node: RawNode) -> Any:
+        found = first(page, node)
+        return None if found is None else read(page, found)
+
+    def read_all(page: Page, node: RawNode) -> list[Any]:
+        return [read(page, found) for found in every(page, node)]
+
+    def count(page: Page, node: RawNode) -> int:
+        return len(every(page, node)) if bare else sum(value is not None for value in read_all(page, node))
+
+    def exists(page: Page, node: RawNode) -> bool:
+        return first(page, node) is not None if bare else count(page, node) > 0
+
+    return {
+        "first": Reader(read_first, rest.type),
+        "all": Reader(read_all, rest.type + "[]"),
+        "count": Reader(count, "BIGINT"),
+        "exists": Reader(exists, "BOOLEAN"),
+    }[hop.quantifier]
+
+
+def _record(value: PageValue, setting: Setting) -> Reader:
+    readers = {
+        str(field.alias): compile_value(field.expression, setting)
+        for field in value.fields
+        if isinstance(field.expression, PageValue)
+    }
+    reads = [(name, reader.read) for name, reader in readers.items()]
+    fields = ", ".join(f"{name} {reader.type}" for name, reader in readers.items())
+    return Reader(lambda page, node: {name: read(page, node) for name, read in reads}, f"STRUCT({fields})")
+
+
+def _accessors(value: PageValue, setting: Setting) -> Reader:
+    first, *others = value.accessors or [Accessor(value.span, "text")]
+    reader = _rule(first).build(first, setting)
+    for accessor in others:
+        _rule(accessor)
+        raise QueryError(
+            f"{accessor.span.text} reads a node, and {first.span.text} has already given a value", accessor.span
+        )
+    return reader
+
+
+def _rule(accessor: Accessor) -> PseudoElementRule:
+    rules = pseudo_elements()
+    rule = rules.get(accessor.name) or INTERNAL.get(accessor.name)
+    if rule is None:
+        guess = nearest(accessor.name, rules, 0.7)
+        if accessor.name in _SQL_TYPES:
+            hint = f"to convert, try: CAST(… AS {accessor.name.upper()})"
+        else:
+            hint = f"did you mean {rules[guess].usage}?" if guess else f"for the attribute, try: @{accessor.name}"
+        raise QueryError(f"there is no pseudo-element ::{accessor.name}", accessor.span, hint)
+    if not rule.words[0] <= len(accessor.arguments) <= rule.words[1]:
+        raise QueryError(f"wrong arguments for ::{accessor.name}", accessor.span, f"write it as {rule.usage}")
+    return rule
