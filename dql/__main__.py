@@ -1,0 +1,3 @@
+from dql.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The public Python API, which the package itself exports."""

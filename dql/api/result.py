@@ -1,0 +1,123 @@
+"""A finished result."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import threading
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
+
+from dql.engine.database import Database, quoted, reported_at
+from dql.engine.stream import Stream
+from dql.language.errors import DocumentError, Error
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation as Relation
+
+_SHOWN_ROWS = 40
+_converting = threading.RLock()
+
+
+class Result:
+    """Rows held as Arrow, and turned into Python objects when asked for. It outlives its session."""
+
+    def __init__(self, stream: Stream) -> None:
+        from arro3.core import Table
+
+        self.columns: list[str] = stream.columns
+        self.types: list[str] = stream.types
+        self._count_column = stream.count_column
+        self._is_prose = stream.is_prose
+        with reported_at(None):
+            parts = [Table.from_arrow(batch) for batch in stream.batches]
+        batches = [batch for part in parts for batch in part.to_batches()]
+        self._table = Table.from_batches(batches, schema=parts[0].schema) if parts else None
+        self.errors: list[DocumentError] = stream.errors
+        self.notes: list[str] = stream.notes
+
+    @cached_property
+    def rows(self) -> list[tuple[Any, ...]]:
+        with _converting:
+            return list(self._stream())
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return 0 if self._table is None else self._table.num_rows
+
+    def __getitem__(self, index: int) -> tuple[Any, ...]:
+        return self.rows[index]
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._rows_table().__arrow_c_stream__(requested_schema)
+
+    def arrow(self) -> Any:
+        """A pyarrow Table."""
+        return _library("pyarrow").table(self)
+
+    def pl(self) -> Any:
+        """A Polars DataFrame."""
+        return _library("polars").DataFrame(self._rows_table())
+
+    def df(self) -> Any:
+        """A pandas DataFrame."""
+        _library("pandas")
+        with _converting, reported_at(None):
+            return self._relation().df()
+
+    def __repr__(self) -> str:
+        from dql.output.screen import Screen
+        from dql.output.table import write_table
+
+        text = io.StringIO()
+        with _converting:
+            if self.columns:
+                write_table(self._stream(_SHOWN_ROWS), Screen(text))
+        return text.getvalue() + "\n".join(self._remarks())
+
+    def _repr_html_(self) -> str:
+        from dql.output.notebook import html_table
+
+        with _converting:
+            return html_table(self._stream(_SHOWN_ROWS), self._remarks())
+
+    def _remarks(self) -> list[str]:
+        size = f"{len(self):,} row{'s' * (len(self) != 1)}" + f", the first {_SHOWN_ROWS} shown" * (
+            len(self) > _SHOWN_ROWS
+        )
+        return [size, *self.notes, *map(str, self.errors[:10])]
+
+    def _rows_table(self) -> Any:
+        if self._table is None:
+            raise Error("these statements gave no result")
+        return self._table
+
+    def _relation(self) -> Relation:
+        """Arrow has no type for some of DuckDB's, so those are cast back."""
+        columns = [
+            f"CAST(#{n} AS {type_}) AS {quoted(name)}"
+            for n, (name, type_) in enumerate(zip(self.columns, self.types, strict=True), 1)
+        ]
+        return _scratch().connection.from_arrow(self._rows_table()).project(", ".join(columns))
+
+    def _stream(self, limit: int | None = None) -> Stream:
+        stream = Stream(self.columns, self.types)
+        stream.count_column, stream.is_prose = self._count_column, self._is_prose
+        if self.columns:
+            stream.batches = [self._relation() if limit is None else self._relation().limit(limit)]
+        return stream
+
+
+@cache
+def _scratch() -> Database:
+    return Database()
+
+
+def _library(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        raise Error(f"this needs {name}", None, f"pip install {name}") from None

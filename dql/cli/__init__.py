@@ -1,0 +1,1 @@
+"""The dql command: flags and glue over the public API."""

@@ -1,0 +1,109 @@
+"""`dql -q …` and `dql script.dql`."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import ExitStack, closing
+from typing import Any
+
+import click
+
+import dql
+from dql.cli import messages
+from dql.cli.options import open_session, session_options
+from dql.output.formats import FORMATS, format_of
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.argument("script", required=False)
+@click.option("-q", "--query", "statements", metavar="STATEMENTS", multiple=True, help="Run these statements.")
+@click.option(
+    "--format",
+    "-f",
+    "format_",
+    type=click.Choice(FORMATS),
+    metavar="FORMAT",
+    help=f"One of {', '.join(FORMATS)}. [default: table on a terminal, else jsonl]",
+)
+@click.option("-o", "--output", metavar="FILE", help="Write here, whole or not at all; the extension picks the format.")
+@click.option("--exact", is_flag=True, help="Do not guard spreadsheets and terminals against a page's text.")
+@session_options
+@click.version_option(dql.__version__, message="dql %(version)s")
+def query(
+    script: str | None,
+    statements: tuple[str, ...],
+    format_: str | None,
+    output: str | None,
+    exact: bool,
+    **options: Any,
+) -> int:
+    """Ask all your saved pages at once.
+
+    \b
+      dql -q "SELECT COUNT(*) FROM ./feed/* WHERE #load-more-btn"
+      dql -q "SELECT {h2} AS title, {a}@href FROM ./feed WHERE article" -o posts.csv
+      dql script.dql
+
+    With neither SCRIPT nor -q, the statements are read from standard input.
+
+    Exit status: 0 fine, 2 an error or an unreadable document, 130 interrupted.
+    """
+    from dql.output.writer import Writer
+
+    text = _statements(script, statements)
+    on_terminal = output is None and sys.stdout.isatty()
+    format_ = format_ or _default_format(output, on_terminal)
+    parameters = options.pop("parameters")
+    status = 0
+    with ExitStack() as stack:
+        file = sys.stdout
+        if output not in (None, "-"):
+            from dql.output.files import whole_file
+
+            file = stack.enter_context(whole_file(output))
+        writer = Writer(file, format_, exact)
+        # Rows that stream onto the terminal would tear the bar.
+        session = stack.enter_context(open_session(options, not on_terminal or format_ in ("table", "tree")))
+        path = None if script == "-" else script
+        streams = session.stream(text, parameters, path=path, tree=format_ == "tree", keep_last=False)
+        said: set[str] = set()
+        for stream in stack.enter_context(closing(streams)):
+            summary = writer.write(stream)
+            for note in stream.notes:
+                if note not in said:
+                    messages.note(note)
+                    said.add(note)
+            for error in stream.errors:
+                messages.error(error)
+                status = 2
+            if summary and on_terminal:
+                print(summary, file=sys.stderr)
+    return status
+
+
+def _statements(script: str | None, statements: tuple[str, ...]) -> str:
+    if statements and script:
+        raise click.UsageError(f"give -q or a script, not both; to read pages from {script}, put --from before it")
+    if statements:
+        return "\n;".join(statements)
+    if script is None and sys.stdin.isatty():
+        raise click.UsageError("give statements with -q, or a script")
+    return read_script(script or "-")
+
+
+def read_script(path: str) -> str:
+    try:
+        with click.open_file(path, "rb") as file:
+            content: bytes = file.read()
+    except OSError as error:
+        hints = [f'to run it as a query, try: dql -q "{path}"'] if " " in path else []
+        raise dql.Error(f"cannot read the script {path}: {(error.strerror or '').lower()}", None, *hints) from None
+    return content.decode("utf-8", "surrogateescape")  # The parser points at any byte that is not UTF-8.
+
+
+def _default_format(output: str | None, on_terminal: bool) -> str:
+    if output in (None, "-"):
+        return "table" if on_terminal else "jsonl"
+    if found := format_of(str(output)):
+        return found
+    raise click.UsageError(f"the name {output} does not say which format to write; add --format")

@@ -1,0 +1,1 @@
+"""Planning and running statements: a scan over documents, then SQL in DuckDB."""

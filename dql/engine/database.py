@@ -1,0 +1,145 @@
+"""The DuckDB connection, and DuckDB's errors in DQL's terms."""
+
+from __future__ import annotations
+
+import os
+import re
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from importlib import import_module
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from dql.language.errors import Error, QueryError, Span
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation as Relation
+
+
+class Rejected(Exception):
+    """DuckDB refused or failed to run some SQL."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.text = re.sub(r"^[\w ]*Error: ", "", text)
+
+    def as_error(self, span: Span | None, kind: type[Error] = QueryError) -> Error:
+        first, *others = re.split(r"\n\s*LINE \d+:", self.text)[0].strip().split("\n")
+        first = re.sub(r" when casting from source column \w+$", "", first)
+        hints = [line.strip() for line in others if line.strip() and "Candidate functions" not in line]
+        return kind(first, span, *hints[:4])
+
+
+@contextmanager
+def rejections() -> Iterator[None]:
+    import duckdb
+
+    try:
+        yield
+    except (duckdb.Error, RuntimeError) as error:
+        if isinstance(error, duckdb.InterruptException) or isinstance(error.__cause__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        if not isinstance(error, duckdb.Error):
+            raise
+        raise Rejected(str(error)) from None
+
+
+@contextmanager
+def reported_at(span: Span | None) -> Iterator[None]:
+    """Turn whatever DuckDB raises into an error that points at `span`."""
+    try:
+        with rejections():
+            yield
+    except Rejected as rejected:
+        raise rejected.as_error(span) from None
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+class Database:
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        # Ctrl-C inside DuckDB's import aborts the process, and only the main thread feels Ctrl-C.
+        loader = threading.Thread(target=import_module, args=["duckdb"])
+        loader.start()
+        loader.join()
+        import duckdb
+
+        settings: dict[str, Any] = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
+        if path is None:
+            import tempfile
+
+            # DuckDB would spill into the working folder. It makes this one when needed, and removes it.
+            settings["temp_directory"] = os.path.join(tempfile.gettempdir(), f"dql-{os.urandom(8).hex()}")
+        with reported_at(None):
+            self.connection = duckdb.connect(":memory:" if path is None else os.path.abspath(path), config=settings)
+            self.connection.execute("SET enable_progress_bar = false")
+        self._defined: set[str] = set()
+        self._serial = count()
+        self._types = lru_cache(maxsize=4096)(self.types)
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def execute(self, sql: str, *values: Any) -> None:
+        with rejections():
+            self.connection.execute(sql, values or None)
+
+    def fetch(self, sql: str) -> Relation:
+        with rejections():
+            return self.connection.sql(sql).materialize()
+
+    def types(self, sql: str) -> list[str]:
+        """Bind a query without running it."""
+        with rejections():
+            return [str(kind) for kind in self.connection.sql(sql).types]
+
+    def types_of(self, expression: str, columns: Mapping[str, str], condition: str = "true") -> list[str]:
+        """Bind an expression over columns of the given types. `e.f` is a field of the record `e`."""
+        records: dict[str, list[str]] = {}
+        declared = ["1 AS one"]
+        for name, kind in columns.items():
+            record, _, field = name.rpartition(".")
+            if record:
+                records.setdefault(record, []).append(f"{field} {kind}")
+            else:
+                declared.append(f"CAST(NULL AS {kind}) AS {name}")
+        declared += [f"CAST(NULL AS STRUCT({', '.join(fields)})) AS {name}" for name, fields in records.items()]
+        return self._types(f"SELECT {expression} FROM (SELECT {', '.join(declared)}) WHERE {condition}")
+
+    def define(self, macros: str) -> None:
+        if macros not in self._defined:
+            self.execute(macros)
+            self._defined.add(macros)
+
+    def forget(self) -> None:
+        """Users' SQL may have changed what names mean."""
+        self._types.cache_clear()
+        self._defined.clear()
+
+    def bind(self, name: str, value: Any) -> str:
+        """The SQL for a parameter's value, which is never spliced into text."""
+        variable = "dql_" + re.sub("[^a-z0-9]", lambda found: f"_{ord(found[0]):x}_", f"{name} {type(value).__name__}")
+        self.execute(f"SET VARIABLE {variable} = ?", value)
+        self._types.cache_clear()
+        return f"getvariable('{variable}')"
+
+    def scratch_name(self) -> str:
+        return f"dql_scratch_{next(self._serial)}"
+
+    @contextmanager
+    def viewing(self, table: object) -> Iterator[str]:
+        """Name an Arrow table or a relation, for the time being."""
+        name = self.scratch_name()
+        self.connection.register(name, table)
+        try:
+            yield name
+        finally:
+            self.connection.unregister(name)
+
+    def append(self, name: str, table: object, create: bool) -> None:
+        with self.viewing(table) as view:
+            self.execute(f"CREATE TEMP TABLE {name} AS FROM {view}" if create else f"INSERT INTO {name} FROM {view}")

@@ -1,0 +1,122 @@
+"""Deals documents out to an executor in batches, and hands back what they gave in order."""
+
+from __future__ import annotations
+
+import signal
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Executor, Future
+from typing import NamedTuple
+
+from dql.engine.pool import InProcess, WorkerDied, WorkerPool, allowed_cores
+from dql.engine.scan import Harvest, Scan, scan_batch
+from dql.sources.corpus import Corpus
+from dql.sources.document import Document
+
+_SMALL_INPUT = 8 << 20  # Below this, starting workers takes longer than the scan.
+_FIRST_BATCH, _LARGEST_BATCH = 1 << 20, 8 << 20
+_OVERHEAD = 2048  # What opening a document costs, as bytes parsed.
+
+
+class Progress(NamedTuple):
+    documents: int
+    done: int  # In bytes, as is the total.
+    total: int
+    finished: bool
+
+
+class Dispatcher:
+    """Owns a session's workers, which stay alive between statements."""
+
+    def __init__(self, jobs: int | None) -> None:
+        self._jobs = jobs
+        self._pool: WorkerPool | None = None
+        self.on_progress: Callable[[Progress], None] | None = None
+
+    def workers_for(self, corpus: Corpus) -> int:
+        """How many worker processes a scan of these documents uses; 0 for none."""
+        small = len(corpus) < 2 or corpus.size + _OVERHEAD * len(corpus) < _SMALL_INPUT
+        jobs = self._jobs or (1 if small else allowed_cores())
+        return jobs if jobs > 1 else 0
+
+    def executor_for(self, corpus: Corpus) -> Executor:
+        if not (workers := self.workers_for(corpus)):
+            return InProcess()
+        self._pool = self._pool or WorkerPool(workers)
+        return self._pool
+
+    def close(self) -> None:
+        pool, self._pool = self._pool, None
+        if pool:
+            pool.shutdown()
+
+    def scan(self, scan: Scan, corpus: Corpus, may_stop_early: bool = False) -> Generator[Harvest, None, None]:
+        executor, workers = self.executor_for(corpus), self.workers_for(corpus)
+        scan = scan._replace(loading=scan.loading._replace(in_worker=workers > 0))
+        batches = _batches(corpus, max(workers, 1), may_stop_early)
+        running: deque[tuple[list[Document], Future[Harvest]]] = deque()
+        documents = done = 0
+        try:
+            self._report(0, 0, corpus.size)
+            while True:
+                while len(running) < max(3 * workers, 1) and (batch := next(batches, None)):
+                    running.append((batch, executor.submit(scan_batch, scan, batch)))
+                if not running:
+                    return
+                batch, future = running[0]
+                harvests = _collect(executor, scan, batch, future)
+                running.popleft()
+                documents += len(batch)
+                done += sum(document.size for document in batch)
+                self._report(documents, done, corpus.size)
+                yield from harvests
+        except KeyboardInterrupt:
+            self.close()
+            raise
+        finally:
+            for _, future in running:
+                future.cancel()
+            self._report(documents, done, corpus.size, finished=True)
+
+    def _report(self, documents: int, done: int, total: int, finished: bool = False) -> None:
+        if self.on_progress:
+            self.on_progress(Progress(documents, done, total, finished))
+
+
+def _batches(corpus: Corpus, workers: int, may_stop_early: bool) -> Iterator[list[Document]]:
+    """Batches grow, so that the first rows come soon, and then shrink, so that workers finish together."""
+    total = corpus.size + _OVERHEAD * len(corpus)
+    first = 0 if may_stop_early else _FIRST_BATCH
+    batch: list[Document] = []
+    weight = dealt = 0
+    for document in corpus:
+        batch.append(document)
+        weight += document.size + _OVERHEAD
+        if weight >= min(
+            _LARGEST_BATCH, max(first, dealt), total if may_stop_early else (total - dealt) // workers // 2
+        ):
+            yield batch
+            batch, dealt, weight = [], dealt + weight, 0
+    if batch:
+        yield batch
+
+
+def _collect(executor: Executor, scan: Scan, batch: list[Document], future: Future[Harvest]) -> list[Harvest]:
+    try:
+        return [future.result()]
+    except WorkerDied:
+        pass
+    # Run each document alone, so that only the one at fault is lost.
+    harvests = []
+    for document, retry in [(document, executor.submit(scan_batch, scan, [document])) for document in batch]:
+        try:
+            harvests.append(retry.result())
+        except WorkerDied as death:
+            harvests.append(Harvest(scan))
+            harvests[-1].failures.append((document.name, _cause_of(death.args[0])))
+    return harvests
+
+
+def _cause_of(status: int) -> str:
+    how = (signal.strsignal(-status) or "a signal").lower() if status < 0 else f"exit status {status}"
+    return f"it crashed its worker ({how})"

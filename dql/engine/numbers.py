@@ -1,0 +1,109 @@
+"""The rules for text that is a number."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from dql.engine.database import Database
+from dql.engine.sql import CHECKED, Sql
+from dql.language.css import sql_string
+from dql.language.errors import DataError, QueryError, Span, clipped
+
+NUMBER = r"[ \t\n\r]*[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?[ \t\n\r]*"
+_MACROS = f"""
+CREATE OR REPLACE TEMP MACRO dql_try_number(x) AS
+    CASE WHEN regexp_full_match(x, {sql_string(NUMBER)}) THEN TRY_CAST(x AS DOUBLE) END;
+CREATE OR REPLACE TEMP MACRO dql_number(x, site) AS
+    CASE WHEN x IS NOT NULL THEN coalesce(dql_try_number(x), error('dql: no number: ' || site || ' ' || x)) END;
+CREATE OR REPLACE TEMP MACRO dql_rank(x) AS
+    CASE WHEN x IS NOT NULL THEN row(coalesce(dql_try_number(x), 'infinity'::DOUBLE), x) END
+"""
+_WIDE = ("BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT")
+
+
+class Numbers:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.sites: list[Span] = []  # Where text is read as a number, to point at when some is none.
+        self._site_of: dict[str, int] = {}
+
+    def read(self, text: Sql, type_: str = "DOUBLE") -> Sql:
+        if text.parameter is not None and not is_number(text.parameter):
+            raise QueryError(f"{text.span.text} is used as a number, but it is {_shown(text.parameter)}", text.span)
+        self._database.define(_MACROS)
+        site = self._site_of.setdefault(text.text, len(self.sites))
+        if site == len(self.sites):
+            self.sites.append(text.span)
+        template = f"dql_number({{}}, {site})"
+        if type_ != "DOUBLE":
+            template = f"CAST({template} AS {type_})"
+        if text.type.endswith("[]"):
+            template, type_ = f"list_transform({{}}, lambda each: {template.format('each')})", type_ + "[]"
+        sql = Sql(text.span, template, [text], type_, copies=4)
+        sql.uses |= {CHECKED}
+        return sql
+
+    def rank(self, value: Sql) -> Sql:
+        """A sort key that puts text that is a number first, by its value."""
+        if not value.is_text:
+            return value
+        self._database.define(_MACROS)
+        return Sql(value.span, "dql_rank({})", [value], "STRUCT(a DOUBLE, b VARCHAR)", copies=4)
+
+    def compare(self, span: Span, template: str, operands: Sequence[Sql]) -> Sql:
+        """A comparison in which some operands are numbers, so that the text must be too."""
+        numbers = [self.read(operand) if operand.is_text else operand for operand in operands]
+        rounded = Sql(span, template, numbers, "BOOLEAN")
+        if not any(operand.type in _WIDE for operand in operands):
+            return rounded
+        # Doubles cannot tell long ids apart.
+        place = next(n for n, operand in enumerate(operands) if operand.is_text)
+        whole = Sql(span, "TRY_CAST({} AS HUGEINT)", [operands[place]], "HUGEINT")
+        exact = Sql(span, template, [*numbers[:place], whole, *numbers[place + 1 :]], "BOOLEAN")
+        choice = "CASE WHEN abs({}) > 9e15 AND {} IS NOT NULL THEN {} ELSE {} END"
+        return Sql(span, choice, [numbers[place], whole, exact, rounded], "BOOLEAN")
+
+    def alternatives(self, operands: Sequence[Sql]) -> Iterator[list[Sql]]:
+        """Ways to read some text among the operands as numbers, the least change first."""
+        places = [
+            n
+            for n, operand in enumerate(operands)
+            if (operand.is_text and (operand.parameter is None or is_number(operand.parameter)))
+            or operand.type == "VARCHAR[]"
+        ]
+        kinds = ("", "DOUBLE", "INTEGER")
+        choices = (
+            list(product(kinds, repeat=len(places))) if len(places) <= 3 else [(kind,) * len(places) for kind in kinds]
+        )
+        for choice in sorted(choices, key=lambda choice: sum(map(kinds.index, choice)))[1:]:
+            changed = list(operands)
+            for place, kind in zip(places, choice, strict=True):
+                changed[place] = self.read(operands[place], kind) if kind else operands[place]
+            yield changed
+
+
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(NUMBER, text))
+
+
+def as_number(text: str) -> int | float:
+    return int(text) if re.fullmatch(r"\s*[+-]?[0-9]{1,38}\s*", text) else float(text)
+
+
+def not_a_number(failure: str, doc: str | None, sites: Sequence[Span]) -> DataError | None:
+    """The error for DuckDB's failure, if it came from dql_number."""
+    found = re.match(r"dql: no number: (\d+) (.*)", failure, re.DOTALL)
+    if not found:
+        return None
+    span, value = sites[int(found[1])], found[2]
+    message = f"{_shown(value)} {f'in {doc} ' if doc else ''}is not a number"
+    hints = ["to pass over such values, use TRY_CAST(… AS DOUBLE)"]
+    if re.search("[0-9]", value):
+        hints.insert(0, "::number reads a number from text such as '$1,299.00'")
+    return DataError(message, span, *hints)
+
+
+def _shown(value: str) -> str:
+    return sql_string(clipped(value))

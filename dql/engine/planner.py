@@ -1,0 +1,196 @@
+"""Splits a SELECT into a scan and SQL."""
+
+from __future__ import annotations
+
+from dql.engine.binder import Binder, direction
+from dql.engine.database import Database, quoted, reported_at
+from dql.engine.grouping import Grouping
+from dql.engine.plan import Extraction, Plan
+from dql.engine.sql import AGGREGATE, DOCUMENT, ROW, UNNESTED, Sql
+from dql.language import syntax
+from dql.language.errors import QueryError, plural
+from dql.language.naming import column_names
+from dql.language.syntax import Expression, Select
+from dql.selectors.compile import compile_selectors
+
+
+def plan_select(select: Select, database: Database, engine: str) -> Plan:
+    for selectors in filter(None, [*(each.selectors for each in select.filters), select.selectors]):
+        compile_selectors(selectors, engine)
+    _refuse_count_of_first_match(select)
+    with reported_at(select.span):
+        return _Planner(select, database, engine).plan()
+
+
+class _Planner:
+    """Binds every clause, then writes the SQL as a chain of stages."""
+
+    def __init__(self, select: Select, database: Database, engine: str) -> None:
+        self._select = select
+        self._binder = binder = Binder(database, engine, select.items)
+        self._stages: list[str] = []
+        self._items = [binder.item(item) for item in select.items]
+        self._names = column_names(select.items)
+        self._condition = select.condition and binder.condition(select.condition)
+        if self._condition and AGGREGATE in self._condition.uses:
+            raise QueryError("WHERE tests one match at a time", self._condition.span, "test an aggregate in HAVING")
+        keys = self._keys()
+        # HAVING count > 1 and ORDER BY count mean the column, which no alias had to name.
+        totals = zip(select.items, self._items, self._names, strict=True)
+        named = tuple(
+            item.replace(alias=name) for item, sql, name in totals if AGGREGATE in sql.uses and not item.alias
+        )
+        binder.names = binder.names._replace(items=select.items + named)
+        self._having = select.having and binder.condition(select.having)
+        self._sort_keys = [self._item_or_expression(key.expression) for key in select.order]
+        grouped = keys is not None or binder.aggregates or self._having
+        self._grouping = Grouping(keys) if grouped else None
+
+    def _keys(self) -> list[Sql] | None:
+        match self._select.group:
+            case None:
+                return None
+            case [syntax.Reference(name=name, quoted=False)] if name.upper() == "ALL":
+                return [item for item in self._items if AGGREGATE not in item.uses]
+        return [self._item_or_expression(key) for key in self._select.group]
+
+    def _item_or_expression(self, expression: Expression) -> Sql:
+        if isinstance(expression, syntax.Literal) and expression.kind == "number":
+            if not expression.text.isdigit() or not 1 <= float(expression.text) <= len(self._items):
+                hint = f"the query selects {plural(len(self._items), 'item')}; the implied doc has no number"
+                raise QueryError(f"there is no item {expression.text}", expression.span, hint)
+            return self._items[int(expression.text) - 1]
+        if isinstance(expression, syntax.Literal):
+            raise QueryError("a constant neither sorts nor groups", expression.span, 'a column\'s name goes in "…"')
+        names = [name.lower() for name in self._names]
+        if isinstance(expression, syntax.Reference) and expression.name.lower() in names:
+            return self._items[names.index(expression.name.lower())]
+        return self._binder.bind(expression, self._binder.names)
+
+    def plan(self) -> Plan:
+        select, grouping, values = self._select, self._grouping, self._binder.names.values
+        across = select.distinct or bool(grouping and not grouping.per_document)
+        items, names, count_column = self._items, self._names, self._count_column()
+        if not across and not any(item.text == "doc" for item in items) and "doc" not in map(str.lower, names):
+            items, names = [Sql.column(select.span, "doc", "VARCHAR", DOCUMENT), *items], ["doc", *names]
+            count_column = None if count_column is None else count_column + 1
+        aggregates = {name: sql.text for name, sql in self._binder.aggregates.items()}
+        counts_only = bool(grouping) and not (values or self._binder.unnests or self._condition)
+        counts_only &= set(aggregates.values()) <= {"count(*)"}
+        if counts_only:
+            source = self._stage("SELECT d, doc, d AS r, n FROM documents WHERE n > 0")
+            aggregates = dict.fromkeys(aggregates, "CAST(coalesce(sum(n), 0) AS BIGINT)")
+        else:
+            source = self._filtered_matches()
+        sort_keys = self._sort_keys
+        if grouping:
+            for item in (*items, *(sql for sql in self._binder.unnests.values() if AGGREGATE in sql.uses)):
+                grouping.admit(item)
+            items, sort_keys = list(map(grouping.lift, items)), list(map(grouping.lift, sort_keys))
+            source = self._unnested(self._stage(grouping.sql(source, aggregates)), grouping)
+            if self._having:
+                source = self._stage(f"FROM {source} WHERE {grouping.lift(self._having).text}")
+        streams = not across and not select.order
+        return Plan(
+            span=select.span,
+            extraction=Extraction(select.filters, select.selectors, tuple(values)),
+            value_types=tuple(sql.type for sql in values.values()),
+            sql=self._result(source, items, names, sort_keys, streams),
+            columns=tuple(names),
+            types=tuple(item.type for item in items),
+            implied_doc=len(names) > len(self._names),
+            counts_only=counts_only,
+            streams=streams,
+            limit=select.limit,
+            offset=select.offset,
+            grouping="corpus" if across else "document" if grouping else "none",
+            count_column=None if across or (grouping and grouping.keys) else count_column,
+            number_sites=tuple(self._binder.numbers.sites),
+        )
+
+    def _count_column(self) -> int | None:
+        counts = []
+        for place, item in enumerate(self._select.items):
+            match item.expression:
+                case syntax.Call(name="count"):
+                    counts.append(place)
+                case syntax.PageValue(hops=[syntax.Hop(quantifier="count"), *_]) if not self._select.selectors:
+                    counts.append(place)
+        return counts[0] if len(counts) == 1 else None
+
+    def _stage(self, sql: str) -> str:
+        name = f"step{len(self._stages) + 1}"
+        self._stages.append(f"{name} AS ({sql})")
+        return name
+
+    def _filtered_matches(self) -> str:
+        condition = self._condition
+        if condition and UNNESTED not in condition.uses:
+            return self._unnested(self._stage(f"FROM matches WHERE {condition.text}"), None)
+        source = self._unnested("matches", None)
+        return self._stage(f"FROM {source} WHERE {condition.text}") if condition else source
+
+    def _unnested(self, source: str, grouping: Grouping | None) -> str:
+        """Expand the UNNESTs over matches, or over groups. As in DuckDB, those side by side go in step."""
+        waiting = {
+            name: grouping.lift(sql) if grouping else sql
+            for name, sql in self._binder.unnests.items()
+            if (AGGREGATE in sql.uses) == bool(grouping)
+        }
+        while ready := [name for name, sql in waiting.items() if waiting.keys().isdisjoint(sql.columns)]:
+            expanded = ", ".join(f"unnest({waiting.pop(name).text}) AS {name}" for name in ready)
+            source = self._stage(f"SELECT *, {expanded} FROM (FROM {source} ORDER BY d, r)")
+            source = self._stage(f"SELECT * REPLACE (row_number() OVER () AS r) FROM {source}")
+        return source
+
+    def _result(self, source: str, items: list[Sql], names: list[str], sort_keys: list[Sql], streams: bool) -> str:
+        select = self._select
+        if select.distinct:
+            source, items, sort_keys = self._distinct(source, items, sort_keys)
+        ranks = [
+            self._binder.numbers.rank(sql).text + direction(key)
+            for sql, key in zip(sort_keys, select.order, strict=True)
+            if not sql.is_literal
+        ]
+        # Sorting happens apart from naming, as an alias such as "r" would hide the column of that name.
+        computed = ", ".join(f"{item.text} AS o{n}" for n, item in enumerate(items))
+        sql = f"SELECT {computed} FROM {source}"
+        if ranks or self._stages:
+            sql += " ORDER BY " + ", ".join([*ranks, "d", "r"])
+        if not streams:
+            sql += "" if select.limit is None else f" LIMIT {select.limit}"
+            sql += f" OFFSET {select.offset}" if select.offset else ""
+        stages = "WITH " + ",\n".join(self._stages) + "\n" if self._stages else ""
+        return f"{stages}FROM ({sql}) AS result({', '.join(map(quoted, names))})"
+
+    def _distinct(self, source: str, items: list[Sql], sort_keys: list[Sql]) -> tuple[str, list[Sql], list[Sql]]:
+        """Keep the first of equal rows."""
+        texts = [item.text for item in items]
+        texts += [key.text for key in sort_keys if key.text not in texts]
+        source = self._stage(
+            f"SELECT d, r, {', '.join(f'{text} AS e{n}' for n, text in enumerate(texts))} FROM {source}"
+        )
+        kept = ", ".join(f"e{n}" for n in range(len(items)))
+        others = "".join(f", first(e{n} ORDER BY d, r) AS e{n}" for n in range(len(items), len(texts)))
+        source = self._stage(f"SELECT min(d) AS d, min(r) AS r, {kept}{others} FROM {source} GROUP BY {kept}")
+
+        def column(sql: Sql) -> Sql:
+            return Sql.column(sql.span, f"e{texts.index(sql.text)}", sql.type, ROW)
+
+        return source, list(map(column, items)), list(map(column, sort_keys))
+
+
+def _refuse_count_of_first_match(select: Select) -> None:
+    """With one row a document, COUNT({a}) would be 0 or 1 however many links there are."""
+    if select.selectors:
+        return
+    for node in select.walk():
+        match node:
+            case syntax.Call(name="count", distinct=False, arguments=[syntax.PageValue(hops=[_, *_]) as value]):
+                text = value.span.one_line.removeprefix("ALL ")
+                raise QueryError(
+                    "this counts first matches, so it is 0 or 1 for each document",
+                    node.span,
+                    f"to count every match, try: COUNT {text}",
+                    f"to count the documents that have one, try: count_if(EXISTS {text}) … GROUP BY ()",
+                )

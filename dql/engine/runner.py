@@ -1,0 +1,107 @@
+"""Runs plans over a corpus."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from dql.dom.page import Loading
+from dql.engine.database import Database
+from dql.engine.dispatch import Dispatcher
+from dql.engine.plan import Plan
+from dql.engine.scan import Harvest, Scan
+from dql.engine.staging import Staging
+from dql.engine.stream import Stream
+from dql.language.errors import DocumentError, plural
+from dql.sources.corpus import Corpus
+from dql.values.reader import Remarks
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation as Relation
+
+_FIRST_WAIT, _LONGEST_WAIT = 0.25, 1.0  # Seconds for which finished rows may wait for more.
+
+
+class Runner:
+    def __init__(self, corpus: Corpus, loading: Loading, database: Database, dispatcher: Dispatcher) -> None:
+        self.corpus = corpus
+        self.loading = loading
+        self.database = database
+        self._dispatcher = dispatcher
+
+    def stream(self, plan: Plan) -> Stream:
+        stream = Stream(plan.columns, plan.types)
+        stream.implied_doc, stream.count_column = plan.implied_doc, plan.count_column
+        stream.batches = self._streamed(plan, stream) if plan.streams else self._whole(plan, stream)
+        return stream
+
+    def together(self, plans: Sequence[Plan], report: Stream) -> Iterator[Relation]:
+        """Each plan's whole result, from one parse of each page. Errors and notes go to `report`."""
+        stagings = [Staging(plan, self.database) for plan in plans]
+        try:
+            with closing(self._harvests(plans, report)) as harvests:
+                for harvest in harvests:
+                    for staging, taken in zip(stagings, harvest.yields, strict=True):
+                        staging.add(harvest.names, taken)
+                        if staging.is_full:
+                            staging.store()
+            for plan, staging in zip(plans, stagings, strict=True):
+                rows = staging.run()
+                yield _window(rows, plan.offset, plan.limit) if plan.streams else rows
+        finally:
+            for staging in stagings:
+                staging.drop()
+
+    def describe(self, plan: Plan) -> list[str]:
+        workers = self._dispatcher.workers_for(self.corpus)
+        where = f"on {workers} workers" if workers else "in this process"
+        size = f"{plural(len(self.corpus), 'document')}, {self.corpus.size / 1e6:,.1f} MB"
+        return [f"scan {size}, with the {self.loading.engine} engine, {where}", *plan.describe()]
+
+    def _whole(self, plan: Plan, report: Stream) -> Iterator[Relation]:
+        yield from self.together([plan], report)
+
+    def _streamed(self, plan: Plan, report: Stream) -> Iterator[Relation]:
+        staging = Staging(plan, self.database)
+        skip, wanted = plan.offset, plan.limit
+
+        def due() -> Iterator[None]:
+            deadline = time.monotonic() + _FIRST_WAIT
+            for harvest in harvests:
+                staging.add(harvest.names, harvest.yields[0])
+                if wanted is not None or staging.is_full or time.monotonic() > deadline:
+                    yield
+                    deadline = time.monotonic() + _LONGEST_WAIT
+            yield
+
+        with closing(self._harvests([plan], report, may_stop_early=wanted is not None)) as harvests:
+            for _ in due():
+                rows = staging.run()
+                if skip or wanted is not None:
+                    found, rows = len(rows), _window(rows, skip, wanted)
+                    skip, wanted = max(0, skip - found), None if wanted is None else wanted - len(rows)
+                yield rows
+                if wanted == 0:
+                    return
+
+    def _harvests(
+        self, plans: Sequence[Plan], report: Stream, may_stop_early: bool = False
+    ) -> Generator[Harvest, None, None]:
+        scan = Scan(tuple(plan.extraction for plan in plans), self.loading)
+        remarks = Remarks()
+        try:
+            with closing(self._dispatcher.scan(scan, self.corpus, may_stop_early)) as harvests:
+                for harvest in harvests:
+                    report.errors += [DocumentError(*failure) for failure in harvest.failures]
+                    remarks.merge(harvest.remarks)
+                    yield harvest
+        finally:
+            report.notes += self.corpus.notes + remarks.notes()
+
+
+def _window(rows: Relation, offset: int, limit: int | None) -> Relation:
+    if limit is None and not offset:
+        return rows
+    return rows.limit(len(rows) if limit is None else limit, offset).materialize()

@@ -1,0 +1,89 @@
+"""The per-document work: parse a page once, match it, and read values. This is what workers run."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from dql.dom.page import Loading, Page, load
+from dql.engine.plan import FLAT_TYPES, Extraction
+from dql.selectors.compile import compile_selectors
+from dql.sources.document import Document, Unreadable
+from dql.values.compile import compile_value
+from dql.values.reader import Remarks, Setting
+
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+
+
+class Scan(NamedTuple):
+    extractions: tuple[Extraction, ...]
+    loading: Loading
+
+
+class Yield:
+    """What one extraction got from a batch."""
+
+    def __init__(self, extraction: Extraction) -> None:
+        self.counts: list[int | None] = []  # For each readable document; None if WITH or WITHOUT dropped it.
+        self.columns: list[list[Any]] = [[] for _ in extraction.values]
+        self.size = 0  # Characters of text in the columns.
+
+
+class Harvest:
+    """What a scan got from a batch of documents."""
+
+    def __init__(self, scan: Scan) -> None:
+        self.names: list[str] = []
+        self.failures: list[tuple[str, str]] = []
+        self.yields = [Yield(extraction) for extraction in scan.extractions]
+        self.remarks = Remarks()
+
+
+class _Extractor:
+    def __init__(self, extraction: Extraction, setting: Setting) -> None:
+        dialect = setting.dialect
+        self._filters = [(compile_selectors(each.selectors, dialect), each.wanted) for each in extraction.filters]
+        self._matcher = extraction.selectors and compile_selectors(extraction.selectors, dialect)
+        self._readers = [compile_value(value, setting) for value in extraction.values]
+
+    def extract(self, page: Page) -> tuple[int | None, list[list[Any]]]:
+        document = page.tree.document
+        for matcher, wanted in self._filters:
+            if (matcher.first(page, document) is not None) != wanted:
+                return None, [[] for _ in self._readers]
+        nodes = self._matcher.all(page, document) if self._matcher else [document]
+        return len(nodes), [[read(page, node) for node in nodes] for read, _ in self._readers]
+
+    def finish(self, taken: Yield) -> None:
+        for column, reader in zip(taken.columns, self._readers, strict=True):
+            if reader.type not in FLAT_TYPES:
+                column[:] = [None if value is None else _to_json(value) for value in column]
+            if reader.type not in FLAT_TYPES[1:]:
+                taken.size += sum(map(len, filter(None, column)))
+
+
+def scan_batch(scan: Scan, documents: Sequence[Document]) -> Harvest:
+    harvest = Harvest(scan)
+    extractors = [
+        _Extractor(extraction, Setting(scan.loading.engine, harvest.remarks)) for extraction in scan.extractions
+    ]
+    for document in documents:
+        try:
+            page = load(document, scan.loading)
+            extracted = [extractor.extract(page) for extractor in extractors]
+        except Unreadable as problem:
+            harvest.failures.append((document.name, str(problem)))
+            continue
+        except MemoryError:
+            harvest.failures.append((document.name, "there was not enough memory for it"))
+            continue
+        del page  # So that the next tree can take this one's memory.
+        harvest.names.append(document.name)
+        for taken, (count, columns) in zip(harvest.yields, extracted, strict=True):
+            taken.counts.append(count)
+            for column, values in zip(taken.columns, columns, strict=True):
+                column += values
+    for extractor, taken in zip(extractors, harvest.yields, strict=True):
+        extractor.finish(taken)
+    return harvest

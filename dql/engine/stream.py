@@ -1,0 +1,45 @@
+"""A statement's result while it is still being computed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from dql.language.errors import DocumentError
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation as Relation
+
+
+class Branch(NamedTuple):
+    """A document, or a match within one, with the matches that it encloses."""
+
+    label: str
+    line: int | None
+    values: list[tuple[str, Any]]
+    children: list[Branch]
+
+
+class Stream:
+    """Rows that can be read once, a batch at a time. `errors` and `notes` fill up as they are read.
+
+    A statement with no result, such as CREATE TABLE, has no columns.
+    """
+
+    def __init__(self, columns: Sequence[str] = (), types: Sequence[str] = ()) -> None:
+        self.columns = list(columns)
+        self.types = list(types)
+        self.batches: Iterable[Relation] = ()  # At least one, if there are columns.
+        self.errors: list[DocumentError] = []
+        self.notes: list[str] = []
+        self.implied_doc = False  # The first column is a doc that the query did not ask for.
+        self.count_column: int | None = None  # The column that counts matches, given one row a document.
+        self.branches: list[Branch] | None = None  # Only where a tree was asked for, and the query has one.
+        self.is_prose = False  # One column of lines for people, as EXPLAIN gives.
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        from dql.engine.database import reported_at
+
+        with reported_at(None):
+            for batch in self.batches:
+                yield from batch.fetchall()

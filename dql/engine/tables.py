@@ -1,0 +1,94 @@
+"""Results as DuckDB tables: CREATE TABLE, SQL statements, and `_` for the last result."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from dql.engine.database import Database, quoted, reported_at
+from dql.engine.stream import Stream
+from dql.language.errors import QueryError, Span
+from dql.language.syntax import CreateTable, RawSql
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation as Relation
+
+_WITH_ROWS = ("SELECT", "EXPLAIN", "PRAGMA", "CALL", "EXECUTE", "MULTI")
+
+
+def kept_as_last(batches: Iterable[Relation], database: Database) -> Iterator[Relation]:
+    """Pass batches on, and make them the table `_` once they are all there."""
+    scratch = database.scratch_name()
+    with reported_at(None):
+        try:
+            for number, batch in enumerate(batches):
+                database.append(scratch, batch, create=number == 0)
+                yield batch
+            database.execute(f"DROP TABLE IF EXISTS temp._; ALTER TABLE {scratch} RENAME TO _")
+        finally:
+            database.execute(f"DROP TABLE IF EXISTS {scratch}")
+
+
+def create_table(statement: CreateTable, stream: Stream, database: Database) -> Stream:
+    """The table appears whole or not at all."""
+    name = quoted(statement.name)
+    with reported_at(statement.span):
+        listing = "SELECT table_name FROM duckdb_tables() WHERE schema_name = current_schema() AND NOT temporary"
+        taken = {
+            table.lower() for (table,) in database.fetch(listing + " AND database_name = current_database()").fetchall()
+        }
+        if statement.name.lower() in taken and not statement.overwrite:
+            hint = f"try: CREATE OR REPLACE TABLE {statement.name} AS …"
+            raise QueryError(f"the table {statement.name} already exists", statement.span, hint)
+        for _ in kept_as_last(stream.batches, database):
+            pass
+        database.execute(f"CREATE {'OR REPLACE ' * statement.overwrite}TABLE {name} AS FROM temp._")
+    done = Stream()
+    done.errors, done.notes = stream.errors, stream.notes
+    return done
+
+
+def run_sql(statement: RawSql, parameters: Mapping[str, Any], database: Database) -> Stream:
+    import duckdb
+
+    database.forget()
+    with reported_at(statement.span):
+        try:
+            parsed = database.connection.extract_statements(statement.text)
+            names = {name for each in parsed for name in each.named_parameters}
+            if missing := sorted(names - parameters.keys()):
+                hint = f"pass --param {missing[0]}=…, or {missing[0]}=… in Python"
+                raise QueryError(f"the parameter ${missing[0]} has no value", statement.span, hint)
+            bound = {name: parameters[name] for name in names}
+            rows = database.connection.sql(statement.text, params=bound or None) if parsed else None
+            if rows is None or (
+                parsed[-1].type.name not in _WITH_ROWS and rows.columns in ([], ["Count"], ["Success"])
+            ):
+                return Stream()
+            rows = rows.materialize()
+        except duckdb.Error as error:
+            with reported_at(_marked(statement.span, str(error))):
+                raise
+    stream = Stream(rows.columns, [str(type_) for type_ in rows.types])
+    stream.batches = [rows]
+    return stream
+
+
+def _marked(statement: Span, message: str) -> Span:
+    """Where DuckDB's own caret points, or else the whole statement."""
+    found = re.search(r"\n(LINE (\d+): )(.*)\n( *)(\^+)", message)
+    lines = statement.text.split("\n")
+    if not found or int(found[2]) > len(lines) or not lines[int(found[2]) - 1].startswith(found[3].removesuffix("...")):
+        return statement
+    start = statement.start + sum(len(line) + 1 for line in lines[: int(found[2]) - 1]) + len(found[4]) - len(found[1])
+    return statement._replace(start=start, end=start + len(found[5])) if start < statement.end else statement
+
+
+def lines_as_result(name: str, lines: list[str], database: Database) -> Stream:
+    stream = Stream([name], ["VARCHAR"])
+    stream.batches = [
+        database.connection.sql(f"SELECT unnest($lines) AS {name}", params={"lines": lines}).materialize()
+    ]
+    stream.is_prose = True
+    return stream

@@ -1,0 +1,126 @@
+"""The formats that programs read."""
+
+from __future__ import annotations
+
+import csv
+import json
+import re
+from collections.abc import Iterator
+from typing import BinaryIO, TextIO
+
+from dql.engine.database import Database, quoted, reported_at
+from dql.engine.numbers import is_number
+from dql.engine.sql import is_number_type
+from dql.engine.stream import Stream
+from dql.language.errors import plural, printable
+from dql.output.cells import Cells, projected, text_batches
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def write_jsonl(stream: Stream, file: TextIO) -> None:
+    for objects in _json_batches(stream):
+        file.write("\n".join(objects) + "\n")
+        file.flush()
+
+
+def write_json(stream: Stream, file: TextIO) -> None:
+    opening = "[\n"
+    for objects in _json_batches(stream):
+        file.write(opening + ",\n".join(objects))
+        opening = ",\n"
+    file.write("\n]\n" if opening == ",\n" else "[]\n")
+
+
+def _json_batches(stream: Stream) -> Iterator[list[str]]:
+    fields = ", ".join(f"{quoted(name)} := #{n}" for n, name in enumerate(stream.columns, 1))
+    has_floats = any("DOUBLE" in type_ or "FLOAT" in type_ or "JSON" in type_ for type_ in stream.types)
+    for batch in projected(stream, f"CAST(to_json(struct_pack({fields})) AS VARCHAR)"):
+        yield [_finite(text or "") for (text,) in batch] if has_floats else [text or "" for (text,) in batch]
+
+
+def _finite(text: str) -> str:
+    """JSON has no NaN or Infinity."""
+    if "NaN" not in text and "Infinity" not in text:
+        return text
+    return json.dumps(json.loads(text, parse_constant=lambda _: None), ensure_ascii=False, separators=(",", ":"))
+
+
+def write_delimited(stream: Stream, file: TextIO, delimiter: str, exact: bool) -> None:
+    writer = csv.writer(_UnixLines(file), delimiter=delimiter)
+    texts = [] if exact else [n for n, type_ in enumerate(stream.types) if not is_number_type(type_)]
+    guarded = 0
+
+    def guard(row: Cells) -> list[str | None]:
+        nonlocal guarded
+        cells = list(row)
+        for n, cell in enumerate(row):
+            if cell and _FORMULA.match(cell) and not is_number(cell):
+                cells[n] = "'" + cell
+                guarded += 1
+        return cells
+
+    heading = [tuple(stream.columns) if exact else guard(tuple(stream.columns))]
+    for batch in text_batches(stream):
+        risky = {place for n in texts for place, row in enumerate(batch) if _FORMULA.match(row[n] or "")}
+        writer.writerows([*heading, *(guard(row) if place in risky else row for place, row in enumerate(batch))])
+        heading = []
+    writer.writerows(heading)
+    if guarded:
+        cells = plural(guarded, "cell")
+        stream.notes.append(f"put ' before {cells} that a spreadsheet would run as a formula; --exact turns this off")
+
+
+class _UnixLines:
+    """Ends rows with LF. The writer itself keeps CRLF, as only then does it quote a cell that holds a CR."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._write = file.write
+
+    def write(self, row: str) -> int:
+        return self._write(row[:-2] + "\n")
+
+
+def write_markdown(stream: Stream, file: TextIO) -> None:
+    def line(cells: Cells) -> str:
+        escaped = (_MARKDOWN.sub(r"\\\g<0>", cell or "") for cell in cells)
+        return "| " + " | ".join(printable(re.sub(r"\r\n?|\n", "<br>", cell)) for cell in escaped) + " |\n"
+
+    rule = "".join("| --: " if is_number_type(type_) else "| --- " for type_ in stream.types) + "|\n"
+    heading = line(tuple(stream.columns)) + rule
+    for batch in text_batches(stream):
+        file.write(heading + "".join(map(line, batch)))
+        heading = ""
+    file.write(heading)
+
+
+def write_raw(stream: Stream, file: TextIO) -> None:
+    first = int(stream.implied_doc)
+    for batch in text_batches(stream):
+        file.write("".join("\t".join([cell or "" for cell in row[first:]]) + "\n" for row in batch))
+        file.flush()
+
+
+def write_parquet(stream: Stream, file: BinaryIO) -> None:
+    """DuckDB writes a file from one query, so batches become parts, and the parts the file."""
+    import shutil
+    import tempfile
+
+    # Parquet has no HUGEINT, which SUM gives, and DuckDB would round it to a double.
+    columns = ", ".join(
+        f"{f'CAST(#{n} AS DECIMAL(38))' if type_ == 'HUGEINT' else f'#{n}'} AS {quoted(name)}"
+        for n, (name, type_) in enumerate(zip(stream.columns, stream.types, strict=True), 1)
+    )
+    with tempfile.TemporaryDirectory(prefix="dql-") as folder, reported_at(None):
+        parts: list[str] = []
+        for batch in stream.batches:
+            parts.append(f"{folder}/{len(parts)}.parquet")
+            batch.project(columns).to_parquet(parts[-1])
+        if len(parts) > 1:
+            with Database().connection as connection:
+                connection.execute("SET threads = 1")  # More would buffer row groups to keep their order.
+                connection.read_parquet(parts).to_parquet(whole := f"{folder}/whole.parquet")
+            parts = [whole]
+        with open(parts[0], "rb") as written:
+            shutil.copyfileobj(written, file)
