@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+
+demo: .venv/.installed
+	cd corpora && ../$(BIN)/dql --format table -q "SELECT COUNT(*) FROM ./feed/* WHERE #load-more-btn"
+
+test: .venv/.group-test
+	$(BIN)/python -m pytest
+
+lint: .venv/.group-lint .venv/.group-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict dql
+	$(BIN)/lint-imports
+
+bench: .venv/.group-bench
+	$(BIN)/python -m benchmarks.scan
+
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q dql
+	touch $@
+
+.venv/.group-%: .venv/.installed
+	$(BIN)/python -m pip install --quiet --group $*
+	touch $@

@@ -1,0 +1,1 @@
+"""Commands that measure DQL beside its peers. See docs/performance.md."""

@@ -1,0 +1,50 @@
+"""The corpora that benchmarks read. Those that must be unpacked are built once, in a scratch folder."""
+
+from __future__ import annotations
+
+import gzip
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+DATA = Path(os.environ.get("DQL_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+SCRATCH = Path(tempfile.gettempdir()) / "dql-benchmarks"
+JAVA_API = Path("/usr/share/doc/openjdk-17-jre-headless/api")
+
+
+def built(name: str, build: Callable[[Path], None]) -> Path:
+    folder = SCRATCH / name
+    if not folder.exists():
+        SCRATCH.mkdir(exist_ok=True)
+        draft = Path(tempfile.mkdtemp(dir=SCRATCH))
+        build(draft)
+        draft.rename(folder)
+    return folder
+
+
+def news(copies: int = 20) -> Path:
+    """The news pages, `copies` times over: 20 make 600 MB. Copies past 20 are hard links."""
+    pages = sorted((DATA / "news" / "pages").glob("*.gz"))
+    if not pages:
+        sys.exit(f"no news pages under {DATA}; set DQL_DATA")
+
+    def build(folder: Path) -> None:
+        for page in pages:
+            content = gzip.decompress(page.read_bytes())
+            for copy in range(copies):
+                target = folder / f"{copy:03}" / page.stem
+                target.parent.mkdir(exist_ok=True)
+                if copy < 20:
+                    target.write_bytes(content)
+                else:
+                    target.hardlink_to(folder / f"{copy % 20:03}" / page.stem)
+
+    return built(f"news-{copies}", build)
+
+
+def java_api() -> Path:
+    if not JAVA_API.exists():
+        sys.exit("install Debian's openjdk-17-doc")
+    return JAVA_API

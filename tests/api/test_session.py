@@ -1,0 +1,85 @@
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import dql
+
+
+@pytest.fixture(autouse=True)
+def pages(site):
+    return site({"a.html": "<a href=x>&lt;b&gt;1</a><a>2</a>", "b.html": "<p>"})
+
+
+def test_result_outlives_its_session_in_every_form():
+    result = dql.query("SELECT sum(line) AS n, list(href) AS links FROM $pages WHERE a", pages="./*")
+    assert result.columns == ["doc", "n", "links"]
+    assert result.rows == list(result) == [("a.html", 2, ["x", None]), ("b.html", None, None)]
+    assert type(result[0][1]) is int
+    assert result.arrow().column("links").to_pylist() == [["x", None], None]
+    assert result.pl()["doc"].to_list() == result.df()["doc"].tolist() == ["a.html", "b.html"]
+
+
+def test_an_empty_result_keeps_its_columns():
+    result = dql.query("SELECT href FROM . WHERE video")
+    assert (result.rows, list(result.df()), result.pl().columns) == ([], ["doc", "href"], ["doc", "href"])
+
+
+def test_notebooks_get_a_table_in_which_text_stays_text():
+    result = dql.query('SELECT text AS "<i>" FROM . WHERE a')
+    assert "<th>&lt;i&gt;</th>" in result._repr_html_()
+    assert "<td>&lt;b&gt;1</td>" in result._repr_html_()
+    assert "│ a.html │ <b>1 │" in repr(result)
+
+
+def test_a_session_keeps_defaults_and_the_last_result():
+    with dql.connect() as session:
+        assert session.query("USE a.html").columns == []
+        session.query("SELECT text WHERE a")
+        assert session.query("SQL SELECT count(*) FROM _").rows == [(2,)]
+    with pytest.raises(dql.Error, match="closed"):
+        session.query("SELECT text")
+
+
+def test_db_keeps_tables_and_nothing_else():
+    dql.query("CREATE TABLE t AS SELECT text FROM . WHERE a ORDER BY text", db="work.duckdb")
+    with dql.connect(db="work.duckdb") as session:
+        with pytest.raises(dql.DataError):
+            session.query("CREATE OR REPLACE TABLE t AS SELECT text + 1 FROM . WHERE a")
+        assert session.query("SQL SHOW TABLES").rows == [("t",)]
+        assert session.query("SQL SELECT text FROM t").rows == [("2",), ("<b>1",)]
+
+
+def test_a_file_that_is_no_database_is_left_alone(pages):
+    with pytest.raises(dql.Error, match="not a valid DuckDB"):
+        dql.query("SELECT 1 FROM .", db="b.html")
+    assert (pages / "b.html").read_text() == "<p>"
+
+
+def test_threads_may_share_a_session_or_have_their_own():
+    def count(run, n):
+        return run("SELECT COUNT(*) + $n FROM a.html WHERE a", n=n).rows[0][1]
+
+    with dql.connect(jobs=2) as session, ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(count, [session.query, dql.query] * 6, range(12))) == list(range(2, 14))
+
+
+def test_a_script_needs_no_main_guard(site):
+    site({"script.py": "import dql\nprint('once', dql.query('SELECT COUNT {a} FROM *.html', jobs=2).rows)"})
+    done = subprocess.run([sys.executable, "-W", "error", "script.py"], capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("once [('a.html', 2), ('b.html', 0)]\n", "")
+
+
+@pytest.mark.parametrize("options", [{"jobs": 0}, {"engine": "gecko"}, {"encoding": "utf-9"}])
+def test_bad_options_are_refused(options):
+    with pytest.raises(dql.Error, match=str(*options.values())):
+        dql.connect(**options)
+
+
+def test_errors_survive_pickling():
+    with pytest.raises(dql.QueryError) as raised:
+        dql.query("SELECT * WHERE #1")
+    for error in (raised.value, dql.DocumentError("a.html", "gone")):
+        assert str(pickle.loads(pickle.dumps(error))) == str(error)

@@ -1,0 +1,68 @@
+"""Runs the examples in the README and docs/, in a copy of corpora/.
+
+`console` blocks run on a terminal and must show what they say, `sql` blocks must run with no error,
+and `python` blocks run as one program a page. DQL_UPDATE_DOCS=1 rewrites the console output.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.commands import dql, environment, on_terminal
+from tests.support.environment import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def blocks(language):
+    found = [(page, each[2]) for page in PAGES for each in BLOCK.finditer(page.read_text()) if each[1] == language]
+    return [pytest.param(page, code, id=f"{page.stem}-{n}") for n, (page, code) in enumerate(found)]
+
+
+@pytest.fixture(autouse=True)
+def in_corpora(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "corpora", tmp_path / "corpora"))
+
+
+@pytest.mark.parametrize(("page", "transcript"), blocks("console"))
+def test_console(page, transcript):
+    commands = re.findall(r"^\$ (.*(?:\n {4,}[A-Z-].*)*)", transcript, re.MULTILINE)
+    replayed = "".join(f"$ {command}\n{on_terminal(command, NO_COLOR='1')[0]}" for command in commands)
+    if os.environ.get("DQL_UPDATE_DOCS"):
+        page.write_text(page.read_text().replace(f"```console\n{transcript}```", f"```console\n{replayed}```"))
+    else:
+        assert replayed == transcript
+
+
+@pytest.mark.parametrize(("page", "script"), blocks("sql"))
+def test_sql(page, script):
+    done = dql(stdin=script)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda page: page.stem
+)
+def test_python(page):
+    program = "\n".join(each[2] for each in BLOCK.finditer(page.read_text()) if each[1] == "python")
+    done = subprocess.run([sys.executable, "-"], input=program, capture_output=True, text=True, env=environment())
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([\w./-]+)[)#]", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_option_is_documented():
+    manual = "".join(page.read_text() for page in PAGES)
+    options = set(re.findall(r"--[a-z-]+", dql("--help").stdout))
+    assert "--format" in options
+    assert {option for option in options if option not in manual} == set()
