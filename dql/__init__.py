@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from dql.api.parsing import parse as parse
     from dql.api.result import Result as Result
     from dql.api.session import Session as Session
     from dql.api.session import connect as connect
@@ -15,15 +16,26 @@ if TYPE_CHECKING:
     from dql.language.errors import DataError as DataError
     from dql.language.errors import DocumentError as DocumentError
     from dql.language.errors import Error as Error
+    from dql.language.errors import PluginError as PluginError
     from dql.language.errors import QueryError as QueryError
+    from dql.nodes.node import Node as Node
+    from dql.nodes.plugins import load_plugin as load_plugin
+    from dql.nodes.plugins import pseudo_class as pseudo_class
+    from dql.nodes.plugins import pseudo_element as pseudo_element
+    from dql.nodes.plugins import text_rule as text_rule
+    from dql.nodes.sequence import Nodes as Nodes
 
 # Names load on first use: `dql --help` and worker processes need few of them.
 _EXPORTS = {
+    "dql.api.parsing": "parse",
     "dql.api.result": "Result",
     "dql.api.session": "Session connect query",
     "dql.engine.dispatch": "Progress",
     "dql.engine.stream": "Stream",
-    "dql.language.errors": "DataError DocumentError Error QueryError",
+    "dql.language.errors": "DataError DocumentError Error PluginError QueryError",
+    "dql.nodes.node": "Node",
+    "dql.nodes.plugins": "load_plugin pseudo_class pseudo_element text_rule",
+    "dql.nodes.sequence": "Nodes",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 __all__ = sorted(_HOMES)

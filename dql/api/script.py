@@ -12,7 +12,6 @@ from dql.engine import tables
 from dql.engine.branches import with_branches
 from dql.engine.database import Database
 from dql.engine.dispatch import Dispatcher
-from dql.engine.planner import plan_select
 from dql.engine.runner import Runner
 from dql.engine.stream import Stream
 from dql.language import syntax
@@ -106,7 +105,7 @@ class Script:
             case _:
                 raise QueryError("assertions are not available", statement.span)
         runner = self._runner(select, scans=not isinstance(statement, syntax.Explain))
-        plan = plan_select(select, workspace.database, runner.loading.engine)
+        plan = runner.plan(select)
         if isinstance(statement, syntax.Explain):
             return lambda: tables.lines_as_result("plan", runner.describe(plan), workspace.database)
         if isinstance(statement, syntax.CreateTable):

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from dql.api.result import Result
 from dql.api.script import Script, Workspace
-from dql.dom.page import Loading
+from dql.dom.page import Loading, check_loading
 from dql.engine.dispatch import Progress
 from dql.engine.stream import Stream
 from dql.language import syntax
@@ -43,14 +43,9 @@ class Session:
     ) -> None:
         if jobs is not None and (not isinstance(jobs, int) or not 1 <= jobs <= 1024):
             raise Error(f"jobs must be a whole number from 1 to 1024, not {jobs!r}")
-        if engine not in (None, *syntax.ENGINES):
-            raise Error(f"there is no engine {engine}", None, "the engines are browser and lxml")
-        if encoding is not None:
-            from dql.dom.browser import check_encoding
-
-            check_encoding(encoding)
+        loading = check_loading(Loading(engine or "browser", encoding))
         default = None if documents is None else _documents(documents)
-        self._workspace = Workspace(db, jobs, Loading(encoding=encoding), engine, default)
+        self._workspace = Workspace(db, jobs, loading, engine, default)
         self._workspace.dispatcher.on_progress = on_progress
         self._lock = threading.RLock()
         self._close = weakref.finalize(self, self._workspace.close)

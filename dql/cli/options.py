@@ -29,6 +29,9 @@ _OPTIONS = [
     click.option(
         "--param", "parameters", metavar="NAME=VALUE", multiple=True, callback=_parameters, help="Bind $NAME."
     ),
+    click.option(
+        "--plugin", "plugins", metavar="FILE.py", multiple=True, help="Load your own pseudo-classes and values."
+    ),
     click.option("--db", metavar="FILE", help="Keep tables in this DuckDB file."),
     click.option(
         "--jobs", "-j", type=int, metavar="N", help="Workers. [default: all cores, or none for a small input]"
@@ -46,6 +49,8 @@ def session_options(command: Command) -> Command:
 @contextmanager
 def open_session(options: dict[str, Any], show_progress: bool = True) -> Iterator[Session]:
     """`options` are those above, less the parameters."""
+    for plugin in options.pop("plugins"):
+        dql.load_plugin(plugin)
     bar = ProgressBar()
     on_progress = bar if show_progress and sys.stderr.isatty() else None
     try:

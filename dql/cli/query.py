@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, redirect_stdout
 from typing import Any
 
 import click
@@ -62,6 +62,7 @@ def query(
 
             file = stack.enter_context(whole_file(output))
         writer = Writer(file, format_, exact)
+        stack.enter_context(redirect_stdout(sys.stderr))  # What a plugin prints is no result.
         # Rows that stream onto the terminal would tear the bar.
         session = stack.enter_context(open_session(options, not on_terminal or format_ in ("table", "tree")))
         path = None if script == "-" else script

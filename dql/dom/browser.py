@@ -125,6 +125,11 @@ class BrowserTree(Tree):
         bases = self.document.select("base[href]")
         return next((base.attr("href") for base in bases if base.namespace is Namespace.HTML), None)
 
+    def is_valueless(self, node: RawNode, name: str) -> bool:
+        spans = self._as_written[node].source_location if self.attribute(node, name) == "" else None
+        span = spans and spans.attrs.get(name.lower())
+        return bool(span and span.end_offset - span.start_offset == len(name))
+
 
 def check_encoding(label: str) -> None:
     try:

@@ -9,17 +9,25 @@ from typing import Any, NamedTuple, TypeVar
 from dql.dom.order import Order
 from dql.dom.text import Texts
 from dql.dom.tree import Tree
+from dql.language.errors import Error
+from dql.language.syntax import ENGINES
 from dql.sources.document import Document, read
 
 T = TypeVar("T")
 
 
 class Page:
-    def __init__(self, tree: Tree, document: Document) -> None:
+    def __init__(self, tree: Tree, document: Document, cut_from: Page | None = None) -> None:
+        self._cut_from = cut_from
         self.tree = tree
         self.document = document
         self.text = Texts(tree).of
         self._memo: dict[Hashable, Any] = {}
+
+    @property
+    def whole(self) -> Page:
+        """The page before ::without() cut anything from it."""
+        return self._cut_from or self
 
     @cached_property
     def order(self) -> Order:
@@ -39,6 +47,16 @@ class Loading(NamedTuple):
     engine: str = "browser"
     encoding: str | None = None
     in_worker: bool = False
+
+
+def check_loading(loading: Loading) -> Loading:
+    if loading.engine not in ENGINES:
+        raise Error(f"there is no engine {loading.engine}", None, "the engines are browser and lxml")
+    if loading.encoding is not None:
+        from dql.dom.browser import check_encoding
+
+        check_encoding(loading.encoding)
+    return loading
 
 
 def load(document: Document, loading: Loading) -> Page:

@@ -69,6 +69,10 @@ class Tree(ABC):
     @abstractmethod
     def base_href(self) -> str | None: ...
 
+    def is_valueless(self, node: RawNode, name: str) -> bool:
+        """Whether the attribute is written bare, as in `<input required>`. Not every parser can tell."""
+        return False
+
     def is_element(self, node: RawNode) -> bool:
         return self.tag(node)[0] != "#"
 

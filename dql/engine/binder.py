@@ -19,7 +19,7 @@ from dql.language.errors import Error, QueryError, Span
 from dql.language.naming import column_names
 from dql.language.syntax import Expression, Item, PageValue, named_accessor
 from dql.values.compile import compile_value
-from dql.values.reader import Remarks, Setting
+from dql.values.reader import FALLIBLE_NUMBER, Setting
 
 _RANGES = ("<", ">", "<=", ">=", "BETWEEN")
 _COMPARISONS = (*_RANGES, "=", "<>", "IN", "IS DISTINCT")
@@ -35,16 +35,16 @@ class Names(NamedTuple):
 
     items: tuple[Item, ...]  # Those whose aliases can be used.
     values: dict[PageValue, Sql]  # What the scan reads from the current node.
+    setting: Setting
     record: str = ""  # The variable that holds the current record, inside ALL {s} (…).
     variables: tuple[tuple[str, Sql], ...] = ()
     depth: int = 0
 
 
 class Binder:
-    def __init__(self, database: Database, engine: str, items: tuple[Item, ...]) -> None:
+    def __init__(self, database: Database, setting: Setting, items: tuple[Item, ...]) -> None:
         self._database = database
-        self._setting = Setting(engine, Remarks())
-        self.names = Names(items, {})
+        self.names = Names(items, {}, setting)
         self.numbers = Numbers(database)
         self.aggregates: dict[str, Sql] = {}  # By the name of the column that stands for each.
         self.unnests: dict[str, Sql] = {}
@@ -130,18 +130,26 @@ class Binder:
         if value == syntax.built_in(value.span, "doc") and not names.record:
             return Sql.column(value.span, "doc", "VARCHAR", DOCUMENT)
         if value not in names.values:
-            type_ = compile_value(value, self._setting).type
+            type_ = compile_value(value, names.setting).type
             name = f"{names.record}.c{len(names.values)}".lstrip(".")
             names.values[value] = Sql.column(value.span, name, type_, *([] if names.record else [ROW]))
         known = names.values[value]
-        return Sql.column(value.span, known.text, known.type, *known.uses)
+        column = Sql.column(value.span, known.text, known.type, *known.uses)
+        return self.numbers.unwrap(column) if column.type.rstrip("[]") == FALLIBLE_NUMBER else column
 
     def _record(self, value: PageValue, names: Names) -> Sql:
         """The scan reads each record's page values, and DuckDB computes its fields from them."""
         if any(hop.quantifier in ("count", "exists") for hop in value.hops):
             raise QueryError("COUNT and EXISTS take no fields", value.span, "for records, use ALL")
         variable = f"v{names.depth}_"
-        inner = Names(value.fields, {}, variable, names.variables, names.depth + 1)
+        inner = Names(
+            value.fields,
+            {},
+            names.setting._replace(selectors=value.hops[-1].selectors),
+            variable,
+            names.variables,
+            names.depth + 1,
+        )
         fields = [self.item(field, inner) for field in value.fields]
         if not inner.values:  # A struct needs a field.
             self.page_value(syntax.built_in(value.span, "tag"), inner)

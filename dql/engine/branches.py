@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from dql.engine.plan import Plan
-from dql.engine.planner import plan_select
 from dql.engine.runner import Runner
 from dql.engine.stream import Branch, Stream
 from dql.language.syntax import Item, Select, built_in
@@ -22,20 +21,17 @@ def with_branches(select: Select, plan: Plan, runner: Runner) -> Stream:
     stream = Stream(plan.columns, plan.types)
     stream.count_column = plan.count_column
 
-    def planned(changed: Select) -> Plan:
-        return plan_select(changed, runner.database, runner.loading.engine)
-
     if plan.grouping == "none":
-        placed = planned(select.replace(items=select.items + place))
+        placed = runner.plan(select.replace(items=select.items + place))
         [found] = runner.together([placed], stream)
         columns, rows = placed.columns[: -len(place)], found.fetchall()
         documents = {row[-4]: Branch(row[-4], None, [], []) for row in rows}
         _nest(documents, rows, columns)
     else:
-        named = planned(select.replace(items=select.items + place[:1]))
+        named = runner.plan(select.replace(items=select.items + place[:1]))
         items = tuple(item for item in select.items if item.alias and _uses_alias(select, item.alias))
         each = select.replace(items=items + place, group=None, having=None, order=(), limit=None, offset=0)
-        totals, matches = runner.together([named, planned(each)], stream)
+        totals, matches = runner.together([named, runner.plan(each)], stream)
         documents = {}
         for *values, doc in totals.fetchall():
             documents.setdefault(doc, Branch(doc, None, [], [])).values.extend(_shown(named.columns, values))

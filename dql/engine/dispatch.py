@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from dql.engine.pool import InProcess, WorkerDied, WorkerPool, allowed_cores
 from dql.engine.scan import Harvest, Scan, scan_batch
+from dql.engine.shipping import Unshippable, packed_plugins
 from dql.sources.corpus import Corpus
 from dql.sources.document import Document
 
@@ -52,6 +53,13 @@ class Dispatcher:
 
     def scan(self, scan: Scan, corpus: Corpus, may_stop_early: bool = False) -> Generator[Harvest, None, None]:
         executor, workers = self.executor_for(corpus), self.workers_for(corpus)
+        try:
+            scan = scan._replace(plugins=packed_plugins(scan.extractions) if workers else b"")
+        except Unshippable as problem:
+            executor, workers = InProcess(), 0
+            excuse = Harvest(scan)
+            excuse.remarks.others.append(f"{problem}, so the scan ran in one process")
+            yield excuse
         scan = scan._replace(loading=scan.loading._replace(in_worker=workers > 0))
         batches = _batches(corpus, max(workers, 1), may_stop_early)
         running: deque[tuple[list[Document], Future[Harvest]]] = deque()

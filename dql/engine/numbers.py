@@ -17,6 +17,8 @@ CREATE OR REPLACE TEMP MACRO dql_try_number(x) AS
     CASE WHEN regexp_full_match(x, {sql_string(NUMBER)}) THEN TRY_CAST(x AS DOUBLE) END;
 CREATE OR REPLACE TEMP MACRO dql_number(x, site) AS
     CASE WHEN x IS NOT NULL THEN coalesce(dql_try_number(x), error('dql: no number: ' || site || ' ' || x)) END;
+CREATE OR REPLACE TEMP MACRO dql_unwrap(x, site) AS
+    CASE WHEN starts_with(x, '!') THEN error('dql: bad number: ' || site || ' ' || x[2:]) ELSE CAST(x AS DOUBLE) END;
 CREATE OR REPLACE TEMP MACRO dql_rank(x) AS
     CASE WHEN x IS NOT NULL THEN row(coalesce(dql_try_number(x), 'infinity'::DOUBLE), x) END
 """
@@ -32,16 +34,24 @@ class Numbers:
     def read(self, text: Sql, type_: str = "DOUBLE") -> Sql:
         if text.parameter is not None and not is_number(text.parameter):
             raise QueryError(f"{text.span.text} is used as a number, but it is {_shown(text.parameter)}", text.span)
+        template = "dql_number({value}, {site})"
+        return self._each(text, template if type_ == "DOUBLE" else f"CAST({template} AS {type_})", type_)
+
+    def unwrap(self, column: Sql) -> Sql:
+        """What ::number read, which fails only now if it is going to."""
+        return self._each(column, "dql_unwrap({value}, {site})", "DOUBLE")
+
+    def _each(self, text: Sql, call: str, type_: str) -> Sql:
+        """Apply a macro to text, or to all the text in a list."""
         self._database.define(_MACROS)
         site = self._site_of.setdefault(text.text, len(self.sites))
         if site == len(self.sites):
             self.sites.append(text.span)
-        template = f"dql_number({{}}, {site})"
-        if type_ != "DOUBLE":
-            template = f"CAST({template} AS {type_})"
-        if text.type.endswith("[]"):
-            template, type_ = f"list_transform({{}}, lambda each: {template.format('each')})", type_ + "[]"
-        sql = Sql(text.span, template, [text], type_, copies=4)
+        lists = text.type.count("[]")
+        template = call.format(value="each" if lists else "{}", site=site)
+        for level in reversed(range(lists)):
+            template = f"list_transform({'each' if level else '{}'}, lambda each: {template})"
+        sql = Sql(text.span, template, [text], type_ + "[]" * lists, copies=4)
         sql.uses |= {CHECKED}
         return sql
 
@@ -94,10 +104,14 @@ def as_number(text: str) -> int | float:
 
 def not_a_number(failure: str, doc: str | None, sites: Sequence[Span]) -> DataError | None:
     """The error for DuckDB's failure, if it came from dql_number."""
-    found = re.match(r"dql: no number: (\d+) (.*)", failure, re.DOTALL)
+    found = re.match(r"dql: (no|bad) number: (\d+) (.*)", failure, re.DOTALL)
     if not found:
         return None
-    span, value = sites[int(found[1])], found[2]
+    span, value = sites[int(found[2])], found[3]
+    if found[1] == "bad":
+        return DataError(
+            value, span, "select a smaller node, cut the rest with ::without(…), or leave the row out with AND"
+        )
     message = f"{_shown(value)} {f'in {doc} ' if doc else ''}is not a number"
     hints = ["to pass over such values, use TRY_CAST(… AS DOUBLE)"]
     if re.search("[0-9]", value):

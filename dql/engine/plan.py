@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from dql.language.css import Selectors
 from dql.language.errors import Span
-from dql.language.syntax import Filter, PageValue
+from dql.language.syntax import Accessor, Filter, PageValue
+from dql.values.reader import FALLIBLE_NUMBER
 
+FIXED_TYPES = ("BIGINT", "DOUBLE", "BOOLEAN")
 # Arrow carries these as they are. Lists, records and maps travel as JSON.
-FLAT_TYPES = ("VARCHAR", "BIGINT", "DOUBLE", "BOOLEAN")
+FLAT_TYPES = (*FIXED_TYPES, "VARCHAR", FALLIBLE_NUMBER)
 
 
 class Extraction(NamedTuple):
@@ -18,6 +21,7 @@ class Extraction(NamedTuple):
     filters: tuple[Filter, ...]
     selectors: Selectors | None
     values: tuple[PageValue, ...]
+    plugin_types: Mapping[Accessor, str] = {}
 
 
 class Plan(NamedTuple):
@@ -42,7 +46,7 @@ class Plan(NamedTuple):
     number_sites: tuple[Span, ...]
 
     def describe(self) -> list[str]:
-        filters, selectors, values = self.extraction
+        filters, selectors, values, _ = self.extraction
         lines = [f"  {'keep' if each.wanted else 'drop'} documents with {each.selectors}" for each in filters]
         lines.append(f"  match {selectors}" if selectors else "  one row a document")
         for number, (value, type_) in enumerate(zip(values, self.value_types, strict=True)):

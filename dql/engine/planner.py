@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from dql.engine.binder import Binder, direction
 from dql.engine.database import Database, quoted, reported_at
 from dql.engine.grouping import Grouping
@@ -12,22 +14,24 @@ from dql.language.errors import QueryError, plural
 from dql.language.naming import column_names
 from dql.language.syntax import Expression, Select
 from dql.selectors.compile import compile_selectors
+from dql.values.reader import Remarks, Setting
 
 
-def plan_select(select: Select, database: Database, engine: str) -> Plan:
+def plan_select(select: Select, database: Database, engine: str, plugin_types: Mapping[syntax.Accessor, str]) -> Plan:
     for selectors in filter(None, [*(each.selectors for each in select.filters), select.selectors]):
         compile_selectors(selectors, engine)
     _refuse_count_of_first_match(select)
     with reported_at(select.span):
-        return _Planner(select, database, engine).plan()
+        return _Planner(select, database, Setting(engine, Remarks(), True, select.selectors, plugin_types)).plan()
 
 
 class _Planner:
     """Binds every clause, then writes the SQL as a chain of stages."""
 
-    def __init__(self, select: Select, database: Database, engine: str) -> None:
+    def __init__(self, select: Select, database: Database, setting: Setting) -> None:
+        self._plugin_types = setting.plugin_types
         self._select = select
-        self._binder = binder = Binder(database, engine, select.items)
+        self._binder = binder = Binder(database, setting, select.items)
         self._stages: list[str] = []
         self._items = [binder.item(item) for item in select.items]
         self._names = column_names(select.items)
@@ -93,7 +97,7 @@ class _Planner:
         streams = not across and not select.order
         return Plan(
             span=select.span,
-            extraction=Extraction(select.filters, select.selectors, tuple(values)),
+            extraction=Extraction(select.filters, select.selectors, tuple(values), self._plugin_types),
             value_types=tuple(sql.type for sql in values.values()),
             sql=self._result(source, items, names, sort_keys, streams),
             columns=tuple(names),

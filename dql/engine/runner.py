@@ -11,11 +11,15 @@ from dql.dom.page import Loading
 from dql.engine.database import Database
 from dql.engine.dispatch import Dispatcher
 from dql.engine.plan import Plan
+from dql.engine.planner import plan_select
 from dql.engine.scan import Harvest, Scan
+from dql.engine.shipping import typing_extraction
 from dql.engine.staging import Staging
 from dql.engine.stream import Stream
 from dql.language.errors import DocumentError, plural
+from dql.language.syntax import Select
 from dql.sources.corpus import Corpus
+from dql.values.custom import UNKNOWN, common_type
 from dql.values.reader import Remarks
 
 if TYPE_CHECKING:
@@ -30,6 +34,17 @@ class Runner:
         self.loading = loading
         self.database = database
         self._dispatcher = dispatcher
+        self._seen = Remarks()
+
+    def plan(self, select: Select) -> Plan:
+        if typing := typing_extraction(select):
+            for harvest in self._dispatcher.scan(Scan((typing,), self.loading), self.corpus):
+                self._seen.merge(harvest.remarks)
+        types = {
+            accessor: common_type(seen).replace(UNKNOWN, "VARCHAR")
+            for accessor, seen in self._seen.plugin_types.items()
+        }
+        return plan_select(select, self.database, self.loading.engine, types)
 
     def stream(self, plan: Plan) -> Stream:
         stream = Stream(plan.columns, plan.types)

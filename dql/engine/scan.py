@@ -7,18 +7,24 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from dql.dom.page import Loading, Page, load
-from dql.engine.plan import FLAT_TYPES, Extraction
+from dql.engine.plan import FIXED_TYPES, FLAT_TYPES, Extraction
+from dql.engine.shipping import install_plugins
 from dql.selectors.compile import compile_selectors
 from dql.sources.document import Document, Unreadable
 from dql.values.compile import compile_value
 from dql.values.reader import Remarks, Setting
 
-_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str, skipkeys=True).encode
+
+
+def _to_json(value: Any) -> str:
+    return _encode(value).encode(errors="replace").decode()  # JSON can spell half a surrogate pair; Arrow cannot.
 
 
 class Scan(NamedTuple):
     extractions: tuple[Extraction, ...]
     loading: Loading
+    plugins: bytes = b""
 
 
 class Yield:
@@ -43,6 +49,7 @@ class Harvest:
 class _Extractor:
     def __init__(self, extraction: Extraction, setting: Setting) -> None:
         dialect = setting.dialect
+        setting = setting._replace(in_scan=True, selectors=extraction.selectors, plugin_types=extraction.plugin_types)
         self._filters = [(compile_selectors(each.selectors, dialect), each.wanted) for each in extraction.filters]
         self._matcher = extraction.selectors and compile_selectors(extraction.selectors, dialect)
         self._readers = [compile_value(value, setting) for value in extraction.values]
@@ -59,11 +66,13 @@ class _Extractor:
         for column, reader in zip(taken.columns, self._readers, strict=True):
             if reader.type not in FLAT_TYPES:
                 column[:] = [None if value is None else _to_json(value) for value in column]
-            if reader.type not in FLAT_TYPES[1:]:
+            if reader.type not in FIXED_TYPES:
                 taken.size += sum(map(len, filter(None, column)))
 
 
 def scan_batch(scan: Scan, documents: Sequence[Document]) -> Harvest:
+    if scan.plugins:
+        install_plugins(scan.plugins)
     harvest = Harvest(scan)
     extractors = [
         _Extractor(extraction, Setting(scan.loading.engine, harvest.remarks)) for extraction in scan.extractions

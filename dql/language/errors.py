@@ -72,6 +72,10 @@ class DataError(Error):
     """A value on some page does not fit what the query does with it."""
 
 
+class PluginError(Error):
+    """A plugin raised an exception."""
+
+
 class DocumentError(Error):
     """A document could not be read. These are collected in `Result.errors`; the others still answer."""
 

@@ -50,7 +50,7 @@ def check_word(source: Source, before: list[Token], token: Token) -> None:
         if token == word and word in _CLAUSES:
             raise QueryError(f"expected documents before {token}", span, "try: FROM ./pages/*")
     elif token.type == "NAME":
-        if word in _RESERVED and before[-1].type not in ("_AS", "DOT"):
+        if word in _RESERVED and not (before and before[-1].type in ("_AS", "DOT")):
             raise QueryError(f"expected a value before {token}", span, f"for the attribute, write @{token.lower()}")
     elif refusal := _sql_habit(source, before, token):
         as_tag = [] if token == word else [f"for a tag of that name, use braces: WHERE {{{token}}}"]

@@ -16,7 +16,7 @@ from dql.language import mistakes
 from dql.language.css import Selectors
 from dql.language.errors import QueryError, Source, Span
 from dql.language.statement_builder import StatementBuilder
-from dql.language.syntax import Documents, Statement
+from dql.language.syntax import Documents, Expression, Statement
 
 MAX_DEPTH = 100
 MAX_LENGTH = 1_000_000
@@ -37,6 +37,11 @@ def parse_selector(text: str) -> Selectors:
 def parse_documents(text: str) -> Documents:
     documents: Documents = _parse(Source(text, "documents"), "lone_documents", {})
     return documents
+
+
+def parse_expression(text: str) -> Expression:
+    expression: Expression = _parse(Source(text, "value"), "lone_expression", {})
+    return expression
 
 
 def cache_folder() -> Path:
@@ -65,7 +70,7 @@ def load_grammar(name: str, *starts: str) -> Lark:
 def _parse(source: Source, start: str, parameters: Mapping[str, Any]) -> Any:
     source = source._replace(text=re.sub(r"\r\n?", "\n", source.text.removeprefix("\ufeff")))
     _check_text(source)
-    grammar = load_grammar("dql", "script", "lone_selector", "lone_documents")
+    grammar = load_grammar("dql", "script", "lone_selector", "lone_documents", "lone_expression")
     parser = grammar.parse_interactive(source.text, start)
     tokens: list[Token] = []
     braces = int(start == "lone_selector")
@@ -82,7 +87,7 @@ def _parse(source: Source, start: str, parameters: Mapping[str, Any]) -> Any:
         tree = parser.feed_eof(tokens[-1] if tokens else None)
     except UnexpectedInput as failure:
         raise mistakes.explain(source, tokens, failure, parser.accepts()) from None
-    check_depth(source, tree)
+    _check_depth(source, tree)
     return StatementBuilder(source, parameters).transform(tree)
 
 
@@ -98,7 +103,7 @@ def _check_text(source: Source) -> None:
         raise QueryError("the query holds a NUL character", span, "if it is UTF-16, save it as UTF-8")
 
 
-def check_depth(source: Source, tree: Tree[Token]) -> None:
+def _check_depth(source: Source, tree: Tree[Token]) -> None:
     level = [tree]
     for _ in range(MAX_DEPTH):
         level = [child for parent in level for child in parent.children if isinstance(child, Tree)]

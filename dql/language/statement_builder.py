@@ -27,7 +27,7 @@ class StatementBuilder(ExpressionBuilder):
     def build_source(self, _: Span, child: Any) -> Any:
         return child
 
-    build_lone_documents = build_having = build_source
+    build_lone_documents = build_lone_expression = build_having = build_source
 
     def build_select(
         self, span: Span, distinct: Token | None, items: tuple[Item, ...], documents: Documents | None, *clauses: Any

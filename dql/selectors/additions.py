@@ -45,6 +45,13 @@ def _finder(pattern: css.Argument) -> Callable[[str], bool]:
     return found
 
 
+def tree(part: css.PseudoClass, _: object) -> Filter:
+    from dql.selectors.automaton import tree_pattern  # Late, as it loads Lark.
+
+    pattern = tree_pattern(_words(part)[0])
+    return keep(lambda page, node: pattern.match(page, node) is not None)
+
+
 def position(part: css.PseudoClass, _: object) -> Filter:
     wanted = {"first": 1, "last": -1}.get(part.name) or _words(part)[0].value
     if not isinstance(wanted, int) or wanted == 0:

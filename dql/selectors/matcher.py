@@ -38,6 +38,9 @@ class Matcher:
         """The document's matches, found once."""
         return page.remember(self, lambda: self.all(page, page.tree.document))
 
+    def members(self, page: Page) -> set[RawNode]:
+        return page.remember((self, "set"), lambda: set(self.everywhere(page)))
+
     def within(self, context: Context, origin: RawNode) -> Nodes:
         found = [nodes for chain in self.chains if (nodes := chain.run(context, origin))]
         if len(found) < 2:

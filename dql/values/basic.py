@@ -1,13 +1,15 @@
-"""Attributes and addresses."""
+"""Attributes, addresses and cutting."""
 
 from __future__ import annotations
 
-from urllib.parse import urljoin
-
+from dql.dom.address import resolve
 from dql.dom.page import Page
+from dql.dom.pruned import PrunedTree
 from dql.dom.tree import RawNode
+from dql.language.errors import QueryError
 from dql.language.syntax import Accessor
-from dql.values.reader import Reader, Setting
+from dql.selectors.compile import compile_selectors
+from dql.values.reader import Move, Reader, Setting
 
 
 def attribute(accessor: Accessor, setting: Setting) -> Reader:
@@ -29,28 +31,18 @@ def attribute(accessor: Accessor, setting: Setting) -> Reader:
 
 
 def url(accessor: Accessor, setting: Setting) -> Reader:
-    from ada_url import join_url
+    read = attribute(accessor, setting).read
+    return Reader(lambda page, node: None if (value := read(page, node)) is None else resolve(page, value))
 
-    read_attribute = attribute(accessor, setting).read
 
-    def join(base: str, reference: str) -> str:
-        try:
-            joined: str = (
-                join_url(base, reference) if ":" in base.partition("/")[0] else urljoin(base, reference.strip())
-            )
-        except ValueError:  # A browser also gives back an address that it cannot parse.
-            return reference
-        return joined
+def without(accessor: Accessor, setting: Setting) -> Move:
+    if accessor.selectors is None:
+        raise QueryError("::without needs a selector", accessor.span, "write it as ::without(s)")
+    matcher = compile_selectors(accessor.selectors, setting.dialect, relative=True)
 
-    def base_of(page: Page) -> str | None:
-        address, declared = page.document.url, page.tree.base_href()
-        if address and declared is not None:
-            return join(address, declared)
-        return address or (declared and declared.strip())
+    def move(page: Page, node: RawNode) -> tuple[Page, RawNode]:
+        whole = page.whole  # Selectors see the page as it is, also after an earlier cut.
+        cut = matcher.all(whole, node)
+        return (Page(PrunedTree(page.tree, cut), page.document, whole) if cut else page), node
 
-    def read(page: Page, node: RawNode) -> str | None:
-        value: str | None = read_attribute(page, node)
-        base = page.remember("base", lambda: base_of(page))
-        return join(base, value) if base and value is not None else value
-
-    return Reader(read)
+    return move

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from dql.dom.page import Page
@@ -9,32 +10,19 @@ from dql.dom.tree import RawNode
 from dql.language.errors import QueryError, nearest
 from dql.language.syntax import Accessor, Hop, PageValue
 from dql.values.hops import compile_hop
-from dql.values.reader import Reader, Setting
+from dql.values.reader import Move, Reader, Setting
 from dql.values.registry import INTERNAL, PseudoElementRule, pseudo_elements
 
-_SQL_TYPES = (
-    "int",
-    "integer",
-    "bigint",
-    "float",
-    "double",
-    "decimal",
-    "numeric",
-    "varchar",
-    "date",
-    "timestamp",
-    "boolean",
-)
+_SQL_TYPES = "int integer bigint float double decimal numeric varchar date timestamp boolean".split()
 
 
 def compile_value(value: PageValue, setting: Setting) -> Reader:
     """The fields of a record must all be page values. Given the document, it reads from the root."""
-    reader = _record(value, setting) if value.fields else _accessors(value, setting)
     if not value.hops:
-        read = reader.read
-        return reader._replace(
-            read=lambda page, node: read(page, page.tree.root if node is page.tree.document else node)
-        )
+        read, type_ = _accessors(value.accessors, setting)
+        return Reader(lambda page, node: read(page, page.tree.root if node is page.tree.document else node), type_)
+    setting = setting._replace(selectors=value.hops[-1].selectors)
+    reader = _record(value, setting) if value.fields else _accessors(value.accessors, setting)
     for hop in reversed(value.hops):
         bare = hop is value.hops[-1] and not value.accessors
         reader = _through(hop, reader, bare, setting)
@@ -76,15 +64,25 @@ def _record(value: PageValue, setting: Setting) -> Reader:
     return Reader(lambda page, node: {name: read(page, node) for name, read in reads}, f"STRUCT({fields})")
 
 
-def _accessors(value: PageValue, setting: Setting) -> Reader:
-    first, *others = value.accessors or [Accessor(value.span, "text")]
-    reader = _rule(first).build(first, setting)
+def _accessors(accessors: Sequence[Accessor], setting: Setting) -> Reader:
+    """Any number that move to another node, one that reads it (else ::text), then any that convert."""
+    if not accessors:
+        return Reader(lambda page, node: page.text(node))
+    first, *others = accessors
+    built = _rule(first).build(first, setting)
+    if not isinstance(built, Reader):
+        return _after(built, _accessors(others, setting))
     for accessor in others:
-        _rule(accessor)
-        raise QueryError(
-            f"{accessor.span.text} reads a node, and {first.span.text} has already given a value", accessor.span
-        )
-    return reader
+        if not (convert := _rule(accessor).convert) or built.type != "VARCHAR":
+            raise QueryError(
+                f"{accessor.span.text} cannot follow {first.span.text}, which gives a value", accessor.span
+            )
+        built, first = convert(accessor, setting, built.read), accessor
+    return built
+
+
+def _after(move: Move, rest: Reader) -> Reader:
+    return Reader(lambda page, node: rest.read(*moved) if (moved := move(page, node)) else None, rest.type)
 
 
 def _rule(accessor: Accessor) -> PseudoElementRule:

@@ -14,28 +14,28 @@ from dql.selectors.filters import Nodes
 from dql.selectors.matcher import Matcher
 
 
-class Move(NamedTuple):
+class Finder(NamedTuple):
     first: Callable[[Page, RawNode], RawNode | None]
     all: Callable[[Page, RawNode], Nodes]
 
 
-def compile_hop(hop: Hop, dialect: str) -> Move:
+def compile_hop(hop: Hop, dialect: str) -> Finder:
     matcher = compile_selectors(hop.selectors, dialect, relative=hop.axis == "inside")
     if hop.axis == "inside":
-        return Move(matcher.first, matcher.all)
+        return Finder(matcher.first, matcher.all)
     if hop.axis == "page":
-        return Move(
+        return Finder(
             lambda page, _: next(iter(matcher.everywhere(page)), None), lambda page, _: matcher.everywhere(page)
         )
     nearest_first = _enclosing if hop.axis == "closest" else _preceding
-    return Move(
+    return Finder(
         lambda page, node: next(nearest_first(matcher, page, node), None),
         lambda page, node: list(nearest_first(matcher, page, node))[::-1],
     )
 
 
 def _enclosing(matcher: Matcher, page: Page, node: RawNode) -> Iterator[RawNode]:
-    matches = page.remember((matcher, "set"), lambda: set(matcher.everywhere(page)))
+    matches = matcher.members(page)
     return (ancestor for ancestor in page.tree.ancestors(node) if ancestor in matches)
 
 

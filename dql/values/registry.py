@@ -7,17 +7,20 @@ from typing import NamedTuple
 
 from dql.dom import describe
 from dql.dom.text import own_text
+from dql.language.errors import Error
 from dql.language.syntax import Accessor
-from dql.values import basic
-from dql.values.reader import Read, Reader, Setting
+from dql.values import basic, captures, cells, plain, structured
+from dql.values.number import number
+from dql.values.reader import Move, Read, Reader, Setting
 
 
 class PseudoElementRule(NamedTuple):
     name: str
     summary: str
-    build: Callable[[Accessor, Setting], Reader]
+    build: Callable[[Accessor, Setting], Reader | Move]
     takes: str = ""  # The arguments, as help shows them.
     words: tuple[int, int] = (0, 0)  # The fewest and most arguments.
+    convert: Callable[[Accessor, Setting, Read], Reader] | None = None  # If it can also follow text.
 
     @property
     def usage(self) -> str:
@@ -32,11 +35,22 @@ _RULES = [
     _fixed("text", "All text inside, as read.", lambda page, node: page.text(node)),
     _fixed("own-text", "The same, from direct text children only.", lambda page, node: own_text(page.tree, node)),
     _fixed("raw-text", "The DOM's textContent, untouched.", lambda page, node: page.tree.raw_text(node)),
+    _fixed("plain", "Text with layout: lines, paragraphs and the addresses of links.", plain.plain_text),
+    _fixed("markdown", "The subtree as Markdown.", plain.markdown),
     _fixed("html", "The node as HTML.", lambda page, node: page.tree.html(node)),
     _fixed("inner-html", "Its children as HTML.", lambda page, node: page.tree.inner_html(node)),
     PseudoElementRule("attr", "The attribute, or NULL; the same as @name.", basic.attribute, "name", (1, 1)),
     _fixed("attrs", "A map of its attributes.", lambda page, node: page.tree.attributes(node), "MAP(VARCHAR, VARCHAR)"),
     PseudoElementRule("url", "The attribute resolved against <base> and the address.", basic.url, "href", (1, 1)),
+    PseudoElementRule("number", "The one number in the text, given its decimal mark.", number, "['.']", (0, 1), number),
+    PseudoElementRule(
+        "json", "The text or attribute as JSON.", structured.read_json, "[name]", (0, 1), structured.read_json
+    ),
+    PseudoElementRule("jsonld", "The page's first JSON-LD of that type.", structured.read_jsonld, "['Type']", (0, 1)),
+    PseudoElementRule("cell", "On a table row, the cell under that heading.", cells.cell, "'Heading'", (1, 1)),
+    PseudoElementRule("without", "The node with the matches of the selector cut out.", basic.without, "s"),
+    PseudoElementRule("capture", "A group of the selector's :tree().", captures.capture, "n", (1, 1)),
+    PseudoElementRule("format", "Its groups in a template.", captures.format_captures, "'\\1-\\2'", (1, 1)),
     _fixed("tag", "Its tag name.", lambda page, node: page.tree.tag(node)),
     _fixed("node", "Its start tag.", lambda page, node: describe.start_tag(page.tree, node)),
     _fixed("line", "Its source line; NULL for an implied element.", lambda page, node: page.tree.line(node), "BIGINT"),
@@ -52,5 +66,14 @@ INTERNAL = {
 }
 
 
+_ALL = dict(_BUILT_IN)
+
+
 def pseudo_elements() -> Mapping[str, PseudoElementRule]:
-    return _BUILT_IN
+    return _ALL
+
+
+def add(rule: PseudoElementRule) -> None:
+    if rule.name in _BUILT_IN:
+        raise Error(f"::{rule.name} is built in", None, "give the plugin another name")
+    _ALL[rule.name] = rule

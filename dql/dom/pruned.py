@@ -1,0 +1,88 @@
+"""A tree with some nodes cut out. It is a view, so the rest keep their lines and ancestors."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from dql.dom.describe import start_tag
+from dql.dom.tree import TEXT, RawNode, Tree
+
+
+class PrunedTree(Tree):
+    def __init__(self, whole: Tree, cut: Iterable[RawNode]) -> None:
+        self._whole = whole
+        self._cut = set(cut)
+        self.dialect, self.document, self.root = whole.dialect, whole.document, whole.root
+        self._changed: set[RawNode] = set()  # The elements that have lost a descendant.
+        for node in self._cut:
+            for ancestor in whole.ancestors(node):
+                if ancestor in self._changed:
+                    break
+                self._changed.add(ancestor)
+
+    def _remaining(self, nodes: Iterable[RawNode]) -> list[RawNode]:
+        return [node for node in nodes if self._cut.isdisjoint([node, *self.ancestors(node)])]
+
+    def _pieces(self, top: RawNode) -> Iterator[RawNode | tuple[RawNode, bool]]:
+        """What is left below `top`: untouched nodes, and (element, opening) round each changed one."""
+        pending = list(reversed(self.children(top)))
+        while pending:
+            piece = pending.pop()
+            if type(piece) is not tuple and piece in self._changed:
+                pending += [(piece, False), *reversed(self.children(piece)), (piece, True)]
+            else:
+                yield piece
+
+    def select(self, query: str, scope: RawNode) -> list[RawNode]:
+        return self._remaining(self._whole.select(query, scope))
+
+    def having(self, attribute: str) -> list[RawNode]:
+        return self._remaining(self._whole.having(attribute))
+
+    def descendants(self) -> Iterable[RawNode]:
+        return self._remaining(self._whole.descendants())
+
+    def children(self, node: RawNode) -> Sequence[RawNode]:
+        children = self._whole.children(node)
+        return [child for child in children if child not in self._cut] if node in self._changed else children
+
+    def raw_text(self, node: RawNode) -> str:
+        if node not in self._changed:
+            return self._whole.raw_text(node)
+        nodes = (piece for piece in self._pieces(node) if type(piece) is not tuple)
+        return "".join(self._whole.raw_text(each) for each in nodes if self.is_element(each) or self.tag(each) == TEXT)
+
+    def html(self, node: RawNode) -> str:
+        if node not in self._changed:
+            return self._whole.html(node)
+        return self._tag_html(node, True) + self.inner_html(node) + self._tag_html(node, False)
+
+    def inner_html(self, node: RawNode) -> str:
+        if node not in self._changed:
+            return self._whole.inner_html(node)
+        pieces = self._pieces(node)
+        return "".join(self._tag_html(*piece) if type(piece) is tuple else self._whole.html(piece) for piece in pieces)
+
+    def _tag_html(self, element: RawNode, opening: bool) -> str:
+        return start_tag(self, element) if opening else f"</{self.tag(element)}>"
+
+    def tag(self, node: RawNode) -> str:
+        return self._whole.tag(node)
+
+    def parent(self, node: RawNode) -> RawNode | None:
+        return self._whole.parent(node)
+
+    def attribute(self, node: RawNode, name: str) -> str | None:
+        return self._whole.attribute(node, name)
+
+    def attributes(self, node: RawNode) -> dict[str, str]:
+        return self._whole.attributes(node)
+
+    def is_valueless(self, node: RawNode, name: str) -> bool:
+        return self._whole.is_valueless(node, name)
+
+    def line(self, node: RawNode) -> int | None:
+        return self._whole.line(node)
+
+    def base_href(self) -> str | None:
+        return self._whole.base_href()

@@ -1,0 +1,1 @@
+"""Nodes for Python code, and the plugins that are given them."""
