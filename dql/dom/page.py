@@ -42,6 +42,11 @@ class Loading(NamedTuple):
 
 
 def load(document: Document, loading: Loading) -> Page:
-    from dql.dom.browser import BrowserTree  # Late, as a process that only plans needs no parser.
+    # The imports are late, as a process needs one parser at most.
+    if loading.engine == "lxml":
+        from dql.dom.lxml_html import LxmlHtmlTree
+
+        return Page(LxmlHtmlTree(read(document), loading.encoding), document)
+    from dql.dom.browser import BrowserTree
 
     return Page(BrowserTree(read(document, loading.in_worker), loading.encoding), document)

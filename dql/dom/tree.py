@@ -69,6 +69,10 @@ class Tree(ABC):
     @abstractmethod
     def base_href(self) -> str | None: ...
 
+    def remarks(self) -> Iterable[str]:
+        """What the user should know about how this page was read. Pages that say the same share a note."""
+        return ()
+
     def is_element(self, node: RawNode) -> bool:
         return self.tag(node)[0] != "#"
 

@@ -78,6 +78,7 @@ def scan_batch(scan: Scan, documents: Sequence[Document]) -> Harvest:
         except MemoryError:
             harvest.failures.append((document.name, "there was not enough memory for it"))
             continue
+        harvest.remarks.hear(page)
         del page  # So that the next tree can take this one's memory.
         harvest.names.append(document.name)
         for taken, (count, columns) in zip(harvest.yields, extracted, strict=True):

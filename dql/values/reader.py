@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
-from dql.language.errors import nearest
+from dql.language.errors import nearest, printable
 from dql.language.syntax import BUILT_IN_NAMES
 
 Read = Callable[[Page, RawNode], Any]
@@ -29,6 +29,13 @@ class Remarks:
         self.found: set[str] = set()  # Attributes that some node had.
         self.missed: Counter[str] = Counter()
         self.instead: dict[str, set[str]] = {}  # What the nodes that lacked an attribute did have.
+        self.pages: Counter[str] = Counter()  # How many pages' trees made each remark.
+        self.first_page: dict[str, str] = {}
+
+    def hear(self, page: Page) -> None:
+        for remark in page.tree.remarks():
+            self.pages[remark] += 1
+            self.first_page.setdefault(remark, page.document.name)
 
     def miss(self, name: str, page: Page, node: RawNode) -> None:
         self.missed[name] += 1
@@ -37,11 +44,15 @@ class Remarks:
 
     def merge(self, other: Remarks) -> None:
         self.found |= other.found
+        self.pages += other.pages
+        for remark, name in other.first_page.items():
+            self.first_page.setdefault(remark, name)
         for name, names in other.instead.items():
             self.instead.setdefault(name, set()).update(names)
 
     def notes(self) -> list[str]:
-        return [_never_found(name, names) for name, names in self.instead.items() if name not in self.found]
+        notes = [_about_pages(remark, name, self.pages[remark] - 1) for remark, name in self.first_page.items()]
+        return notes + [_never_found(name, names) for name, names in self.instead.items() if name not in self.found]
 
 
 class Setting(NamedTuple):
@@ -49,6 +60,11 @@ class Setting(NamedTuple):
 
     dialect: str
     remarks: Remarks
+
+
+def _about_pages(remark: str, first: str, others: int) -> str:
+    more = f" and {others:,} more page{'s' if others > 1 else ''}" if others else ""
+    return f"{printable(first)}{more}: {remark}"
 
 
 def _never_found(name: str, present: set[str]) -> str:
