@@ -31,6 +31,11 @@ _OPTIONS = [
     ),
     click.option("--db", metavar="FILE", help="Keep tables in this DuckDB file."),
     click.option(
+        "--engine",
+        type=click.Choice(["browser", "lxml"], case_sensitive=False),
+        help="Whose tree: a browser's, or a Scrapy spider's; wins over USE. [default: browser]",
+    ),
+    click.option(
         "--jobs", "-j", type=int, metavar="N", help="Workers. [default: all cores, or none for a small input]"
     ),
     click.option("--encoding", metavar="E", help="Decode pages as E, whatever they declare."),

@@ -27,7 +27,11 @@ _ELSEWHERE = {
 
 
 def dialect_named(name: str) -> Dialect:
-    return {"browser": BrowserDialect}[name]()
+    if name == "lxml":
+        from dql.selectors.lxml import LxmlDialect  # Late, so that the browser engine does not wait for lxml.
+
+        return LxmlDialect()
+    return BrowserDialect()
 
 
 def compile_selectors(selectors: css.Selectors, dialect: str, relative: bool = False) -> Matcher:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from dql.selectors import additions, logical
+from dql.selectors import additions, logical, xpath
 from dql.selectors.rule import ONE, PseudoClassRule
 from dql.selectors.standard import STANDARD
 
@@ -20,6 +20,7 @@ _ADDITIONS = [
     PseudoClassRule("after", "Wholly after some match of the selector.", "s", build=logical.landmark),
     PseudoClassRule("before", "Wholly before some match of the selector.", "s", build=logical.landmark),
     PseudoClassRule("inside", "A descendant of some match of the selector.", "s", build=logical.landmark),
+    PseudoClassRule("xpath", "The XPath expression selects it, starting at the scope.", "'…'", ONE, xpath.selected_by),
     PseudoClassRule("text-node", "A text node that is not blank.", build=additions.node_kind),
     PseudoClassRule("comment-node", "A comment.", build=additions.node_kind),
 ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dql.dom import describe
 from dql.dom.text import own_text
 from dql.language.syntax import Accessor
-from dql.values import basic
+from dql.values import basic, spider
 from dql.values.reader import Read, Reader, Setting
 
 
@@ -21,7 +21,8 @@ class PseudoElementRule(NamedTuple):
 
     @property
     def usage(self) -> str:
-        return f"::{self.name}({self.takes})" if self.takes else f"::{self.name}"
+        name = self.name if self.name.isupper() else f"::{self.name}"  # CSS() and XPATH() are written as calls.
+        return f"{name}({self.takes})" if self.takes else name
 
 
 def _fixed(name: str, summary: str, read: Read, type_: str = "VARCHAR") -> PseudoElementRule:
@@ -42,6 +43,8 @@ _RULES = [
     _fixed("line", "Its source line; NULL for an implied element.", lambda page, node: page.tree.line(node), "BIGINT"),
     _fixed("depth", "How many elements enclose it.", describe.depth, "BIGINT"),
     _fixed("path", "A selector for just this node.", describe.css_path),
+    PseudoElementRule("CSS", "What parsel's .css(…).get() returns.", spider.parsel_value, "'…'", (2, 2)),
+    PseudoElementRule("XPATH", "What parsel's .xpath(…).get() returns.", spider.parsel_value, "'…'", (2, 2)),
     _fixed("doc", "The document's name.", lambda page, _: page.document.name),
 ]
 _BUILT_IN = {rule.name: rule for rule in _RULES}

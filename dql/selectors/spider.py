@@ -1,0 +1,123 @@
+"""Runs and checks XPath and CSS in parsel's terms. Loading this loads lxml, so load it late."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+
+from cssselect import SelectorError
+from lxml import etree
+from parsel import Selector, SelectorList, css2xpath
+
+from dql.dom.lxml import TextNode
+from dql.dom.mirror import mirror_of
+from dql.dom.page import Page
+from dql.dom.tree import RawNode
+from dql.language.css import Argument
+from dql.language.errors import QueryError
+from dql.selectors import xpath_text
+from dql.sources.document import Unreadable
+
+# The last four come from the Python behind has-class() and the re: functions, and from very long selectors.
+FAILURES = (SelectorError, etree.XPathError, ValueError, TypeError, re.error, RecursionError)
+
+_BLANK = Selector(text="<html></html>", type="html")
+
+
+def cause(failure: Exception) -> str:
+    if isinstance(failure, RecursionError):
+        return "it is too long"
+    text = str(failure).rstrip(".")
+    return text[:1].lower() + text[1:]
+
+
+def try_out(expression: str) -> object:
+    """The result on a blank page. Raises one of FAILURES."""
+    return _compiled(expression)(_BLANK.root)
+
+
+def check_xpath(expression: Argument) -> object:
+    """Gives the result on a blank page, whose type is the same on every page."""
+    culprit = None
+    try:
+        _compiled(expression.text)
+        for culprit in xpath_text.pieces(expression.text):
+            try_out(f"self::*[{culprit}]")
+        culprit = None
+        return try_out(expression.text)
+    except FAILURES as failure:
+        hints = [f"the fault is in {culprit}"] if culprit else []
+        raise QueryError(f"this is not valid XPath 1.0: {cause(failure)}", expression.span, *hints) from None
+
+
+def check_css(selector: Argument) -> None:
+    try:
+        try_out(css2xpath(selector.text))
+    except FAILURES as failure:
+        hint = "CSS() takes what parsel takes; for DQL's own selectors, use braces: {…}"
+        raise QueryError(f"parsel cannot run this selector: {cause(failure)}", selector.span, hint) from None
+
+
+def results(page: Page, node: RawNode, language: str, query: str) -> SelectorList[Selector]:
+    """What parsel's `css` or `xpath` gives from that node."""
+    mirror = mirror_of(page)
+    twin = mirror.twin(node)
+    if not page.tree.is_element(node):  # parsel goes nowhere from a string, and refuses to start at a comment.
+        twin = twin.data if type(twin) is TextNode else Selector(root=twin).get()
+    start = Selector(root=twin, type=mirror.syntax)
+    with _failing_the_page(query):
+        return start.css(query) if language == "CSS" else start.xpath(query)
+
+
+def selected(page: Page, start: RawNode, expression: str) -> Callable[[RawNode], bool]:
+    """The test of whether the expression selects a node."""
+    twin = mirror_of(page).twin
+    if start is page.tree.document:
+        start = page.tree.root
+    with _failing_the_page(expression):
+        if page.tree.is_element(start):
+            found = _compiled(expression)(twin(start))
+        else:
+            found = _from_leaf(twin(page.tree.root), twin(start), expression)
+    members = {_node(each) for each in found}
+    return lambda node: twin(node) in members
+
+
+def _node(result: RawNode) -> RawNode:
+    """Text comes back from lxml as a string that knows its place."""
+    if getattr(result, "is_text", False) or getattr(result, "is_tail", False):
+        return TextNode(result.getparent(), result.is_tail)
+    return result
+
+
+def _from_leaf(root: RawNode, leaf: RawNode, expression: str) -> list[RawNode]:
+    """lxml cannot start at text or a comment, but a predicate can: step there, and hand the result out."""
+    found: list[RawNode] = []
+    near, axis = leaf, "self"
+    if type(leaf) is TextNode:
+        near, axis = leaf.owner, "following-sibling" if leaf.is_tail else "child"
+    root.xpath(
+        f"$near/{axis}::node()[1][hand-out({expression})]",
+        near=near,
+        namespaces=_BLANK.namespaces,
+        extensions={(None, "hand-out"): lambda _, nodes: found.extend(nodes)},
+    )
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _compiled(expression: str) -> RawNode:
+    # lxml registers a mapped namespace's functions on every call, so map only those in use.
+    namespaces = {prefix: uri for prefix, uri in _BLANK.namespaces.items() if f"{prefix}:" in expression}
+    return etree.XPath(expression, namespaces=namespaces)
+
+
+@contextmanager
+def _failing_the_page(query: str) -> Iterator[None]:
+    """Some faults need a page to show, such as a regular expression taken from an attribute."""
+    try:
+        yield
+    except FAILURES as failure:
+        raise Unreadable(f"{query} failed on it: {cause(failure)}") from None
