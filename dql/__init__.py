@@ -7,6 +7,8 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from dql.api.parsing import parse as parse
+    from dql.api.reference import Entry as Entry
+    from dql.api.reference import reference as reference
     from dql.api.result import Result as Result
     from dql.api.session import Session as Session
     from dql.api.session import connect as connect
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 # Names load on first use: `dql --help` and worker processes need few of them.
 _EXPORTS = {
     "dql.api.parsing": "parse",
+    "dql.api.reference": "Entry reference",
     "dql.api.result": "Result",
     "dql.api.session": "Session connect query",
     "dql.engine.dispatch": "Progress",

@@ -12,6 +12,7 @@ import sys
 
 import pytest
 
+from dql.cli.query import COMMANDS
 from tests.support.commands import dql, environment, on_terminal
 from tests.support.environment import ROOT
 
@@ -63,6 +64,15 @@ def test_links_lead_somewhere(page):
 
 def test_every_option_is_documented():
     manual = "".join(page.read_text() for page in PAGES)
-    options = set(re.findall(r"--[a-z-]+", dql("--help").stdout))
+    helps = [dql("--help"), *(dql(command, "--help") for command in COMMANDS)]
+    options = {option for each in helps for option in re.findall(r"--[a-z-]+", each.stdout)}
+    options |= {f"dql {command}" for command in COMMANDS}
     assert "--format" in options
     assert {option for option in options if option not in manual} == set()
+
+
+def test_the_reference_page_is_the_registry():
+    page, generated = ROOT / "docs/reference.md", dql("reference", "--markdown").stdout
+    if os.environ.get("DQL_UPDATE_DOCS"):
+        page.write_text(generated)
+    assert page.read_text() == generated

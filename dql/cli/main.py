@@ -7,12 +7,13 @@ import io
 import os
 import signal
 import sys
+from importlib import import_module
 from typing import NoReturn
 
 import click
 
 from dql.cli import messages
-from dql.cli.query import query
+from dql.cli.query import COMMANDS, query
 from dql.language.errors import Error
 
 
@@ -27,15 +28,21 @@ def main() -> NoReturn:
 
 
 def run(arguments: list[str]) -> int:
+    command, name = query, "dql"
     try:
-        with query.make_context("dql", arguments) as context:
-            status: int = query.invoke(context)
+        if arguments and arguments[0] in COMMANDS:
+            command = getattr(import_module(f"dql.cli.{arguments[0]}"), arguments[0])
+            name = f"dql {arguments.pop(0)}"
+        with command.make_context(
+            name, arguments, help_option_names=["-h", "--help"], max_content_width=100
+        ) as context:
+            status: int = command.invoke(context)
         sys.stdout.flush()
         return status
     except click.exceptions.Exit as done:
         return done.exit_code
     except click.ClickException as mistake:
-        messages.error(Error(mistake.format_message(), None, "see dql --help"))
+        messages.error(Error(mistake.format_message(), None, f"see {name} --help"))
     except Error as error:
         messages.error(error)
     except KeyboardInterrupt:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -24,15 +24,32 @@ def _parameters(_context: click.Context, _option: click.Parameter, given: tuple[
     return {name.removeprefix("$"): value for name, _, value in (each.partition("=") for each in given)}
 
 
+def _load_plugins(_context: click.Context, _option: click.Parameter, paths: tuple[str, ...]) -> None:
+    with redirect_stdout(sys.stderr):
+        for path in paths:
+            dql.load_plugin(path)
+
+
+plugin_option = click.option(
+    "--plugin",
+    metavar="FILE.py",
+    multiple=True,
+    callback=_load_plugins,
+    expose_value=False,
+    help="Load your own pseudo-classes and values.",
+)
 _OPTIONS = [
     click.option("--from", "documents", metavar="DOCS", multiple=True, help="The default documents; wins over USE."),
     click.option(
         "--param", "parameters", metavar="NAME=VALUE", multiple=True, callback=_parameters, help="Bind $NAME."
     ),
-    click.option(
-        "--plugin", "plugins", metavar="FILE.py", multiple=True, help="Load your own pseudo-classes and values."
-    ),
+    plugin_option,
     click.option("--db", metavar="FILE", help="Keep tables in this DuckDB file."),
+    click.option(
+        "--engine",
+        type=click.Choice(["browser", "lxml"], case_sensitive=False),
+        help="Whose tree: a browser's, or a Scrapy spider's; wins over USE. [default: browser]",
+    ),
     click.option(
         "--jobs", "-j", type=int, metavar="N", help="Workers. [default: all cores, or none for a small input]"
     ),
@@ -49,8 +66,6 @@ def session_options(command: Command) -> Command:
 @contextmanager
 def open_session(options: dict[str, Any], show_progress: bool = True) -> Iterator[Session]:
     """`options` are those above, less the parameters."""
-    for plugin in options.pop("plugins"):
-        dql.load_plugin(plugin)
     bar = ProgressBar()
     on_progress = bar if show_progress and sys.stderr.isatty() else None
     try:

@@ -13,8 +13,13 @@ from dql.cli import messages
 from dql.cli.options import open_session, session_options
 from dql.output.formats import FORMATS, format_of
 
+# Each is the function of that name in the module of that name.
+COMMANDS = {
+    "reference": "List the pseudo-classes and values.",
+}
 
-@click.command(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+@click.command(epilog="\b\nOther commands:\n" + "\n".join(f"  dql {name:10} {text}" for name, text in COMMANDS.items()))
 @click.argument("script", required=False)
 @click.option("-q", "--query", "statements", metavar="STATEMENTS", multiple=True, help="Run these statements.")
 @click.option(

@@ -14,7 +14,8 @@ from dql.language.errors import QueryError, plural
 from dql.language.naming import column_names
 from dql.language.syntax import Expression, Select
 from dql.selectors.compile import compile_selectors
-from dql.values.reader import Remarks, Setting
+from dql.values.reader import Setting
+from dql.values.remarks import Remarks
 
 
 def plan_select(select: Select, database: Database, engine: str, plugin_types: Mapping[syntax.Accessor, str]) -> Plan:

@@ -20,7 +20,7 @@ from dql.language.errors import DocumentError, plural
 from dql.language.syntax import Select
 from dql.sources.corpus import Corpus
 from dql.values.custom import UNKNOWN, common_type
-from dql.values.reader import Remarks
+from dql.values.remarks import Remarks
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation

@@ -12,7 +12,8 @@ from dql.engine.shipping import install_plugins
 from dql.selectors.compile import compile_selectors
 from dql.sources.document import Document, Unreadable
 from dql.values.compile import compile_value
-from dql.values.reader import Remarks, Setting
+from dql.values.reader import Setting
+from dql.values.remarks import Remarks
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str, skipkeys=True).encode
 
@@ -87,6 +88,7 @@ def scan_batch(scan: Scan, documents: Sequence[Document]) -> Harvest:
         except MemoryError:
             harvest.failures.append((document.name, "there was not enough memory for it"))
             continue
+        harvest.remarks.hear(page)
         del page  # So that the next tree can take this one's memory.
         harvest.names.append(document.name)
         for taken, (count, columns) in zip(harvest.yields, extracted, strict=True):

@@ -12,7 +12,8 @@ from dql.nodes import plugins
 from dql.selectors.compile import compile_selectors
 from dql.selectors.matcher import Matcher
 from dql.values.compile import compile_value
-from dql.values.reader import Reader, Remarks, Setting
+from dql.values.reader import Reader, Setting
+from dql.values.remarks import Remarks
 
 
 @lru_cache(maxsize=1024)

@@ -13,18 +13,17 @@ from dql.values.reader import Move, Reader, Setting
 
 
 def attribute(accessor: Accessor, setting: Setting) -> Reader:
-    name, remarks = accessor.arguments[0].text, setting.remarks
+    name, sought = accessor.arguments[0].text, setting.remarks.attributes
     if not accessor.arguments[0].quoted:
         name = name.removeprefix("@")
-    found = remarks.found
 
     def read(page: Page, node: RawNode) -> str | None:
         value = page.tree.attribute(node, name)
-        if name not in found:
-            if value is None:
-                remarks.miss(name, page, node)
-            else:
-                found.add(name)
+        if name not in sought.found:
+            if value is not None:
+                sought.found.add(name)
+            elif sought.is_sampling(name):
+                sought.miss(name, page.tree.attributes(node))
         return value
 
     return Reader(read)

@@ -33,9 +33,10 @@ def cell(accessor: Accessor, setting: Setting) -> Move:
             return None
         table = page.remember(("table", element), lambda: _Table(page, element))
         if (columns := table.columns(heading)) is None:
-            setting.remarks.headings.setdefault(heading, set()).update(list(table.headings)[:100])
+            if setting.remarks.headings.is_sampling(heading):
+                setting.remarks.headings.miss(heading, table.headings)
             return None
-        setting.remarks.found_headings.add(heading)
+        setting.remarks.headings.found.add(heading)
         under = [each.node for each in table.body.get(row, ()) if each.start < columns[1] and each.end > columns[0]]
         # Under a wide heading, the first cell may be just an icon or a blank.
         found = next((each for each in under if page.text(each)), under[0] if under else None)

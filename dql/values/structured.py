@@ -12,7 +12,8 @@ from dql.dom.tree import RawNode
 from dql.language.errors import QueryError
 from dql.language.syntax import Accessor
 from dql.values.basic import attribute
-from dql.values.reader import Read, Reader, Remarks, Setting
+from dql.values.reader import Read, Reader, Setting
+from dql.values.remarks import Remarks
 
 # What scripts put round their data: an assignment, or the comments that once hid it from old browsers.
 _OPENING = r"(?:(?://|/\*)?\s*(?:<!\[CDATA\[|<!--)\s*(?:\*/)?\s*)?(?:(?:(?:var|let|const)\s+)?[\w$][\w$.'\"\[\]]*\s*=)?"
