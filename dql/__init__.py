@@ -6,13 +6,19 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from dql.api.files import assertions_in as assertions_in
+    from dql.api.files import read_script as read_script
     from dql.api.parsing import parse as parse
     from dql.api.reference import Entry as Entry
     from dql.api.reference import reference as reference
+    from dql.api.report import CheckFailed as CheckFailed
+    from dql.api.report import Report as Report
     from dql.api.result import Result as Result
     from dql.api.session import Session as Session
     from dql.api.session import connect as connect
     from dql.api.session import query as query
+    from dql.checks.outcome import Failure as Failure
+    from dql.checks.outcome import Outcome as Outcome
     from dql.engine.dispatch import Progress as Progress
     from dql.engine.stream import Stream as Stream
     from dql.language.errors import DataError as DataError
@@ -31,6 +37,9 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "dql.api.parsing": "parse",
     "dql.api.reference": "Entry reference",
+    "dql.api.files": "assertions_in read_script",
+    "dql.api.report": "CheckFailed Report",
+    "dql.checks.outcome": "Failure Outcome",
     "dql.api.result": "Result",
     "dql.api.session": "Session connect query",
     "dql.engine.dispatch": "Progress",

@@ -1,22 +1,26 @@
-"""Runs a script's statements in order, having checked them all first."""
+"""Runs scripts' statements in order, having checked them all first."""
 
 from __future__ import annotations
 
+import os
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from dql.dom.page import Loading
+from dql.api.workspace import Defaults, Workspace
 from dql.engine import tables
 from dql.engine.branches import with_branches
-from dql.engine.database import Database
-from dql.engine.dispatch import Dispatcher
 from dql.engine.runner import Runner
 from dql.engine.stream import Stream
 from dql.language import syntax
-from dql.language.errors import QueryError
-from dql.sources.corpus import Base, Corpus, Pipes
+from dql.language.errors import DataError, NoDocuments, QueryError
+from dql.language.parser import parse_script
+from dql.sources.corpus import Base, Corpus
+
+if TYPE_CHECKING:
+    from dql.checks.judge import Judge
+    from dql.checks.outcome import Outcome
 
 # SQL after which a later statement may mean something new, and so cannot be checked ahead.
 _DEFINES = re.compile(r"(?i)\b(macro|function|type|load)\b")
@@ -24,61 +28,57 @@ _DEFINES = re.compile(r"(?i)\b(macro|function|type|load)\b")
 Step = Callable[[], Stream]
 
 
-class Defaults(NamedTuple):
-    """What USE has set."""
+class Script(NamedTuple):
+    statements: tuple[syntax.Statement, ...]
+    folder: str  # Where its relative paths start.
 
-    documents: syntax.Documents | None = None
-    folder: str = ""
-    engine: str | None = None
-    base: Base | None = None
-
-
-class Workspace:
-    """What a session keeps from one script to the next."""
-
-    def __init__(
-        self, db: Any, jobs: int | None, loading: Loading, engine: str | None, documents: syntax.Documents | None
-    ) -> None:
-        self._db = db
-        self.loading = loading
-        self.engine = engine  # This and `documents` win over USE.
-        self.documents = documents
-        self.defaults = Defaults()
-        self.dispatcher = Dispatcher(jobs)
-        self.pipes = Pipes()
-
-    @cached_property
-    def database(self) -> Database:
-        """Opened late, so that workers start while DuckDB loads."""
-        return Database(self._db)
-
-    def close(self) -> None:
-        self.dispatcher.close()
-        if "database" in vars(self):
-            self.database.close()
+    @classmethod
+    def parse(cls, text: str, parameters: Mapping[str, Any], path: str | os.PathLike[str] | None) -> Script:
+        return cls(parse_script(text, parameters, os.fspath(path or "query")), os.path.dirname(path or ""))
 
 
-class Script:
-    def __init__(self, workspace: Workspace, folder: str, parameters: Mapping[str, Any], tree: bool) -> None:
+class Manner(NamedTuple):
+    """How a run differs from the plainest."""
+
+    tree: bool = False
+    keep_last: bool = True
+    hints: bool = False
+    apart: bool = False  # Each script starts from the session's defaults and tables, and leaves them as they were.
+    diagnosed: int | None = None
+    for_report: bool = False
+
+
+class Run:
+    def __init__(self, workspace: Workspace, parameters: Mapping[str, Any], manner: Manner) -> None:
         self._workspace = workspace
-        self._folder = folder
         self._parameters = parameters
-        self._tree = tree
+        self._manner = manner
         self._defaults = workspace.defaults
+        self._folder = ""
         self._corpora: dict[tuple[Any, ...], Corpus] = {}
+        self._judges: dict[tuple[Any, ...], Judge] = {}
+        self._unreadable: list[Any] = []  # What the tables made so far are missing.
 
-    def run(self, statements: Sequence[syntax.Statement], keep_last: bool) -> Iterator[Stream]:
-        waiting: list[tuple[Step, bool]] = []
-        last_reader = max((n for n, each in enumerate(statements) if isinstance(each, syntax.RawSql)), default=-1)
-        for number, statement in enumerate(statements):
-            waiting.append((self._prepare(statement), keep_last or number < last_reader))
-            if isinstance(statement, syntax.RawSql) and _DEFINES.search(statement.text):
-                yield from self._execute(waiting)
+    def streams(self, scripts: Sequence[Script]) -> Iterator[Stream]:
+        waiting: deque[tuple[Step, bool]] = deque()
+        start = self._workspace.defaults
+        for statements, self._folder in scripts:
+            last_reader = max((n for n, each in enumerate(statements) if _reads_tables(each)), default=-1)
+            if self._manner.apart:
+                self._defaults = start
+                mark, restore = self._isolation(start)
+                waiting.append((mark, False))
+            for number, statement in enumerate(statements):
+                waiting.append((self._prepare(statement), self._manner.keep_last or number < last_reader))
+                if isinstance(statement, syntax.RawSql) and _DEFINES.search(statement.text):
+                    yield from self._execute(waiting)
+            if self._manner.apart:
+                waiting.append((restore, False))
         yield from self._execute(waiting)
 
-    def _execute(self, waiting: list[tuple[Step, bool]]) -> Iterator[Stream]:
+    def _execute(self, waiting: deque[tuple[Step, bool]]) -> Iterator[Stream]:
         while waiting:
-            step, keep = waiting.pop(0)
+            step, keep = waiting.popleft()
             stream = step()
             if keep and stream.columns and stream.branches is None and not stream.is_prose:
                 stream.batches = tables.kept_as_last(stream.batches, self._workspace.database)
@@ -88,6 +88,24 @@ class Script:
                     pass
             finally:
                 getattr(stream.batches, "close", lambda: None)()
+            if stream.outcome is None:
+                self._unreadable += stream.errors
+
+    def _isolation(self, defaults: Defaults) -> tuple[Step, Step]:
+        workspace = self._workspace
+        before: set[str] = set()
+
+        def mark() -> Stream:
+            before.update(tables.in_memory(workspace.database))
+            return Stream()
+
+        def restore() -> Stream:
+            for dropping in tables.in_memory(workspace.database) - before:
+                workspace.database.execute(dropping)
+            workspace.defaults, self._unreadable = defaults, []
+            return Stream()
+
+        return mark, restore
 
     def _prepare(self, statement: syntax.Statement) -> Step:
         workspace = self._workspace
@@ -96,29 +114,78 @@ class Script:
                 return self._use(statement)
             case syntax.RawSql():
                 return lambda: tables.run_sql(statement, self._parameters, workspace.database)
-            case syntax.Select():
-                select = statement
-            case syntax.CreateTable():
-                select = statement.select
-            case syntax.Explain(statement=syntax.Select() as select):
-                pass
-            case _:
-                raise QueryError("assertions are not available", statement.span)
-        runner = self._runner(select, scans=not isinstance(statement, syntax.Explain))
+            case syntax.Assert():
+                return self._assert(statement)
+            case syntax.Explain():
+                return self._explain(statement.statement)
+        select = statement.select if isinstance(statement, syntax.CreateTable) else statement
+        runner = self._runner(select)
         plan = runner.plan(select)
-        if isinstance(statement, syntax.Explain):
-            return lambda: tables.lines_as_result("plan", runner.describe(plan), workspace.database)
         if isinstance(statement, syntax.CreateTable):
             return lambda: tables.create_table(statement, runner.stream(plan), workspace.database)
-        return lambda: with_branches(select, plan, runner) if self._tree else runner.stream(plan)
+        if self._manner.hints and select.selectors:
+            from dql.checks.judge import why_no_matches
+
+            runner.on_no_matches = lambda names: why_no_matches(select, runner, names)
+        return lambda: with_branches(select, plan, runner) if self._manner.tree else runner.stream(plan)
+
+    def _explain(self, statement: syntax.Select | syntax.Assert) -> Step:
+        if isinstance(statement, syntax.Select):
+            runner = self._runner(statement, scans=False)
+            lines = runner.describe(runner.plan(statement))
+        elif statement.table:
+            lines = [f"judge the table {statement.table}, reading no documents"]
+        else:
+            from dql.checks.claim import Claim
+
+            runner = self._runner(statement.rows, scans=False)
+            lines = runner.describe(Claim(statement, runner.plan, False).plan)
+        return lambda: tables.lines_as_result("plan", lines, self._workspace.database)
+
+    def _assert(self, assertion: syntax.Assert) -> Step:
+        from dql.checks.judge import DIAGNOSED, Depth, Judge
+        from dql.checks.outcome import Outcome
+
+        def step(find: Callable[[Stream], Outcome]) -> Stream:
+            stream = Stream()
+            stream.outcome = find(stream)
+            return stream
+
+        if assertion.table:
+            return lambda: step(lambda _: self._judge_table(assertion))
+        try:
+            runner = self._runner(assertion.rows)
+        except NoDocuments as error:
+            missing = Outcome(assertion.name, assertion.span, error=error)
+            return lambda: step(lambda _: missing)
+        diagnosed = self._manner.diagnosed
+        depth = Depth(DIAGNOSED if diagnosed is None else diagnosed, self._manner.for_report)
+        judge = self._judges.setdefault((runner.corpus.identity, runner.loading), Judge(runner, depth))
+        claim = judge.add(assertion)
+        return lambda: step(lambda stream: judge.outcome(claim, stream))
+
+    def _judge_table(self, assertion: syntax.Assert) -> Outcome:
+        from dql.checks.outcome import Outcome
+        from dql.checks.table import judge_table
+
+        try:
+            outcome = judge_table(assertion, self._workspace.database)
+        except DataError as error:
+            return Outcome(assertion.name, assertion.span, error=error)
+        if self._unreadable:  # The table may lack their rows.
+            outcome.status, outcome.unreadable = "error", list(self._unreadable)
+        return outcome
 
     def _use(self, use: syntax.Use) -> Step:
         base = Base(use.base) if use.base else None
         self._defaults = Defaults(use.documents, self._folder, use.engine, base)
-        corpus = self._corpus(None, use)
-        if base:
-            self._defaults = self._defaults._replace(base=base._replace(folders=tuple(corpus.folders)))
-        defaults = self._defaults
+        try:
+            folders = tuple(self._corpus(None, use).folders)
+        except NoDocuments:
+            if not self._manner.apart:  # In a check, each assertion reports it.
+                raise
+            folders = ()
+        self._defaults = defaults = self._defaults._replace(base=base and base._replace(folders=folders))
 
         def apply() -> Stream:
             self._workspace.defaults = defaults
@@ -138,10 +205,14 @@ class Script:
             self._corpora[key] = Corpus(documents, folder, self._defaults.base, self._workspace.pipes)
         return self._corpora[key]
 
-    def _runner(self, select: syntax.Select, scans: bool) -> Runner:
+    def _runner(self, select: syntax.Select, scans: bool = True) -> Runner:
         workspace = self._workspace
         corpus = self._corpus(select.documents, select)
         if scans:
             workspace.dispatcher.executor_for(corpus)
         loading = workspace.loading._replace(engine=workspace.engine or self._defaults.engine or "browser")
         return Runner(corpus, loading, workspace.database, workspace.dispatcher)
+
+
+def _reads_tables(statement: syntax.Statement) -> bool:
+    return isinstance(statement, syntax.RawSql) or (isinstance(statement, syntax.Assert) and bool(statement.table))

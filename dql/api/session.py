@@ -7,17 +7,23 @@ import re
 import threading
 import weakref
 from collections.abc import Callable, Generator, Iterable, Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from dql.api.result import Result
-from dql.api.script import Script, Workspace
+from dql.api.script import Manner, Run, Script
+from dql.api.workspace import Workspace
 from dql.dom.page import Loading, check_loading
 from dql.engine.dispatch import Progress
 from dql.engine.stream import Stream
 from dql.language import syntax
-from dql.language.errors import Error, Source, Span
-from dql.language.parser import parse_documents, parse_script
+from dql.language.errors import DocumentError, Error, Source, Span
+from dql.language.parser import parse_documents
 from dql.language.statement_builder import documents_from
+
+if TYPE_CHECKING:
+    from dql.api.report import Report
+    from dql.checks.outcome import Outcome
+    from dql.views.view import View
 
 Path = str | os.PathLike[str]
 
@@ -51,16 +57,20 @@ class Session:
         self._close = weakref.finalize(self, self._workspace.close)
 
     def query(self, text: str, /, **parameters: Any) -> Result:
-        """Run statements and give the last result. Keyword arguments bind `$name`."""
-        import logging
-
+        """Run statements and give the last result. Keyword arguments bind `$name`. A failed ASSERT raises."""
+        __tracebackhide__ = True
         result = Result(Stream())
+        outcomes: list[Outcome] = []
         with self._lock:
             for stream in self.stream(text, parameters):
                 earlier, result = result, Result(stream) if stream.columns else result
                 result.errors, result.notes = earlier.errors + stream.errors, earlier.notes + stream.notes
-        for error in result.errors:
-            logging.getLogger("dql").warning("%s", error)
+                outcomes += filter(None, [stream.outcome])
+        _log(result.errors)
+        if outcomes:
+            from dql.api.report import Report
+
+            Report(outcomes).raise_for_failures()
         return result
 
     def stream(
@@ -71,18 +81,67 @@ class Session:
         path: Path | None = None,
         tree: bool = False,
         keep_last: bool = True,
+        hints: bool = False,
     ) -> Generator[Stream, None, None]:
         """Run statements, giving each one's rows as they come. Read one stream before asking for the next.
 
         `path` is the file that the text came from, where its relative paths start. `tree` asks for
         `Stream.branches`. Without `keep_last`, a result becomes the table `_` only if this text needs it.
+        With `hints`, a selector that matches nowhere gets a note on why.
         """
+        return self._run([Script.parse(text, parameters or {}, path)], parameters or {}, Manner(tree, keep_last, hints))
+
+    def check(self, assertions: str | Path | type[View], /, **parameters: Any) -> Report:
+        """Judge the assertions in a text, in a file or folder given as a `pathlib.Path`, or of a View."""
+        if isinstance(assertions, str):
+            report = self._judge([Script.parse(assertions, parameters, None)], parameters, Manner(keep_last=False))
+        else:
+            report = self.check_files([assertions], parameters)
+        _log(report.errors)
+        return report
+
+    def check_files(
+        self,
+        targets: Iterable[Path | type[View]],
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        diagnose: int | None = None,
+        for_report: bool = False,
+    ) -> Report:
+        """Judge files, folders and Views. They share scans, but not USE or tables.
+
+        `diagnose` is how many failures of each assertion to look into. `for_report` keeps what `Report.html` needs.
+        """
+        from dql.api.files import read_script, script_files
+
+        targets, parameters = list(targets), parameters or {}
+        paths = script_files(target for target in targets if not isinstance(target, type))
+        scripts = [Script.parse(read_script(path), parameters, path) for path in paths]
+        views = [target for target in targets if isinstance(target, type)]
+        scripts += [Script.parse(view.hypotheses(), {}, f"{view.__module__}:{view.__name__}") for view in views]
+        return self._judge(
+            scripts, parameters, Manner(keep_last=False, apart=True, diagnosed=diagnose, for_report=for_report)
+        )
+
+    def _judge(self, scripts: list[Script], parameters: Mapping[str, Any], manner: Manner) -> Report:
+        from dql.api.report import Report
+
+        if not any(isinstance(statement, syntax.Assert) for script in scripts for statement in script.statements):
+            raise Error("there is no ASSERT to check")
+        with self._lock:
+            streams = list(self._run(scripts, parameters, manner))
+        report = Report([stream.outcome for stream in streams if stream.outcome])
+        report.errors = list({error.doc: error for stream in streams for error in stream.errors}.values())
+        report.notes = [note for stream in streams for note in stream.notes]
+        return report
+
+    def _run(
+        self, scripts: list[Script], parameters: Mapping[str, Any], manner: Manner
+    ) -> Generator[Stream, None, None]:
         if not self._close.alive:
             raise Error("this session is closed")
-        statements = parse_script(text, parameters, os.fspath(path) if path else "query")
-        folder = os.path.dirname(path) if path else ""
         try:
-            yield from Script(self._workspace, folder, parameters or {}, tree).run(statements, keep_last)
+            yield from Run(self._workspace, parameters, manner).streams(scripts)
         except KeyboardInterrupt:
             self._workspace.dispatcher.close()
             raise
@@ -107,6 +166,13 @@ def query(text: str, /, **parameters: Any) -> Result:
     }
     with Session(**options) as session:
         return session.query(text, **parameters)
+
+
+def _log(errors: list[DocumentError]) -> None:
+    import logging
+
+    for error in errors:
+        logging.getLogger("dql").warning("%s", error)
 
 
 def _documents(given: Path | Iterable[Path]) -> syntax.Documents:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import io
-import os
 import signal
 import sys
 from importlib import import_module
@@ -20,9 +19,22 @@ from dql.language.errors import Error
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that clean-ups run.
+    received: list[int] = []
+
+    def interrupt(number: int, _: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt  # So that clean-ups run.
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, interrupt)
     gc.set_threshold(50_000)  # Imports and rows make many objects and few cycles.
-    status = run(sys.argv[1:])
+    try:
+        status = run(sys.argv[1:])
+    except BaseException:  # A compiled library may pass the interruption on as an error of its own.
+        if not received:
+            raise
+    if received:
+        status = 128 + received[0]
     gc.freeze()  # Spares the interpreter a last sweep.
     sys.exit(status)
 
@@ -45,11 +57,8 @@ def run(arguments: list[str]) -> int:
         messages.error(Error(mistake.format_message(), None, f"see {name} --help"))
     except Error as error:
         messages.error(error)
-    except KeyboardInterrupt:
-        return 130
     except OSError as error:
-        # Python would try again to flush standard output as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        messages.abandon_output()
         if isinstance(error, BrokenPipeError):
             return 0
         messages.error(Error(str(error)))

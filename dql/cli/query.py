@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import sys
-from contextlib import ExitStack, closing, redirect_stdout
-from typing import Any
+from contextlib import ExitStack, closing, nullcontext, redirect_stdout
+from typing import Any, TextIO
 
 import click
 
@@ -15,6 +16,7 @@ from dql.output.formats import FORMATS, format_of
 
 # Each is the function of that name in the module of that name.
 COMMANDS = {
+    "check": "Run assertions, for CI.",
     "reference": "List the pseudo-classes and values.",
 }
 
@@ -51,7 +53,7 @@ def query(
 
     With neither SCRIPT nor -q, the statements are read from standard input.
 
-    Exit status: 0 fine, 2 an error or an unreadable document, 130 interrupted.
+    Exit status: 0 fine, 1 an assertion failed, 2 an error or an unreadable document, 130 interrupted.
     """
     from dql.output.writer import Writer
 
@@ -60,6 +62,7 @@ def query(
     format_ = format_ or _default_format(output, on_terminal)
     parameters = options.pop("parameters")
     status = 0
+    has_assertions = "assert" in text.lower()  # Those must still be judged when no one reads the rows.
     with ExitStack() as stack:
         file = sys.stdout
         if output not in (None, "-"):
@@ -71,10 +74,16 @@ def query(
         # Rows that stream onto the terminal would tear the bar.
         session = stack.enter_context(open_session(options, not on_terminal or format_ in ("table", "tree")))
         path = None if script == "-" else script
-        streams = session.stream(text, parameters, path=path, tree=format_ == "tree", keep_last=False)
+        streams = session.stream(
+            text, parameters, path=path, tree=format_ == "tree", keep_last=False, hints=on_terminal
+        )
         said: set[str] = set()
         for stream in stack.enter_context(closing(streams)):
-            summary = writer.write(stream)
+            summary = ""
+            with messages.despite_closed_pipe() if has_assertions else nullcontext():
+                summary = writer.write(stream)
+            if stream.outcome:
+                status = max(status, _show_outcome(stream.outcome, format_, None if output else file))
             for note in stream.notes:
                 if note not in said:
                     messages.note(note)
@@ -94,17 +103,23 @@ def _statements(script: str | None, statements: tuple[str, ...]) -> str:
         return "\n;".join(statements)
     if script is None and sys.stdin.isatty():
         raise click.UsageError("give statements with -q, or a script")
-    return read_script(script or "-")
+    if script in (None, "-"):
+        return sys.stdin.buffer.read().decode("utf-8", "surrogateescape")
+    return dql.read_script(str(script))
 
 
-def read_script(path: str) -> str:
-    try:
-        with click.open_file(path, "rb") as file:
-            content: bytes = file.read()
-    except OSError as error:
-        hints = [f'to run it as a query, try: dql -q "{path}"'] if " " in path else []
-        raise dql.Error(f"cannot read the script {path}: {(error.strerror or '').lower()}", None, *hints) from None
-    return content.decode("utf-8", "surrogateescape")  # The parser points at any byte that is not UTF-8.
+def _show_outcome(outcome: dql.Outcome, format_: str, file: TextIO | None) -> int:
+    """`file` is where results go, unless that is a file of data, which verdicts would spoil."""
+    report = dql.Report([outcome])
+    with messages.despite_closed_pipe():
+        if file and format_ in ("table", "tree"):
+            report.write(file, with_tally=False)
+            return report.exit_status
+        if file and format_ in ("json", "jsonl"):
+            file.write(json.dumps(json.loads(report.json())["assertions"][0]) + "\n")
+        if outcome.status != "pass":
+            report.write(sys.stderr, with_tally=False)
+    return report.exit_status
 
 
 def _default_format(output: str | None, on_terminal: bool) -> str:

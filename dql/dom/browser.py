@@ -125,6 +125,15 @@ class BrowserTree(Tree):
         bases = self.document.select("base[href]")
         return next((base.attr("href") for base in bases if base.namespace is Namespace.HTML), None)
 
+    def column(self, node: RawNode) -> int:
+        return node.source_col or 0
+
+    def source(self) -> str:
+        import turbohtml.detect  # noqa: F401  # It registers the parser's own decoders.
+
+        markup = self._markup
+        return markup if isinstance(markup, str) else bytes(markup).decode(f"whatwg-{self.document.encoding}")
+
     def is_valueless(self, node: RawNode, name: str) -> bool:
         spans = self._as_written[node].source_location if self.attribute(node, name) == "" else None
         span = spans and spans.attrs.get(name.lower())

@@ -8,6 +8,7 @@ from collections import Counter
 from dql.dom.page import Page
 from dql.dom.tree import COMMENT, TEXT, RawNode, Tree
 from dql.language.css import identifier
+from dql.language.errors import clipped
 
 _PLAIN_TAG = re.compile(
     r"(?!(?:and|as|at|allow|assert|else|from|group|having|i[ns]|like|limit|not|or|order|where)$)[a-z][a-z0-9-]*$"
@@ -20,6 +21,14 @@ def start_tag(tree: Tree, node: RawNode) -> str:
         return tree.tag(node)
     attributes = tree.attributes(node).items()
     return f"<{tree.tag(node)}" + "".join(f' {name}="{value.translate(_ESCAPES)}"' for name, value in attributes) + ">"
+
+
+def label(tree: Tree, node: RawNode) -> str:
+    """A short selector that people would know the node by, such as button#more.wide."""
+    name, classes = tree.attribute(node, "id"), (tree.attribute(node, "class") or "").split()
+    marks = [f"#{identifier(name)}"] if name else []
+    marks += [f".{identifier(each)}" for each in classes[:3]]
+    return tree.tag(node) + "".join(clipped(mark, 50) for mark in marks)
 
 
 def depth(page: Page, node: RawNode) -> int:

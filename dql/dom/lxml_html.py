@@ -40,6 +40,9 @@ class LxmlHtmlTree(LxmlTree):
     def _lines(self) -> dict[RawNode, int]:
         return lxml_lines.source_lines(self, LxmlHtmlTree(lxml_lines.marked(self._markup)))
 
+    def source(self) -> str:
+        return self._markup
+
     def base_href(self) -> str | None:
         base = self.select_first("descendant::base[@href]", self.document)
         return None if base is None else self.attribute(base, "href")

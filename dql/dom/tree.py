@@ -69,6 +69,14 @@ class Tree(ABC):
     @abstractmethod
     def base_href(self) -> str | None: ...
 
+    def column(self, node: RawNode) -> int:
+        """Where on its line the node starts, from 0, if the parser can tell."""
+        return 0
+
+    def source(self) -> str:
+        """The page's text, as it was decoded."""
+        return self.html(self.root)
+
     def is_valueless(self, node: RawNode, name: str) -> bool:
         """Whether the attribute is written bare, as in `<input required>`. Not every parser can tell."""
         return False

@@ -81,7 +81,7 @@ class Binder:
             case syntax.Parameter():
                 return self._parameter(expression.span, expression.name, expression.value)
             case syntax.Reference():
-                return self._reference(expression, names)
+                return self.reference(expression, names)
             case syntax.Operation():
                 return self._operation(expression, names)
             case syntax.Call():
@@ -109,7 +109,7 @@ class Binder:
         sql.parameter = value if isinstance(value, str) else None
         return sql
 
-    def _reference(self, reference: syntax.Reference, names: Names) -> Sql:
+    def reference(self, reference: syntax.Reference, names: Names) -> Sql:
         name = reference.name.lower()
         if variable := dict(names.variables).get(name):
             return variable

@@ -37,7 +37,7 @@ class Dispatcher:
     def workers_for(self, corpus: Corpus) -> int:
         """How many worker processes a scan of these documents uses; 0 for none."""
         small = len(corpus) < 2 or corpus.size + _OVERHEAD * len(corpus) < _SMALL_INPUT
-        jobs = self._jobs or (1 if small else allowed_cores())
+        jobs = self._jobs or (1 if small and not (self._pool and len(corpus) > 8) else allowed_cores())
         return jobs if jobs > 1 else 0
 
     def executor_for(self, corpus: Corpus) -> Executor:

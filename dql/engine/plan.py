@@ -43,6 +43,7 @@ class Plan(NamedTuple):
     offset: int
     grouping: str  # "none", "document" or "corpus"
     count_column: int | None  # The column that counts matches, if there is one row a document.
+    aggregates: tuple[Span, ...]
     number_sites: tuple[Span, ...]
 
     def describe(self) -> list[str]:

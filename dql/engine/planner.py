@@ -110,6 +110,7 @@ class _Planner:
             offset=select.offset,
             grouping="corpus" if across else "document" if grouping else "none",
             count_column=None if across or (grouping and grouping.keys) else count_column,
+            aggregates=tuple(sql.span for sql in self._binder.aggregates.values()),
             number_sites=tuple(self._binder.numbers.sites),
         )
 

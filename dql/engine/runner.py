@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, TypeVar
 
-from dql.dom.page import Loading
+from dql.dom.page import Loading, Page
 from dql.engine.database import Database
 from dql.engine.dispatch import Dispatcher
 from dql.engine.plan import Plan
@@ -25,6 +25,8 @@ from dql.values.remarks import Remarks
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
 
+T = TypeVar("T")
+
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 1.0  # Seconds for which finished rows may wait for more.
 
 
@@ -35,6 +37,8 @@ class Runner:
         self.database = database
         self._dispatcher = dispatcher
         self._seen = Remarks()
+        # Given some documents on which the selector matched nothing, as on all the others, says why.
+        self.on_no_matches: Callable[[list[str]], str | None] | None = None
 
     def plan(self, select: Select) -> Plan:
         if typing := typing_extraction(select):
@@ -54,6 +58,14 @@ class Runner:
 
     def together(self, plans: Sequence[Plan], report: Stream) -> Iterator[Relation]:
         """Each plan's whole result, from one parse of each page. Errors and notes go to `report`."""
+        with self.staged(plans, report) as stagings:
+            for plan, staging in zip(plans, stagings, strict=True):
+                rows = staging.run()
+                yield _window(rows, plan.offset, plan.limit) if plan.streams else rows
+
+    @contextmanager
+    def staged(self, plans: Sequence[Plan], report: Stream) -> Iterator[list[Staging]]:
+        """The same, with each plan's SQL still to run."""
         stagings = [Staging(plan, self.database) for plan in plans]
         try:
             with closing(self._harvests(plans, report)) as harvests:
@@ -62,12 +74,17 @@ class Runner:
                         staging.add(harvest.names, taken)
                         if staging.is_full:
                             staging.store()
-            for plan, staging in zip(plans, stagings, strict=True):
-                rows = staging.run()
-                yield _window(rows, plan.offset, plan.limit) if plan.streams else rows
+            yield stagings
         finally:
             for staging in stagings:
                 staging.drop()
+
+    def inspect(self, names: set[str], look: Callable[[Page], T], plans: Sequence[Plan]) -> Iterator[tuple[str, T]]:
+        """Run a function on some of the pages, with the plugins that these plans use."""
+        if names:
+            scan = Scan(tuple(plan.extraction for plan in plans), self.loading, inspect=look)
+            for harvest in self._dispatcher.scan(scan, self.corpus.only(names)):
+                yield from harvest.findings
 
     def describe(self, plan: Plan) -> list[str]:
         workers = self._dispatcher.workers_for(self.corpus)
@@ -106,12 +123,20 @@ class Runner:
     ) -> Generator[Harvest, None, None]:
         scan = Scan(tuple(plan.extraction for plan in plans), self.loading)
         remarks = Remarks()
+        unmatched: list[str] | None = [] if self.on_no_matches else None
         try:
             with closing(self._dispatcher.scan(scan, self.corpus, may_stop_early)) as harvests:
                 for harvest in harvests:
                     report.errors += [DocumentError(*failure) for failure in harvest.failures]
                     remarks.merge(harvest.remarks)
+                    counts = harvest.yields[0].counts
+                    if unmatched is not None and not any(counts):
+                        unmatched += [name for name, count in zip(harvest.names, counts, strict=True) if count == 0]
+                    else:
+                        unmatched = None
                     yield harvest
+            if unmatched and self.on_no_matches:
+                remarks.others += filter(None, [self.on_no_matches(unmatched)])
         finally:
             report.notes += self.corpus.notes + remarks.notes()
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from dql.dom.page import Loading, Page, load
@@ -26,6 +26,7 @@ class Scan(NamedTuple):
     extractions: tuple[Extraction, ...]
     loading: Loading
     plugins: bytes = b""
+    inspect: Callable[[Page], Any] | None = None  # Runs on each page, in place of the extractions.
 
 
 class Yield:
@@ -44,6 +45,7 @@ class Harvest:
         self.names: list[str] = []
         self.failures: list[tuple[str, str]] = []
         self.yields = [Yield(extraction) for extraction in scan.extractions]
+        self.findings: list[Any] = []
         self.remarks = Remarks()
 
 
@@ -81,6 +83,9 @@ def scan_batch(scan: Scan, documents: Sequence[Document]) -> Harvest:
     for document in documents:
         try:
             page = load(document, scan.loading)
+            if scan.inspect:
+                harvest.findings.append((document.name, scan.inspect(page)))
+                continue
             extracted = [extractor.extract(page) for extractor in extractors]
         except Unreadable as problem:
             harvest.failures.append((document.name, str(problem)))

@@ -35,6 +35,7 @@ class Stream:
         self.implied_doc = False  # The first column is a doc that the query did not ask for.
         self.count_column: int | None = None  # The column that counts matches, given one row a document.
         self.branches: list[Branch] | None = None  # Only where a tree was asked for, and the query has one.
+        self.outcome: Any = None  # The Outcome of an ASSERT, which has no columns.
         self.is_prose = False  # One column of lines for people, as EXPLAIN gives.
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:

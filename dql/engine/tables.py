@@ -92,3 +92,14 @@ def lines_as_result(name: str, lines: list[str], database: Database) -> Stream:
     ]
     stream.is_prose = True
     return stream
+
+
+def in_memory(database: Database) -> set[str]:
+    """The statement that drops each table and view which is not kept in a file."""
+    listing = """
+        SELECT table_type, table_catalog, table_schema, table_name FROM information_schema.tables
+        WHERE table_catalog IN (SELECT database_name FROM duckdb_databases() WHERE path IS NULL)"""
+    found = database.fetch(listing).fetchall()
+    return {
+        f"DROP {'VIEW' if kind == 'VIEW' else 'TABLE'} IF EXISTS {'.'.join(map(quoted, name))}" for kind, *name in found
+    }

@@ -68,6 +68,10 @@ class QueryError(Error):
     """A statement or selector is wrong."""
 
 
+class NoDocuments(QueryError):
+    """What FROM names holds no documents."""
+
+
 class DataError(Error):
     """A value on some page does not fit what the query does with it."""
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from copy import copy
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote, urljoin
 
-from dql.language.errors import QueryError, nearest, plural
+from dql.language.errors import NoDocuments, QueryError, nearest, plural
 from dql.language.syntax import Documents, Location
 from dql.sources.document import Document, os_cause
 from dql.sources.files import Found, Search
@@ -53,7 +56,7 @@ class Corpus:
         self._documents: dict[str, Document] = {}
         self._passed_over: set[str] = set()
         if not documents.locations:
-            raise QueryError("the list of documents is empty", documents.span)
+            raise NoDocuments("the list of documents is empty", documents.span)
         for location in documents.locations:
             self._add(location)
         self.size = sum(document.size for document in self._documents.values())
@@ -63,6 +66,20 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self._documents)
+
+    @cached_property
+    def identity(self) -> Hashable:
+        """Equal for two sets that give the same documents under the same names."""
+        return hashlib.sha256(
+            repr([(key, each.name, each.url, each.kind) for key, each in self._documents.items()]).encode()
+        ).digest()
+
+    def only(self, names: set[str]) -> Corpus:
+        subset = copy(self)
+        subset._documents = {key: each for key, each in self._documents.items() if each.name in names}
+        subset.size = sum(document.size for document in subset)
+        vars(subset).pop("identity", None)
+        return subset
 
     @property
     def notes(self) -> list[str]:
@@ -122,7 +139,7 @@ def _describe(skipped: set[str]) -> str:
     return f"{plural(len(skipped), 'file that is no document', 'files that are no documents')} ({listed})"
 
 
-def _nothing_found(location: Location, search: Search) -> QueryError:
+def _nothing_found(location: Location, search: Search) -> NoDocuments:
     hints = []
     folder = os.path.join(search.start, search.folder).rstrip("/") or "."
     if search.passed_over:
@@ -134,7 +151,7 @@ def _nothing_found(location: Location, search: Search) -> QueryError:
             hints.append(f"did you mean {location.text.replace(name, guess)}?")
     elif "**" not in location.text and Search(search.folder or ".", search.start).files():
         hints.append(f"for every document below that folder, try: {search.folder or '.'}")
-    return QueryError(f"no documents in {location.text}", location.span, *hints)
+    return NoDocuments(f"no documents in {location.text}", location.span, *hints)
 
 
 def _names_in(folder: str) -> list[str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import count
+
 from dql.dom.address import resolve
 from dql.dom.page import Page
 from dql.dom.pruned import PrunedTree
@@ -45,3 +47,12 @@ def without(accessor: Accessor, setting: Setting) -> Move:
         return (Page(PrunedTree(page.tree, cut), page.document, whole) if cut else page), node
 
     return move
+
+
+def ordinal(_: Accessor, __: Setting) -> Reader:
+    """A column is read from each row in turn, so the calls on one page count its rows."""
+
+    def read(page: Page, _: RawNode) -> int:
+        return next(page.remember(read, count))
+
+    return Reader(read, "BIGINT")

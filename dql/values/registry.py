@@ -65,7 +65,8 @@ _BUILT_IN = {rule.name: rule for rule in _RULES}
 
 # For DQL's own plans. No query can spell these names.
 INTERNAL = {
-    "#extent": _fixed("#extent", "The numbers of the node and its last descendant.", describe.extent, "BIGINT[]")
+    "#ordinal": PseudoElementRule("#ordinal", "The row's place among its document's, from 0.", basic.ordinal),
+    "#extent": _fixed("#extent", "The numbers of the node and its last descendant.", describe.extent, "BIGINT[]"),
 }
 
 

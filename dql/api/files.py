@@ -1,0 +1,45 @@
+"""Script files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from dql.language import syntax
+from dql.language.errors import Error
+from dql.language.parser import parse_script
+from dql.sources.document import os_cause
+
+
+class Heading(NamedTuple):
+    name: str
+    line: int
+
+
+def read_script(path: str | os.PathLike[str]) -> str:
+    try:
+        return Path(path).read_text("utf-8", "surrogateescape")  # The parser points at any byte that is not UTF-8.
+    except OSError as error:
+        hints = [f'to run it as a query, try: dql -q "{path}"'] if " " in os.fspath(path) else []
+        raise Error(f"cannot read the script {os.fspath(path)}: {os_cause(error)}", None, *hints) from None
+
+
+def script_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """The files themselves, and the .dql files below the folders, each once."""
+    found: dict[Path, Path] = {}
+    for path in map(Path, paths):
+        below = (each for each in sorted(path.rglob("*.[dD][qQ][lL]")) if not each.is_dir())
+        visible = [each for each in below if not any(part.startswith(".") for part in each.relative_to(path).parts)]
+        if path.is_dir() and not visible:
+            raise Error(f"there are no .dql files in {path}", None, "to name the pages, use --from")
+        for file in visible or [path]:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def assertions_in(path: str | os.PathLike[str], /, **parameters: object) -> list[Heading]:
+    """A script's assertions, without running them."""
+    statements = parse_script(read_script(path), parameters, os.fspath(path))
+    return [Heading(each.name, each.span.line) for each in statements if isinstance(each, syntax.Assert)]

@@ -1,0 +1,1 @@
+"""Assertions: verdicts from DuckDB, and the diagnosis of what failed."""

@@ -1,0 +1,152 @@
+"""Plans an assertion over documents: a query for its verdicts, and SQL that tallies them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from dql.checks.outcome import Failure, Offender, Outcome
+from dql.engine.plan import Plan
+from dql.language import syntax
+from dql.language.errors import Span, clipped, plural
+from dql.language.syntax import Assert, Call, Expression, Item, Operation, PageValue, Select, built_in
+from dql.language.tree import Syntax
+
+OFFENDERS_KEPT = 100
+
+
+class Claim:
+    """`with_documents` also lists the documents on which it holds."""
+
+    def __init__(self, assertion: Assert, plan: Callable[[Select], Plan], with_documents: bool) -> None:
+        self.assertion = assertion
+        rows, span = assertion.rows, assertion.span
+        claim = rows.items[0].expression
+        negated = Operation(claim.span, "NOT", "NOT {}", (claim,))  # Which also checks that it is a condition.
+        aggregates = plan(rows.replace(items=(Item(span, negated),), group=None)).aggregates
+        self._keys = [key for key in rows.group or () if not _is_doc(key)]
+        self._per_document = rows.group is None or len(self._keys) < len(rows.group)
+        self._on_each_row = not aggregates
+        self._totals = [node for node in claim.walk() if isinstance(node, Call) and node.span in aggregates]
+        self.evidence = list(dict.fromkeys(_page_values(claim, ()))) if self._on_each_row else []
+
+        items: dict[str, Expression] = {"holds": claim, "matches": Call(span, "count")}
+        if self._on_each_row:
+            broken = Operation(claim.span, "IS", "{} IS NOT TRUE", (claim,))
+            items["holds"] = _call(span, "bool_and", Operation(claim.span, "IS", "{} IS TRUE", (claim,)))
+            items["broken"] = Call(span, "count", condition=broken)
+            items["offenders"] = self._offenders(broken)
+        elif rows.condition or rows.group is not None:  # Then the matches alone do not say which lines count.
+            items["offenders"] = self._offenders(None)
+        items |= {"totals": _as_json(span, self._totals), "keys": _as_json(span, self._keys)}
+        if self._per_document:
+            items["doc"] = built_in(span, "doc")
+        inner = plan(rows.replace(items=tuple(Item(span, value, f"#{name}") for name, value in items.items())))
+        self.plan = inner._replace(sql=self._tally(inner.sql, list(items), with_documents), streams=False)
+
+    def _offenders(self, condition: Expression | None) -> Expression:
+        span = self.assertion.span
+        place = [built_in(span, name) for name in ("doc", "#ordinal", "line")]
+        offender = _call(span, "row", *place, _as_json(span, self.evidence))
+        return _call(span, "min", offender, syntax.Literal(span, "number", str(OFFENDERS_KEPT))).replace(
+            condition=condition
+        )
+
+    def _tally(self, rows: str, columns: list[str], with_documents: bool) -> str:
+        judged = f'SELECT *, "#holds" IS TRUE AS passed, row_number() OVER () AS place FROM ({rows})'
+        if self.assertion.allow_empty:
+            judged += ' WHERE "#matches" > 0'
+        if self.assertion.rows.group is None and self._totals:  # A plain value beside an aggregate splits a document.
+            judged = f'FROM ({judged}) QUALIFY row_number() OVER (PARTITION BY "#doc" ORDER BY passed, place) = 1'
+        failure = ", ".join(f'{name} := "#{name}"' for name in columns)
+        passing = 'list("#doc" ORDER BY place) FILTER (passed)' if with_documents and self._per_document else "NULL"
+        return (
+            f"SELECT {verdict_sql(self.assertion)},\n"
+            f"  list(struct_pack(place, {failure})) FILTER (NOT passed) AS failures,\n"
+            f'  histogram("#matches") AS spread, {passing} AS passing\n'
+            f"FROM ({judged})"
+        )
+
+    def outcome(self, tally: tuple[Any, ...] | None) -> Outcome:
+        """With no tally, there was no document to judge."""
+        assertion = self.assertion
+        holds, checked, failures, spread, passing = tally or (False, 0, None, None, None)
+        outcome = new_outcome(assertion, holds, checked)
+        if tally and (self._keys or not self._per_document):
+            outcome.unit = "group"
+        elif assertion.rows.selectors:
+            outcome.spread = spread or {}
+        outcome.failures = [self._failure(each) for each in sorted(failures or (), key=lambda each: each["place"])]
+        outcome.passed = passing or []
+        return outcome
+
+    def _failure(self, row: dict[str, Any]) -> Failure:
+        has_rows = bool(self.assertion.rows.selectors)
+        offenders = [
+            Offender(doc, ordinal, line if has_rows else None, _named(self.evidence, values))
+            for doc, ordinal, line, values in row.get("offenders") or ()
+        ]
+        doc = row.get("doc") or (offenders[0].doc if offenders else None)
+        summary = plural(row["matches"], *(("match", "matches") if has_rows else ("document",)))
+        if self._on_each_row and row["matches"]:
+            summary = f"{row['broken']:,} of {summary}" if has_rows or not self._per_document else "does not hold"
+        totals = _named(self._totals, row["totals"])
+        return Failure(
+            doc,
+            summary,
+            row["matches"],
+            group=_named(self._keys, row["keys"]) if row["matches"] else {},
+            values={name: value for name, value in totals.items() if name.upper().replace(" ", "") != "COUNT(*)"},
+            offenders=offenders,
+            lines=[each.line for each in offenders if each.line and each.doc == doc],
+        )
+
+
+def verdict_sql(assertion: Assert) -> str:
+    """Whether the assertion holds over rows that have a column `passed`, and on how many it was checked."""
+    share = f"CAST('{assertion.at_least or 100}' AS DECIMAL(18, 12))"
+    return f"count(*) > 0 AND count(*) FILTER (passed) * 100 >= {share} * count(*) AS holds, count(*) AS checked"
+
+
+def new_outcome(assertion: Assert, holds: bool, checked: int) -> Outcome:
+    status = "pass" if holds else "warn" if assertion.warn else "fail"
+    return Outcome(assertion.name, assertion.span, status, checked=checked, at_least=assertion.at_least)
+
+
+def _is_doc(expression: Expression) -> bool:
+    return isinstance(expression, syntax.Reference) and expression.name.lower() == "doc"
+
+
+def _call(span: Span, name: str, *arguments: Expression) -> Call:
+    return Call(span, name, arguments, (None,) * len(arguments))
+
+
+def _as_json(span: Span, values: list[Any]) -> Expression:
+    """One column of text for any number of values of any type."""
+    if not values:
+        return syntax.Literal(span, "string", "[]")
+    return Operation(span, "JSON", f"CAST(json_array({', '.join(['{}'] * len(values))}) AS VARCHAR)", tuple(values))
+
+
+def _named(expressions: list[Any], values: str | None) -> dict[str, Any]:
+    found = json.loads(values or "[]", parse_constant=str)
+    return {clipped(each.span.one_line, 50): value for each, value in zip(expressions, found, strict=False)}
+
+
+def _page_values(node: object, variables: tuple[str, ...]) -> Iterator[PageValue]:
+    """What a condition reads from the page, in forms that cannot fail: ::number gives way to its text."""
+    if isinstance(node, syntax.Reference):
+        if node.name.lower() not in (*variables, "doc"):
+            yield PageValue(node.span, (), (syntax.named_accessor(node.span, node.name),))
+    elif isinstance(node, PageValue):
+        if node.fields:
+            yield node.replace(fields=(), span=node.span._replace(end=node.hops[-1].span.end))
+        elif node.accessors and node.accessors[-1].name == "number":
+            yield node.replace(accessors=node.accessors[:-1])
+        else:
+            yield node
+    elif isinstance(node, Syntax | tuple) and not isinstance(node, Span):
+        variables += node.variables if isinstance(node, syntax.Lambda) else ()
+        for child in vars(node).values() if isinstance(node, Syntax) else node:
+            yield from _page_values(child, variables)

@@ -1,0 +1,107 @@
+"""A second look at the pages that failed. It runs in the workers."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from dql.checks.near_miss import Hint
+from dql.checks.outcome import Excerpt
+from dql.dom.describe import label
+from dql.dom.page import Page
+from dql.dom.tree import RawNode
+from dql.language.css import Selectors
+from dql.language.errors import nearest, plural
+from dql.language.syntax import PageValue
+from dql.selectors.compile import compile_selectors
+from dql.selectors.filters import Nodes
+from dql.values.hops import compile_hop
+
+_CONTEXT_LINES = 2
+_EXCERPT_WIDTH = 160
+_LINES_KEPT = 100
+
+
+class Question(NamedTuple):
+    selectors: Selectors | None
+    has_rows: bool = False
+    ordinal: int | None = None  # The match at fault, if it is a single one.
+    value: PageValue | None = None  # What was read from it and is at fault.
+    with_excerpt: bool = False
+
+
+class Answer(NamedTuple):
+    cause: str
+    cause_line: int | None
+    lines: list[int]
+    excerpt: Excerpt | None
+
+
+def inspect(questions: dict[str, list[Question]], page: Page) -> list[Answer]:
+    """`questions` are by document."""
+    return [_answer(page, question) for question in questions[page.document.name]]
+
+
+def _answer(page: Page, question: Question) -> Answer:
+    from dql.checks.diagnosis import diagnose  # Late, as it loads a parser.
+
+    tree, selectors = page.tree, question.selectors
+    nodes = compile_selectors(selectors, tree.dialect).all(page, tree.document) if selectors else [tree.document]
+    hint = Hint("")
+    if selectors and not nodes:
+        hint = diagnose(page, tree.document, selectors)
+    elif selectors and not question.has_rows:
+        hint = Hint(f"the selector has {plural(len(nodes), 'match', 'matches')}, but AND lets none through")
+    elif question.ordinal is not None and question.ordinal < len(nodes):
+        nodes = [nodes[question.ordinal]]
+        if question.value:
+            hint, nodes = _follow(page, nodes[0], question.value)
+    lines = [line for _, node in zip(range(_LINES_KEPT), nodes, strict=False) if (line := tree.line(node))]
+    cause_line = hint.line if hint.node is None else tree.line(hint.node)
+    # Where there should have been one match, it is the second that is news.
+    focus = hint.node if hint.node is not None or not nodes else nodes[min(1, len(nodes) - 1)]
+    excerpt = _excerpt(page, focus, hint.line) if question.with_excerpt else None
+    return Answer(hint.text, cause_line, lines, excerpt)
+
+
+def _follow(page: Page, node: RawNode, value: PageValue) -> tuple[Hint, Nodes]:
+    """Where reading a value comes to nothing, or else the nodes that it was read from."""
+    from dql.checks.diagnosis import diagnose
+
+    tree = page.tree
+    for hop in value.hops:
+        found = compile_hop(hop, tree.dialect).all(page, node)
+        if not found and hop.axis in ("inside", "page"):
+            return diagnose(page, node if hop.axis == "inside" else tree.document, hop.selectors), [node]
+        if not found:
+            return Hint(f"no {hop.selectors} {'encloses' if hop.axis == 'closest' else 'precedes'} it"), [node]
+        if hop.quantifier != "first":
+            return Hint(""), found
+        node = found[-1 if hop.axis in ("closest", "previous") else 0]
+    node = tree.root if node is tree.document else node
+    accessor = value.accessors[0] if value.accessors else None
+    if (
+        accessor
+        and accessor.name in ("attr", "url")
+        and tree.attribute(node, name := accessor.arguments[0].text) is None
+    ):
+        present = tree.attributes(node)
+        guess = next((other for other in present if name in other), None) or nearest(name, present)
+        return Hint(f"{label(tree, node)} has no {name}" + (f", but has {guess}" if guess else "")), [node]
+    return Hint(""), [node]
+
+
+def _excerpt(page: Page, node: RawNode | None, line: int | None) -> Excerpt | None:
+    """The source round a node, or else the top of the page's body."""
+    source = page.remember("source lines", lambda: re.split(r"\r\n?|\n", page.tree.source()))
+    column = 0
+    if node is not None:
+        line, column = page.tree.line(node), page.tree.column(node)
+    centre = line or next((n + _CONTEXT_LINES for n, text in enumerate(source, 1) if "<body" in text), 1)
+    lines = []
+    for number in range(max(1, centre - _CONTEXT_LINES), min(len(source), centre + _CONTEXT_LINES) + 1):
+        text = source[number - 1]
+        start = max(0, column - 40) if number == line and len(text) > _EXCERPT_WIDTH else 0
+        end = start + _EXCERPT_WIDTH
+        lines.append((number, "…" * (start > 0) + text[start:end] + "…" * (end < len(text))))
+    return Excerpt(lines, line or 0) if any(text.strip() for _, text in lines) else None

@@ -1,0 +1,101 @@
+"""Judges all the assertions on one set of documents from one scan, then looks into what failed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import partial
+from typing import NamedTuple
+
+from dql.checks.claim import Claim
+from dql.checks.inspection import Answer, Question, inspect
+from dql.checks.outcome import Failure, Outcome
+from dql.engine.runner import Runner
+from dql.engine.stream import Stream
+from dql.language.errors import DataError
+from dql.language.syntax import Assert, Select
+
+DIAGNOSED = 10
+_SAMPLED = 5
+
+
+class Depth(NamedTuple):
+    """How much to find out."""
+
+    diagnosed: int = DIAGNOSED  # Of each assertion's failures of each kind. Diagnosing costs more than judging.
+    for_report: bool = False  # Also keep source excerpts, and the documents on which each assertion holds.
+
+
+class Judge:
+    def __init__(self, runner: Runner, depth: Depth) -> None:
+        self._runner = runner
+        self._depth = depth
+        self._waiting: list[Claim] = []
+        self._outcomes: dict[Claim, Outcome] = {}
+
+    def add(self, assertion: Assert) -> Claim:
+        self._waiting.append(Claim(assertion, self._runner.plan, self._depth.for_report))
+        return self._waiting[-1]
+
+    def outcome(self, claim: Claim, report: Stream) -> Outcome:
+        """The first call scans for all that wait, and gives `report` that scan's errors and notes."""
+        if claim not in self._outcomes:
+            claims, self._waiting = self._waiting, []
+            self._judge(claims, report)
+            self._diagnose(claims)
+        return self._outcomes[claim]
+
+    def _judge(self, claims: list[Claim], report: Stream) -> None:
+        with self._runner.staged([claim.plan for claim in claims], report) as stagings:
+            for claim, staging in zip(claims, stagings, strict=True):
+                try:
+                    outcome = claim.outcome(staging.run().fetchall()[0] if staging.documents else None)
+                except DataError as error:
+                    outcome = Outcome(claim.assertion.name, claim.assertion.span, error=error)
+                if report.errors:
+                    outcome.status, outcome.unreadable = "error", report.errors
+                self._outcomes[claim] = outcome
+
+    def _diagnose(self, claims: list[Claim]) -> None:
+        asked: dict[str, list[tuple[Failure, Question]]] = {}
+        for claim in claims:
+            outcome = self._outcomes[claim]
+            kinds: Counter[bool] = Counter()
+            for failure in outcome.failures if outcome.status != "pass" or self._depth.for_report else ():
+                kinds[bool(failure.matches)] += 1
+                if failure.doc and kinds[bool(failure.matches)] <= self._depth.diagnosed:
+                    asked.setdefault(failure.doc, []).append((failure, self._question(claim, failure)))
+        inspection = partial(inspect, {doc: [question for _, question in pairs] for doc, pairs in asked.items()})
+        for doc, answers in self._runner.inspect(set(asked), inspection, [claim.plan for claim in claims]):
+            for (failure, _), answer in zip(asked[doc], answers, strict=True):
+                _record(failure, answer)
+
+    def _question(self, claim: Claim, failure: Failure) -> Question:
+        question = Question(claim.assertion.rows.selectors, bool(failure.matches), with_excerpt=self._depth.for_report)
+        if not failure.offenders:
+            return question
+        offender = failure.offenders[0]
+        read = list(zip(claim.evidence, offender.values.values(), strict=False))
+        suspects = [value for value, found in read if found in (None, False, [])] or [
+            value for value, _ in read if value.hops
+        ]
+        return question._replace(ordinal=offender.ordinal, value=suspects[0] if suspects else None)
+
+
+def _record(failure: Failure, answer: Answer) -> None:
+    failure.cause, failure.cause_line, failure.excerpt = answer.cause, answer.cause_line, answer.excerpt
+    if not failure.offenders or (len(failure.offenders) == 1 and answer.lines):
+        failure.lines = answer.lines
+    if failure.offenders and failure.offenders[0].values and len(answer.lines) == 1:
+        failure.offenders[0] = failure.offenders[0]._replace(line=answer.lines[0])
+
+
+def why_no_matches(select: Select, runner: Runner, names: list[str]) -> str | None:
+    """For a SELECT whose selector matched nowhere: the most telling diagnosis of its first few documents."""
+    questions = {name: [Question(select.selectors)] for name in names[:_SAMPLED]}
+    answers = runner.inspect(set(questions), partial(inspect, questions), [runner.plan(select)])
+    found = [(doc, answer) for doc, [answer] in answers]
+    if not found:
+        return None
+    doc, answer = max(found, key=lambda pair: bool(pair[1].cause_line))
+    line = f" (line {answer.cause_line})" if answer.cause_line else ""
+    return f"{select.selectors} matches in no document; in {doc}, {answer.cause}{line}"

@@ -1,0 +1,1 @@
+"""The outcome of assertions, for people and for CI systems."""
