@@ -12,6 +12,16 @@ from dql.dom.tree import COMMENT, DOCUMENT, OTHER, TEXT, RawNode, Tree
 from dql.language.errors import Error
 
 _KINDS = {Text: TEXT, Comment: COMMENT, Document: DOCUMENT}
+_NAMESPACES = {Namespace.HTML: "html", Namespace.SVG: "svg", Namespace.MATHML: "math"}
+
+
+def _close_rival_details(document: Document) -> None:
+    """Of the `details` that share a name, a browser leaves only the first open."""
+    first: dict[str, Element] = {}
+    for details in document.select("details[name][open]"):
+        name = details.attr("name")
+        if name and details.namespace is Namespace.HTML and first.setdefault(name, details) is not details:
+            del details.attrs["open"]
 
 
 class BrowserTree(Tree):
@@ -30,13 +40,15 @@ class BrowserTree(Tree):
                 self._has_templates = True
 
     def _parse(self, spans: bool) -> Document:
-        return turbohtml.parse(
+        document = turbohtml.parse(
             self._markup,
             encoding=self._encoding,
             detect_encoding=True,
             source_locations=spans,
             allow_declarative_shadow_roots=False,
         )
+        _close_rival_details(document)
+        return document
 
     @cached_property
     def _as_written(self) -> dict[RawNode, RawNode]:
@@ -56,6 +68,10 @@ class BrowserTree(Tree):
 
     def tag(self, node: RawNode) -> str:
         return node.tag if type(node) is Element else _KINDS.get(type(node), OTHER)
+
+    def namespace(self, node: RawNode) -> str | None:
+        """html, svg or math; None for a node that is no element."""
+        return _NAMESPACES[node.namespace] if type(node) is Element else None
 
     def parent(self, node: RawNode) -> RawNode | None:
         return node.parent

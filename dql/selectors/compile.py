@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from dql.language import css
 from dql.language.errors import QueryError, nearest
 from dql.selectors.browser import BrowserDialect
@@ -9,6 +11,8 @@ from dql.selectors.dialect import Dialect
 from dql.selectors.matcher import Matcher
 from dql.selectors.registry import pseudo_classes
 
+# Chromium matches nothing, or refuses the selector, once a number needs more than 31 bits.
+_FORMULA = r"even|odd|[+-]?[0-9]{0,9}n(?:[+-][0-9]{1,9})?|[+-]?[0-9]{1,9}"
 # What other tools' selectors mean in DQL.
 _ELSEWHERE = {
     "eq": "try: :nth(n), which counts from 1",
@@ -63,6 +67,8 @@ def _check_pseudo_class(part: css.PseudoClass, compound: css.Compound, in_has: b
         or (part.arguments is not None and not rule.takes)
     ):
         raise QueryError(f"wrong arguments for :{part.name}", part.span, f"write it as {rule.usage}")
+    if rule.takes.startswith("an+b") and part.arguments and not re.fullmatch(_FORMULA, part.arguments[0].text):
+        raise QueryError(f":{part.name} takes a formula such as 2n+1, with at most nine digits a number", part.span)
     if part.name == "has" and in_has:
         raise QueryError("browsers refuse :has() inside :has()", part.span, "chain instead: a:has(b c)")
     if part.selectors:

@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 from dql.selectors import additions, logical
-from dql.selectors.rule import ANY_NUMBER, ONE, PseudoClassRule
+from dql.selectors.rule import ONE, PseudoClassRule
+
+NEVER = """active autofill current focus focus-visible focus-within fullscreen future host hover modal past
+picture-in-picture popover-open target user-invalid user-valid visited""".split()
+_NEVER_SUMMARY = "Never: it needs a user or a script."
 
 
 def _plain(names: str, summary: str) -> list[PseudoClassRule]:
@@ -25,11 +29,15 @@ STANDARD = [
     *_plain("root", "The root element."),
     *_plain("empty", "Holds no element and no text, not even white space."),
     *_plain("any-link link", "A link with an href."),
-    PseudoClassRule("lang", "In that language.", "code", (1, ANY_NUMBER)),
+    PseudoClassRule("lang", "In that language.", "code", ONE),
     PseudoClassRule("dir", "Written in that direction.", "ltr|rtl", ONE),
     *_plain(
-        "checked default disabled enabled optional required read-only read-write",
+        "checked default disabled enabled indeterminate optional placeholder-shown required read-only read-write",
         "A form control in that state when the page loads.",
     ),
-    *_plain("active focus focus-visible focus-within hover target visited", "Never: it needs a user or a script."),
+    *_plain("valid invalid in-range out-of-range", "By how the value it loads with meets its constraints."),
+    *_plain("open", "An open details or dialog."),
+    *_plain("defined", "Any element but a custom one."),
+    *(PseudoClassRule(name, _NEVER_SUMMARY) for name in NEVER),
+    PseudoClassRule("state", _NEVER_SUMMARY, "name", ONE),
 ]
