@@ -18,7 +18,7 @@ _NAMESPACES = {Namespace.HTML: "html", Namespace.SVG: "svg", Namespace.MATHML: "
 def _close_rival_details(document: Document) -> None:
     """Of the `details` that share a name, a browser leaves only the first open."""
     first: dict[str, Element] = {}
-    for details in document.select("details[name][open]"):
+    for details in document.select("details[name][open]:not(template *)"):
         name = details.attr("name")
         if name and details.namespace is Namespace.HTML and first.setdefault(name, details) is not details:
             del details.attrs["open"]

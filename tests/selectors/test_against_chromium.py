@@ -6,6 +6,8 @@ DQL_SEED picks other selectors and pages, and DQL_SCALE multiplies their number.
 import gzip
 import os
 import random
+import re
+from itertools import zip_longest
 
 import pytest
 
@@ -78,7 +80,7 @@ def differences(markups, make_questions, may_refuse=False):
     for page, asked, (tags, expected) in zip(pages, questions, ask_chromium(jobs), strict=True):
         elements = page.tree.select("*", page.tree.document)
         if (ours := [element.tag for element in elements]) != tags:
-            at = len(os.path.commonprefix([ours, tags]))
+            at = next(n for n, (mine, theirs) in enumerate(zip_longest(ours, tags)) if mine != theirs)
             found.append(f"the trees differ: {ours[at - 3 : at + 3]} against Chromium's {tags[at - 3 : at + 3]}")
             continue
         for (text, scope, *_), theirs in zip(asked, expected, strict=True):
@@ -155,7 +157,9 @@ def _path(element):
 def test_what_chromium_refuses_is_refused(dice):
     def questions(tree):
         make = RandomSelectors(dice, tree)
-        return from_document(make.damaged() for _ in range(150))
+        texts = [make.damaged() for _ in range(150)]
+        # Damage can leave one of DQL's own pseudo-classes.
+        return from_document(text for text in texts if not re.search(r"(?i):(first|last|nth)(?![\w-])", text))
 
     # DQL refuses more than Chromium, which closes open brackets and drops what is invalid in :is().
     assert differences(generated_pages(dice, 8), questions, may_refuse=True) == []

@@ -4,7 +4,7 @@ import html
 
 from dql.language.css import identifier, string
 
-_NUMBERS = ["", "0", "1", "2.5", "5", "-3", "1e1", "0.1", "0.3", "x", "+1", " 1", "1.", ".5", "200"]
+_NUMBERS = ["", "0", "1", "2.5", "5", "-3", "1e1", "0.1", "0.3", "x", "+1", " 1", "1.", ".5", "200", "0.30000000001"]
 _VALUES = {
     "number": _NUMBERS,
     "range": _NUMBERS,
@@ -20,6 +20,7 @@ _WORDS = ["", "a", "A", "b", "a b", "a-b", "ab", "é", "É", " ", "a\nb", "\n", 
 _TYPES = [*_VALUES, *"text TEXT search tel password checkbox radio radio radio RADIO submit image reset".split()]
 _TYPES += "button hidden file color bogus".split()
 _LANGUAGES = ["en", "EN", "en-US", "en-Latn-US", "fr", "de-CH", "", "eng", "en_US", "en-", "en-x-us", "en, fr"]
+_PATTERNS = ["a", "[a-z]+", "(", "a|b", r"\w", "", "[a-z-]", r"[a\-]", r"a\-b", r"\u00e9"]
 _GLOBAL = {
     "id": ["a", "A", "b", "f", "1", "é"],
     "class": _WORDS,
@@ -35,7 +36,7 @@ _GLOBAL = {
 _CONTROL = {"disabled": [""], "required": [""], "readonly": [""], "form": ["f", "a", "none"], "name": ["", "n", "N"]}
 _TEXT_ENTRY = {**_CONTROL, "placeholder": ["", "p", "\n"], "maxlength": ["1"], "minlength": ["5"]}
 _OWN = {
-    "input": {**_TEXT_ENTRY, "checked": [""], "multiple": [""], "pattern": ["a", "[a-z]+", "(", "a|b", r"\w", ""]},
+    "input": {**_TEXT_ENTRY, "checked": [""], "multiple": [""], "pattern": _PATTERNS},
     "textarea": _TEXT_ENTRY,
     "button": {**_CONTROL, "type": ["submit", "reset", "BUTTON", "x"], "commandfor": ["a"]},
     "select": {**_CONTROL, "multiple": [""], "size": ["0", "1", "2", "x"]},
@@ -97,6 +98,8 @@ def _element(random, tag, depth, in_form=False):
 def _attributes(random, tag):
     chosen = {name: random.choice(values) for name, values in _GLOBAL.items() if random.random() < 0.08}
     chosen |= {name: random.choice(values) for name, values in _OWN.get(tag, {}).items() if random.random() < 0.3}
+    if tag in ("a", "b"):
+        chosen.pop("is", None)  # Another known difference, once the element is misnested.
     if tag == "input":
         kind = chosen["type"] = random.choice(_TYPES)
         values = _VALUES.get(kind, [*_WORDS, "שלום"])

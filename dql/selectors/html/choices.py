@@ -74,5 +74,6 @@ def is_default(page: Page, node: RawNode) -> bool:
 @once_a_page
 def _default_buttons(page: Page) -> set[RawNode]:
     buttons = [node for node in html_elements(page, "button, input") if is_submit_button(page, node)]
+    buttons = [node for node in buttons if html_tag(page, page.tree.parent(node)) != "select"]
     first = {form_owner(page, button): button for button in reversed(buttons)}
     return {button for form, button in first.items() if form is not None}

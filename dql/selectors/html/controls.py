@@ -53,8 +53,7 @@ def is_submit_button(page: Page, node: RawNode) -> bool:
         return input_type(page, node) in ("submit", "image")
     if (written := keyword(page, node, "type")) in ("submit", "reset", "button"):
         return written == "submit"
-    has_other_job = has(page, node, "commandfor") or has(page, node, "command")
-    return not has_other_job and html_tag(page, page.tree.parent(node)) != "select"
+    return not has(page, node, "commandfor") and not has(page, node, "command")
 
 
 def is_disabled(page: Page, node: RawNode) -> bool:

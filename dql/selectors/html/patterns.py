@@ -19,7 +19,7 @@ def breaks_pattern(value: str, pattern: str) -> bool:
 def _compiled(pattern: str) -> Any:
     import re2
 
-    if any(_is_refused_class(found[1]) for found in re.finditer(_ESCAPE_OR_CLASS, pattern, re.DOTALL) if found[1]):
+    if any(map(_is_refused, re.finditer(_ESCAPE_OR_CLASS, pattern, re.DOTALL))):
         return None
     options = re2.Options()
     options.log_errors = False
@@ -29,9 +29,11 @@ def _compiled(pattern: str) -> Any:
         return None
 
 
-def _is_refused_class(members: str) -> bool:
-    """Browsers use JavaScript's v flag, which wants these characters escaped in a class, as in [a-z\\-]."""
-    plain = re.sub(r"\\[pP]\{\w*\}|\\.", "x", members.removeprefix("^"))
+def _is_refused(found: re.Match[str]) -> bool:
+    """Browsers use JavaScript's v flag, which wants more escapes than RE2 in a class, and fewer outside one."""
+    if found[1] is None:
+        return found[0][1] not in "^$\\.*+?()[]{}|/bBdDsSwWpPfnrtvux0"
+    plain = re.sub(r"\\[pP]\{\w*\}|\\.", "x", found[1].removeprefix("^"))
     return bool(re.search(r"[(){}/|]|^-|-$", plain))
 
 

@@ -94,13 +94,27 @@ def is_beyond_limits(page: Page, node: RawNode) -> bool:
 def is_off_step(page: Page, node: RawNode) -> bool:
     # Without a minimum, steps count from the value itself.
     value, base = quantity(page, node, "value"), quantity(page, node, "min")
-    written = keyword(page, node, "step") or ""
-    if value is None or base is None or written == "any":
+    step = _step(page, node, SCALES[input_type(page, node)])
+    if value is None or base is None or step is None:
         return False
-    scale = SCALES[input_type(page, node)]
-    step: Fraction | int | None = _number(written)
-    if step is None or step <= 0:
-        step = scale.default_step
-    elif scale.whole_steps:
-        step = max(math.floor(step + Fraction(1, 2)), 1)
-    return (value - base) % step != 0
+    excess = (value - base) % step
+    rounding_error = Fraction(step, 2**24) if input_type(page, node) == "number" else 0
+    return min(excess, step - excess) > rounding_error
+
+
+def slider_has_no_stop(page: Page, node: RawNode) -> bool:
+    """A slider moves to a step within its range. Counted from its value, all of them may lie outside."""
+    value, least, most = (_number(page.tree.attribute(node, name) or "") for name in ("value", "min", "max"))
+    step = _step(page, node, SCALES["number"])
+    if value is None or least is not None or step is None:
+        return False
+    return value % step > max(Fraction(100) if most is None else most, Fraction(0))
+
+
+def _step(page: Page, node: RawNode, scale: _Scale) -> Fraction | int | None:
+    """None where any value will do."""
+    if (written := keyword(page, node, "step") or "") == "any":
+        return None
+    if (step := _number(written)) is None or step <= 0:
+        return scale.default_step
+    return max(math.floor(step + Fraction(1, 2)), 1) if scale.whole_steps else step

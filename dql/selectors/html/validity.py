@@ -94,6 +94,8 @@ def _fails(page: Page, node: RawNode) -> bool:
         return required and _lacks_choice(page, node)
     if kind == "radio":
         return choices.radio_group(page, node) in _required_groups(page) and choices.is_indeterminate(page, node)
+    if kind == "range":
+        return quantities.slider_has_no_stop(page, node)
     if kind == "checkbox":
         return required and not has(page, node, "checked")
     if kind == "file" or not (value := _value(page, node)):
@@ -121,8 +123,13 @@ def _lacks_choice(page: Page, select: RawNode) -> bool:
         return True
     value = page.tree.attribute(chosen, "value")
     is_blank = not (page.tree.raw_text(chosen).strip(SPACES) if value is None else value)
-    items = (node for node in page.tree.children(select) if html_tag(page, node) in ("option", "optgroup", "hr"))
-    return is_blank and choices.is_drop_down(page, select) and next(items, None) == chosen
+    return is_blank and choices.is_drop_down(page, select) and _first_items(page)[select] == chosen
+
+
+@once_a_page
+def _first_items(page: Page) -> dict[RawNode | None, RawNode]:
+    """By `select`. A blank option that comes first is a prompt, not a choice."""
+    return {controls.owning_select(page, item): item for item in reversed(html_elements(page, "option, optgroup, hr"))}
 
 
 def _fits_type(kind: str | None, value: str) -> bool:
