@@ -105,7 +105,8 @@ def _step(compound: css.Compound, dialect: Dialect) -> tuple[Step, css.Compound]
         if not dialect.is_native(part):
             filters.append(_filter(part, dialect))
         elif any(each.needs == Needs.POSITION for each in filters):  # Order matters from here on.
-            filters.append(Filter(_step(compound.replace(parts=(part,)), dialect)[0].narrow))
+            tag = [each for each in natives if isinstance(each, css.Tag)]  # cssselect's :first-of-type needs it.
+            filters.append(Filter(_step(compound.replace(parts=(*tag, part)), dialect)[0].narrow))
         else:
             natives.append(part)
     native = compound.replace(parts=tuple(natives))
