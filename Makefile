@@ -18,6 +18,7 @@ lint: .venv/.group-lint .venv/.group-test
 bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.scan
 	$(BIN)/python -m benchmarks.selectors
+	$(BIN)/python -m benchmarks.checks
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -50,9 +50,10 @@ class Failure:
         parts += [(f"line {each.line}: " if each.line else "") + _listed(each.values) for each in shown]
         if others := sorted({each.doc for each in self.offenders} - {self.doc}):
             parts.append(f"also in {others[0]}" + (" and others" if len(others) > 1 else ""))
-        if self.lines and (len(self.lines) > 1 or not any(each.line for each in shown)) and len(shown) < 2:
-            numbers = ", ".join(map(str, self.lines[:_SHOWN_LINES])) + ", …" * (len(self.lines) > _SHOWN_LINES)
-            parts.append(f"line{'s' * (len(self.lines) > 1)} {numbers}")
+        lines = list(dict.fromkeys(self.lines))
+        if len(shown) < 2 and lines not in ([], [each.line for each in shown]):
+            numbers = ", ".join(map(str, lines[:_SHOWN_LINES])) + ", …" * (len(lines) > _SHOWN_LINES)
+            parts.append(f"line{'s' * (len(lines) > 1)} {numbers}")
         parts.append(self.cause + (f" (line {self.cause_line})" if self.cause_line else ""))
         return "; ".join(filter(None, parts))
 
