@@ -183,7 +183,8 @@ def _vocabulary(page: Page, attribute: str) -> set[str]:
 def _alike(name: str, known: set[str]) -> Iterator[tuple[float, str]]:
     """The known names that could be this one renamed, with how alike they are."""
     plain = _squeezed(name)
-    pieces = {plain[start : start + 3] for start in range(max(1, len(plain) - 2))}
+    length = 2 if len(plain) < 6 else 3  # One changed letter must leave a piece whole.
+    pieces = {plain[start : start + length] for start in range(max(1, len(plain) - length + 1))}
     shares_a_piece = re.compile("|".join(map(re.escape, sorted(pieces))), re.IGNORECASE).search
     words = set(_words(name))
     for other in sorted(filter(shares_a_piece, known)):

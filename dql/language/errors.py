@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 _CONTEXT_WIDTH = 60
-# Controls, bidirectional overrides and the stand-ins for undecodable bytes in file names.
-_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+# Controls, bidirectional overrides, stand-ins for undecodable bytes, and the rest of what XML forbids.
+_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
 class Source(NamedTuple):

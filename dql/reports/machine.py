@@ -54,20 +54,15 @@ def junit(outcomes: Sequence[Outcome]) -> str:
     root = counted(Element("testsuites", name="dql"), outcomes)
     for file in dict.fromkeys(outcome.span.source.name for outcome in outcomes):
         members = [outcome for outcome in outcomes if outcome.span.source.name == file]
-        suite = counted(SubElement(root, "testsuite", name=_xml(file)), members)
+        suite = counted(SubElement(root, "testsuite", name=printable(file)), members)
         for outcome in members:
-            place = {"classname": _xml(file), "file": _xml(file), "line": str(outcome.span.line)}
-            case = SubElement(suite, "testcase", place, name=_xml(outcome.name))
+            place = {"classname": printable(file), "file": printable(file), "line": str(outcome.span.line)}
+            case = SubElement(suite, "testcase", place, name=printable(outcome.name))
             if tag := {"fail": "failure", "error": "error", "warn": "system-out"}.get(outcome.status):
-                child = SubElement(case, tag, {} if outcome.status == "warn" else {"message": _xml(outcome.headline)})
-                child.text = "\n".join(map(_xml, explanation(outcome)))
+                child = SubElement(case, tag, {} if outcome.status == "warn" else {"message": printable(outcome.headline)})
+                child.text = "\n".join(explanation(outcome))
     indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode") + "\n"
-
-
-def _xml(text: str) -> str:
-    """XML cannot hold most control characters, even escaped."""
-    return re.sub("[\ufffe\uffff]", "\ufffd", printable(text))
 
 
 def github(outcomes: Sequence[Outcome]) -> Iterator[str]:

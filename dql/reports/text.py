@@ -23,7 +23,7 @@ def write_outcome(outcome: Outcome, screen: Screen) -> None:
     screen.print(f"{status} {name}{' ' * max(2, 43 - cell_len(name))}{screen.styled(printable(outcome.place), 'dim')}")
     if outcome.status != "pass" or outcome.failed:
         for line in explanation(outcome) if outcome.status != "pass" else [outcome.headline]:
-            screen.print(_INDENT + line)
+            screen.print(_INDENT + line.replace("##[", "##\\["))  # CI runners obey ##[…] anywhere in a log.
 
 
 def explanation(outcome: Outcome) -> list[str]:
