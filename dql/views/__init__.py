@@ -1,0 +1,1 @@
+"""Views: classes that say what data a page holds."""
