@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from dql.api.parsing import parse as parse
+    from dql.api.engines import Differences as Differences
+    from dql.api.engines import compare_engines as compare_engines
     from dql.api.reference import Entry as Entry
     from dql.api.reference import reference as reference
     from dql.api.result import Result as Result
@@ -21,15 +22,21 @@ if TYPE_CHECKING:
     from dql.language.errors import PluginError as PluginError
     from dql.language.errors import QueryError as QueryError
     from dql.nodes.node import Node as Node
+    from dql.nodes.parsing import parse as parse
     from dql.nodes.plugins import load_plugin as load_plugin
     from dql.nodes.plugins import pseudo_class as pseudo_class
     from dql.nodes.plugins import pseudo_element as pseudo_element
     from dql.nodes.plugins import text_rule as text_rule
     from dql.nodes.sequence import Nodes as Nodes
+    from dql.views.declare import exists as exists
+    from dql.views.declare import many as many
+    from dql.views.declare import one as one
+    from dql.views.declare import optional as optional
+    from dql.views.view import View as View
 
 # Names load on first use: `dql --help` and worker processes need few of them.
 _EXPORTS = {
-    "dql.api.parsing": "parse",
+    "dql.api.engines": "Differences compare_engines",
     "dql.api.reference": "Entry reference",
     "dql.api.result": "Result",
     "dql.api.session": "Session connect query",
@@ -37,8 +44,11 @@ _EXPORTS = {
     "dql.engine.stream": "Stream",
     "dql.language.errors": "DataError DocumentError Error PluginError QueryError",
     "dql.nodes.node": "Node",
+    "dql.nodes.parsing": "parse",
     "dql.nodes.plugins": "load_plugin pseudo_class pseudo_element text_rule",
     "dql.nodes.sequence": "Nodes",
+    "dql.views.declare": "exists many one optional",
+    "dql.views.view": "View",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 __all__ = sorted(_HOMES)

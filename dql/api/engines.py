@@ -1,0 +1,66 @@
+"""`dql.compare_engines`: where a browser and lxml give different matches."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from dql.api.result import Result
+from dql.api.session import Path, Session
+from dql.differences.matches import compiled
+from dql.differences.probes import Probe, every_match, probes_in
+from dql.differences.scan import Difference, compare_corpus
+from dql.engine.stream import Stream
+from dql.language.errors import DocumentError, Error
+from dql.language.parser import parse_script, parse_selector
+from dql.sources.corpus import Corpus
+
+_TYPES = ("VARCHAR", "VARCHAR", "BIGINT", "BIGINT", "VARCHAR", "VARCHAR")
+
+
+class Differences(Result):
+    """A row for each selector and page on which the engines differ."""
+
+    def stream(self) -> Stream:
+        """The rows, as the output formats take them."""
+        return self._stream()
+
+
+def compare_engines(
+    documents: Path | Iterable[Path],
+    selectors: str | Iterable[str] = (),
+    *,
+    checks: str = "",
+    path: Path | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Differences:
+    """Compare these selectors, and those in the script `checks`, which came from `path`. `options` are `connect`'s."""
+    listed = [selectors] if isinstance(selectors, str) else selectors
+    probes = [Probe((every_match(parse_selector(text)),)) for text in listed]
+    probes += probes_in(parse_script(checks, parameters, os.fspath(path or "query")))
+    probes = list({str(probe): probe for probe in probes}.values())
+    if not probes:
+        raise Error("there are no selectors to compare")
+    for probe in probes:
+        compiled(probe, "browser")  # A mistake shows before any page is read.
+    with Session(documents=documents, **options) as session:
+        workspace = session._workspace
+        if workspace.documents is None:
+            raise Error("there are no documents to compare on")
+        corpus = Corpus(workspace.documents, "", None, workspace.pipes)
+        stream = Stream(Difference._fields, _TYPES)
+        stream.notes += corpus.notes
+        rows: list[Difference] = []
+        for outcome in compare_corpus(probes, corpus, workspace.loading.encoding, workspace.dispatcher):
+            if isinstance(outcome, DocumentError):
+                stream.errors.append(outcome)
+            else:
+                rows += outcome
+        order = {str(probe): number for number, probe in enumerate(probes)}
+        rows.sort(key=lambda row: order[row.selector])
+        columns = {name: [getattr(row, name) for row in rows] for name in Difference._fields}
+        items = (f"unnest(${name}::{type_}[]) AS {name}" for name, type_ in zip(columns, _TYPES, strict=True))
+        stream.batches = [workspace.database.connection.sql(f"SELECT {', '.join(items)}", params=columns)]
+        return Differences(stream)

@@ -1,0 +1,1 @@
+"""Where the browser's tree and lxml's give different matches, and why."""

@@ -1,0 +1,59 @@
+"""The selectors to compare, each in its scope."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from dql.language import css, syntax
+from dql.language.tree import Syntax
+
+
+class Probe(NamedTuple):
+    """Moves from the document to some nodes, and perhaps a CSS() or XPATH() that starts at those."""
+
+    hops: tuple[syntax.Hop, ...]
+    spider: syntax.Accessor | None = None
+
+    def __str__(self) -> str:
+        words = [
+            f"{{{hop.selectors}}}" if hop.axis == "inside" else f"{hop.axis.upper()} {{{hop.selectors}}}"
+            for hop in self.hops
+        ]
+        if self.hops and self.hops[0].axis == "inside":
+            words[0] = str(self.hops[0].selectors)
+        if self.spider:
+            words.append(f"{self.spider.name}({css.sql_string(self.spider.arguments[0].text)})")
+        return " ".join(words)
+
+
+def every_match(selectors: css.Selectors) -> syntax.Hop:
+    return syntax.Hop(selectors.span, selectors, "inside", "all")
+
+
+def probes_in(statements: Iterable[Syntax]) -> Iterator[Probe]:
+    for select in (node for each in statements for node in each.walk() if isinstance(node, syntax.Select)):
+        yield from (Probe((every_match(each.selectors),)) for each in select.filters)
+        rows = (every_match(select.selectors),) if select.selectors else ()
+        if rows:
+            yield Probe(rows)
+        yield from _in_values(select, rows)
+
+
+def _in_values(root: Syntax, scope: tuple[syntax.Hop, ...]) -> Iterator[Probe]:
+    inner: set[int] = set()
+    for value in root.walk():
+        if not isinstance(value, syntax.PageValue) or id(value) in inner:
+            continue
+        inner.update(map(id, value.walk()))
+        hops = scope
+        for hop in value.hops:
+            hops = (hop.replace(axis="inside"),) if hop.axis == "page" else (*hops, hop)
+            yield Probe(hops)
+        for accessor in value.accessors:
+            if accessor.selectors:
+                yield Probe((*hops, every_match(accessor.selectors)))
+            elif accessor.name in ("CSS", "XPATH"):
+                yield Probe(hops, accessor)
+        for field in value.fields:
+            yield from _in_values(field, hops)
