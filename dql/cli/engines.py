@@ -12,7 +12,7 @@ import dql
 from dql.cli import messages
 from dql.cli.options import _parameters, plugin_option
 from dql.cli.progress import ProgressBar
-from dql.cli.query import _default_format, read_script
+from dql.cli.query import _default_format
 from dql.language.errors import plural
 from dql.output.formats import FORMATS
 
@@ -38,7 +38,7 @@ def engines(checks: str | None, format_: str | None, output: str | None, exact: 
 
     if not options["selectors"] and not checks:
         raise click.UsageError("give --selector S or --checks F.dql")
-    script = read_script(checks) if checks else ""
+    script = dql.read_script(checks) if checks else ""
     on_terminal = output is None and sys.stdout.isatty()
     format_ = format_ or _default_format(output, on_terminal)
     with ExitStack() as stack:

@@ -12,6 +12,16 @@ from dql.dom.tree import COMMENT, DOCUMENT, OTHER, TEXT, RawNode, Tree
 from dql.language.errors import Error
 
 _KINDS = {Text: TEXT, Comment: COMMENT, Document: DOCUMENT}
+_NAMESPACES = {Namespace.HTML: "html", Namespace.SVG: "svg", Namespace.MATHML: "math"}
+
+
+def _close_rival_details(document: Document) -> None:
+    """Of the `details` that share a name, a browser leaves only the first open."""
+    first: dict[str, Element] = {}
+    for details in document.select("details[name][open]:not(template *)"):
+        name = details.attr("name")
+        if name and details.namespace is Namespace.HTML and first.setdefault(name, details) is not details:
+            del details.attrs["open"]
 
 
 class BrowserTree(Tree):
@@ -30,13 +40,15 @@ class BrowserTree(Tree):
                 self._has_templates = True
 
     def _parse(self, spans: bool) -> Document:
-        return turbohtml.parse(
+        document = turbohtml.parse(
             self._markup,
             encoding=self._encoding,
             detect_encoding=True,
             source_locations=spans,
             allow_declarative_shadow_roots=False,
         )
+        _close_rival_details(document)
+        return document
 
     @cached_property
     def _as_written(self) -> dict[RawNode, RawNode]:
@@ -56,6 +68,10 @@ class BrowserTree(Tree):
 
     def tag(self, node: RawNode) -> str:
         return node.tag if type(node) is Element else _KINDS.get(type(node), OTHER)
+
+    def namespace(self, node: RawNode) -> str | None:
+        """html, svg or math; None for a node that is no element."""
+        return _NAMESPACES[node.namespace] if type(node) is Element else None
 
     def parent(self, node: RawNode) -> RawNode | None:
         return node.parent
@@ -124,6 +140,15 @@ class BrowserTree(Tree):
     def base_href(self) -> str | None:
         bases = self.document.select("base[href]")
         return next((base.attr("href") for base in bases if base.namespace is Namespace.HTML), None)
+
+    def column(self, node: RawNode) -> int:
+        return node.source_col or 0
+
+    def source(self) -> str:
+        import turbohtml.detect  # noqa: F401  # It registers the parser's own decoders.
+
+        markup = self._markup
+        return markup if isinstance(markup, str) else bytes(markup).decode(f"whatwg-{self.document.encoding}")
 
     def is_valueless(self, node: RawNode, name: str) -> bool:
         spans = self._as_written[node].source_location if self.attribute(node, name) == "" else None
