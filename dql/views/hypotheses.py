@@ -64,8 +64,22 @@ def _within(path: Path, subject: str, test: _Test) -> str:
         return test.holds.format(subject)
     if all(field.kind == "one" for field in path):  # A page without the parent fails the parent's own assertion.
         return f"{test.holds.format(subject)} WHERE {{{rows}}} ALLOW EMPTY"
-    # ALLOW EMPTY would fail where no page has the parent. A count of offenders is there on every page.
+    # ALLOW EMPTY would fail where no page has the parent. So the root joins the rows, and is excused.
+    if subject.startswith("COUNT {") and _is_standard(rows):
+        return f"{test.holds.format(subject)} OR {_is_added_root(rows)} WHERE {{{rows}, :root}}"
+    # Reading a value from the root could itself fail. A count of offenders says less, but is on every page too.
     return f"COUNT(*) = 0 WHERE {{{rows}}} AND {test.fails.format(subject)}"
+
+
+def _is_added_root(rows: css.Selectors) -> str:
+    """The condition that a row is the root, and is no match of `rows` itself."""
+    rivals = [f"{option}:root" for option in rows.options if _may_match_root(option)]
+    return f"(::depth = 0 AND NOT EXISTS PAGE {{{', '.join(rivals)}}})" if rivals else "::depth = 0"
+
+
+def _may_match_root(selector: css.Selector) -> bool:
+    names = [part.name for part in selector.compounds[0].parts if isinstance(part, css.Tag)]
+    return len(selector.compounds) == 1 and all(name is None or name.lower() == "html" for name in names)
 
 
 def _split(path: Path) -> tuple[css.Selectors | None, Path]:

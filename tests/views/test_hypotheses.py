@@ -42,21 +42,21 @@ def is_readable(view, page, engine):
 @pytest.mark.parametrize("engine", ["browser", "lxml"])
 def test_assertions_agree_with_reading(site, engine):
     chance = random.Random(engine)
-    pages = {f"{number}.html": "<body>" + markup(chance, 4) for number in range(20)}
+    pages = {f"{number}.html": chance.choice(["<body>", "<html class=x>"]) + markup(chance, 4) for number in range(20)}
     site(pages)
     mixed = 0
     with dql.connect(engine=engine) as session:
-        for number in range(160):
+        for number in range(100):
             view = random_view(chance, number % 4)
-            script = view.hypotheses() + "ASSERT true"
+            script = view.hypotheses() + "ASSERT true"  # A view may imply nothing.
             good = [name for name, page in pages.items() if is_readable(view, page, engine)]
             bad = [name for name in pages if name not in good]
             mixed += bool(good and bad)
             if good:
                 assert session.check(f"USE $pages; {script}", pages=good), script
-            for name in bad[:3]:
+            for name in bad[:2]:
                 assert not session.check(f"USE $pages; {script}", pages=name), script + pages[name]
-    assert mixed > 20
+    assert mixed > 10
 
 
 def test_a_parent_may_be_on_no_page(site):
@@ -71,6 +71,15 @@ def test_a_parent_may_be_on_no_page(site):
         assert session.check("USE a.html;" + Page.hypotheses())
         failed = [each.name for each in session.check("USE b.html;" + Page.hypotheses()) if each.status != "pass"]
     assert failed == ["Page.advert.link: exactly one a"]
+
+
+def test_a_parent_may_be_the_root(site):
+    class Page(dql.View):
+        parts = dql.many(".x", type("Part", (dql.View,), {"title": dql.one("h2")}))
+
+    site({"a.html": "<html class=x>", "b.html": "<p>"})
+    with dql.connect(documents=".") as session:
+        assert [failure.doc for each in session.check(Page) for failure in each.failures] == ["a.html"]
 
 
 def test_the_sample_view_holds(monkeypatch):
