@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from typing import cast
 
 from dql.differences.matches import Comparison, matches
 from dql.differences.probes import Probe
@@ -25,7 +24,7 @@ class Experiments:
     def __init__(self, lxml: Page) -> None:
         self._lxml = lxml
         # Both parsers get the text that lxml decoded, so that decoding is the first thing ruled out.
-        self._text = re.sub(r"\r\n?", "\n", cast(LxmlHtmlTree, lxml.tree)._markup)
+        self._text = re.sub(r"\r\n?", "\n", lxml.tree.source())
         self._variants: dict[str, tuple[Page, Page]] = {}
 
     def causes(self, probe: Probe, seen: Comparison) -> list[str]:

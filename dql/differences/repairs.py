@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import turbohtml
 from turbohtml import Namespace, TokenType
+
+from dql.dom.lxml_html import LxmlHtmlTree
 
 _NEWER_VOID = frozenset("bgsound embed keygen source track wbr".split())  # libxml2 gives these content.
 _VOID = _NEWER_VOID | frozenset("area base basefont br col frame hr img input link meta param".split())
@@ -174,6 +176,24 @@ def _implied_end_tags(markup: Markup) -> Iterator[Edit]:
             yield Edit(min(limits), min(limits), f"</{tag.name}>")
 
 
+def _closed_early(markup: Markup) -> Iterator[Edit]:
+    """Ends an element at the first child that makes lxml end it, as <p> does <h2>."""
+    ended = set()
+    for tag, element in markup.opened():
+        parent = element.parent
+        if getattr(parent, "source_location", None) and parent not in ended and _lxml_ends(parent.tag, tag.name):
+            ended.add(parent)
+            yield Edit(tag.start, tag.start, f"</{parent.tag}>")
+            if end := parent.source_location.end_tag:
+                yield Edit(end.start_offset, end.end_offset)
+
+
+@lru_cache(maxsize=4096)
+def _lxml_ends(parent: str, child: str) -> bool:
+    tree = LxmlHtmlTree(f"<body><{parent} id=outer><{child} id=inner>")
+    return bool(tree.select("//*[@id='outer']/following-sibling::*[@id='inner']", tree.document))
+
+
 def _head_ended_early(markup: Markup) -> Iterator[Edit]:
     """Starts the body where the browser does: at the first element that cannot be in a head."""
     end = next((tag for tag in markup.tags if tag.name == "head" and tag.closes), None)
@@ -208,6 +228,7 @@ REPAIRS = {
     "void tags that lxml leaves open": _newer_void,
     "stray </p> or </br>": _stray_end_tags,
     "implied end tags": _implied_end_tags,
+    "tags that lxml closes early": _closed_early,
     "body content in <head>": _head_ended_early,
     "nested forms": _nested_forms,
 }

@@ -21,9 +21,10 @@ CAUSES = [
     ("<div>a</p></div>", "p", "stray </p> or </br>"),
     ("<div><p>a<section>b</section></div>", "p", "implied end tags"),
     ("<head><noscript><img src=a></noscript><meta name=b></head><body>", "head meta", "body content in <head>"),
+    ("<h2>a<p>b</p></h2>", "h2", "tags that lxml closes early"),
     ("<form><div><form><input></form></div></form>", "form", "nested forms"),
     ("<input type=TEXT>", "[type=text]", "case rules"),
-    (b"<meta charset=cp437><p>caf\x82</p>", "p", "encoding"),
+    ("<?xml version='1.0' encoding='koi8-r'?><p>café", "p", "encoding"),
 ]
 
 
