@@ -64,7 +64,9 @@ def main() -> None:
         commands = {"one": checking("one", ASSERTIONS[:1]), "all": checking("all", ASSERTIONS)}
         runs = side_by_side(commands, rounds=7, folder=pages, statuses=(0, 1))
     one, every = runs["one"].seconds, runs["all"].seconds
-    print(f"1 assertion {one:.2f} s; {len(ASSERTIONS)} with {sum(each[2] for each in together):,} failures {every:.2f} s")
+    print(
+        f"1 assertion {one:.2f} s; {len(ASSERTIONS)} with {sum(each[2] for each in together):,} failures {every:.2f} s"
+    )
     print(f"{every / one:.2f}x  target 2x: {verdict(every <= 2 * one)}")
 
 

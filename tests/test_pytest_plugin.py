@@ -3,7 +3,18 @@ import sys
 
 
 def run_pytest(*arguments):
-    command = [sys.executable, "-m", "pytest", "-q", "-rA", "-p", "no:cacheprovider", "-p", "no:hypothesispytest", *arguments]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-rA",
+        "-p",
+        "no:cacheprovider",
+        "-p",
+        "no:hypothesispytest",
+        *arguments,
+    ]
     return subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
 
 
@@ -37,6 +48,6 @@ def test_a_syntax_error_is_a_collection_error(site):
 
 
 def test_a_run_that_does_not_use_it_loads_nothing_more(site):
-    check = "assert {name for name in sys.modules if name.startswith(('dql', 'duckdb', 'lark'))} == {'dql', 'dql.pytest_plugin'}"
+    check = "assert {m for m in sys.modules if m.startswith(('dql', 'duckdb', 'lark'))} == {'dql', 'dql.pytest_plugin'}"
     site({"test_other.py": f"import sys\ndef test_it():\n    {check}"})
     assert "1 passed" in run_pytest()

@@ -17,6 +17,7 @@ from dql.output.formats import FORMATS, format_of
 # Each is the function of that name in the module of that name.
 COMMANDS = {
     "check": "Run assertions, for CI.",
+    "engines": "Find where a browser and lxml give different matches.",
     "reference": "List the pseudo-classes and values.",
 }
 

@@ -59,7 +59,9 @@ def junit(outcomes: Sequence[Outcome]) -> str:
             place = {"classname": printable(file), "file": printable(file), "line": str(outcome.span.line)}
             case = SubElement(suite, "testcase", place, name=printable(outcome.name))
             if tag := {"fail": "failure", "error": "error", "warn": "system-out"}.get(outcome.status):
-                child = SubElement(case, tag, {} if outcome.status == "warn" else {"message": printable(outcome.headline)})
+                child = SubElement(
+                    case, tag, {} if outcome.status == "warn" else {"message": printable(outcome.headline)}
+                )
                 child.text = "\n".join(explanation(outcome))
     indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode") + "\n"

@@ -54,8 +54,16 @@ def test_no_match(site, engine, page, selector, expected):
         (" <html><body>\n</body>", "h1", "the page is empty"),
         ("<title>403</title><p>Are you a robot?", ".post", "the page says only '403 Are you a robot?'"),
         ("<main>\n<template><p id=more></template>", "main #more", "the match sits in a <template> (line 2)"),
-        ("<p><script type=text/x-template><tr><td class=n></script>", "td.n", "the match sits in a <script> template (line 1)"),
-        ("\n<tr><td class=n>1", "td.n", "the page has table rows but no <table>, so a browser drops their tags (line 2)"),
+        (
+            "<p><script type=text/x-template><tr><td class=n></script>",
+            "td.n",
+            "the match sits in a <script> template (line 1)",
+        ),
+        (
+            "\n<tr><td class=n>1",
+            "td.n",
+            "the page has table rows but no <table>, so a browser drops their tags (line 2)",
+        ),
         (
             "<table><tr><td>",
             "table > tr",

@@ -70,7 +70,8 @@ def test_verdict(session, assertion, status, checked, failing):
 )
 def test_tables(claim, status, details):
     with dql.connect() as session:
-        [outcome] = session.check(f"CREATE TABLE t AS SELECT id, text FROM p/[ab]* WHERE i; ASSERT {claim} FROM TABLE t".replace("p/[ab]*", "'p/[ab]*'"))
+        session.query("CREATE TABLE t AS SELECT id, text FROM 'p/[ab]*' WHERE i")
+        [outcome] = session.check(f"ASSERT {claim} FROM TABLE t")
     assert (outcome.status, [failure.detail for failure in outcome.failures]) == (status, details)
 
 

@@ -21,7 +21,9 @@ ASSERT COUNT(*) = 1 WHERE #more ELSE WARN AS 'soft';
 @pytest.fixture(autouse=True)
 def root(site):
     hostile = f'<h1 title="{EVIL}\n::error::x">\n<p id=mare>'
-    return site({"pages/a.html": "<h1 title=x><p id=more>", "pages/\n::stop::<i>.html": hostile, "checks/c.dql": CHECKS})
+    return site(
+        {"pages/a.html": "<h1 title=x><p id=more>", "pages/\n::stop::<i>.html": hostile, "checks/c.dql": CHECKS}
+    )
 
 
 def test_text_is_the_default_in_a_pipe_and_is_harmless():
@@ -106,7 +108,10 @@ def test_a_closed_pipe_does_not_turn_failure_into_success(command):
 
 def test_a_select_that_matches_nowhere_gets_the_hint_on_a_terminal():
     statement = "SELECT * FROM pages/a.html WHERE #mores"
-    assert "#mores matches in no document; in pages/a.html, nearest: p#more (line 1)" in on_terminal(f'dql -q "{statement}"')[0]
+    assert (
+        "#mores matches in no document; in pages/a.html, nearest: p#more (line 1)"
+        in on_terminal(f'dql -q "{statement}"')[0]
+    )
     assert dql("-q", statement).stderr == ""
 
 
