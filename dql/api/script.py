@@ -202,7 +202,9 @@ class Run:
             raise QueryError("this statement has no documents to read", statement.span, hint)
         key = (documents, folder, self._defaults.base)
         if key not in self._corpora:
-            self._corpora[key] = Corpus(documents, folder, self._defaults.base, self._workspace.pipes)
+            self._corpora[key] = Corpus(
+                documents, folder, self._defaults.base, self._workspace.pipes, self._workspace.loading.limits
+            )
         return self._corpora[key]
 
     def _runner(self, select: syntax.Select, scans: bool = True) -> Runner:

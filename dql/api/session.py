@@ -19,6 +19,7 @@ from dql.language import syntax
 from dql.language.errors import DocumentError, Error, Source, Span
 from dql.language.parser import parse_documents
 from dql.language.statement_builder import documents_from
+from dql.sources.document import Limits
 
 if TYPE_CHECKING:
     from dql.api.report import Report
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 Path = str | os.PathLike[str]
 
-_OPTIONS = ("db", "jobs", "engine", "encoding", "documents")
+_OPTIONS = ("db", "jobs", "engine", "encoding", "timeout", "max_document_size", "documents")
 
 
 class Session:
@@ -35,6 +36,7 @@ class Session:
 
     `db` is a DuckDB file for the tables. `jobs` is the number of workers: by default all allowed cores, or
     none for a small input. `documents` and `engine` win over USE. `encoding` overrides what pages declare.
+    `timeout`, in seconds, and `max_document_size`, in bytes once unpacked, are for each document.
     """
 
     def __init__(
@@ -44,12 +46,14 @@ class Session:
         jobs: int | None = None,
         engine: str | None = None,
         encoding: str | None = None,
+        timeout: float = Limits().seconds,
+        max_document_size: int = Limits().size,
         documents: Path | Iterable[Path] | None = None,
         on_progress: Callable[[Progress], None] | None = None,
     ) -> None:
         if jobs is not None and (not isinstance(jobs, int) or not 1 <= jobs <= 1024):
             raise Error(f"jobs must be a whole number from 1 to 1024, not {jobs!r}")
-        loading = check_loading(Loading(engine or "browser", encoding))
+        loading = check_loading(Loading(engine or "browser", encoding, Limits(max_document_size, timeout)))
         default = None if documents is None else _documents(documents)
         self._workspace = Workspace(db, jobs, loading, engine, default)
         self._workspace.dispatcher.on_progress = on_progress

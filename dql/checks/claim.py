@@ -15,6 +15,8 @@ from dql.language.tree import Syntax
 
 OFFENDERS_KEPT = 100
 
+_from_json = json.JSONDecoder(parse_constant=str).decode
+
 
 class Claim:
     """`with_documents` also lists the documents on which it holds."""
@@ -30,6 +32,9 @@ class Claim:
         self._on_each_row = not aggregates
         self._totals = [node for node in claim.walk() if isinstance(node, Call) and node.span in aggregates]
         self.evidence = list(dict.fromkeys(_page_values(claim, ()))) if self._on_each_row else []
+        self._value_labels, self._total_labels, self._key_labels = map(
+            _labels, (self.evidence, self._totals, self._keys)
+        )
 
         items: dict[str, Expression] = {"holds": claim, "matches": Call(span, "count")}
         if self._on_each_row:
@@ -43,7 +48,7 @@ class Claim:
         if self._per_document:
             items["doc"] = built_in(span, "doc")
         inner = plan(rows.replace(items=tuple(Item(span, value, f"#{name}") for name, value in items.items())))
-        self.plan = inner._replace(sql=self._tally(inner.sql, list(items), with_documents), streams=False)
+        self.plan = inner._replace(sql=self._tally(inner, list(items), with_documents), streams=False)
 
     def _offenders(self, condition: Expression | None) -> Expression:
         span = self.assertion.span
@@ -53,11 +58,11 @@ class Claim:
             condition=condition
         )
 
-    def _tally(self, rows: str, columns: list[str], with_documents: bool) -> str:
-        judged = f'SELECT *, "#holds" IS TRUE AS passed, row_number() OVER () AS place FROM ({rows})'
+    def _tally(self, rows: Plan, columns: list[str], with_documents: bool) -> str:
+        judged = f'SELECT *, "#holds" IS TRUE AS passed, row_number() OVER () AS place FROM ({rows.sql})'
         if self.assertion.allow_empty:
             judged += ' WHERE "#matches" > 0'
-        if self.assertion.rows.group is None and self._totals:  # A plain value beside an aggregate splits a document.
+        if self.assertion.rows.group is None and rows.has_keys:  # A plain value beside an aggregate splits a document.
             judged = f'FROM ({judged}) QUALIFY row_number() OVER (PARTITION BY "#doc" ORDER BY passed, place) = 1'
         failure = ", ".join(f'{name} := "#{name}"' for name in columns)
         passing = 'list("#doc" ORDER BY place) FILTER (passed)' if with_documents and self._per_document else "NULL"
@@ -84,19 +89,19 @@ class Claim:
     def _failure(self, row: dict[str, Any]) -> Failure:
         has_rows = bool(self.assertion.rows.selectors)
         offenders = [
-            Offender(doc, ordinal, line if has_rows else None, _named(self.evidence, values))
+            Offender(doc, ordinal, line if has_rows else None, _named(self._value_labels, values))
             for doc, ordinal, line, values in row.get("offenders") or ()
         ]
         doc = row.get("doc") or (offenders[0].doc if offenders else None)
         summary = plural(row["matches"], *(("match", "matches") if has_rows else ("document",)))
         if self._on_each_row and row["matches"]:
             summary = f"{row['broken']:,} of {summary}" if has_rows or not self._per_document else "does not hold"
-        totals = _named(self._totals, row["totals"])
+        totals = _named(self._total_labels, row["totals"])
         return Failure(
             doc,
             summary,
             row["matches"],
-            group=_named(self._keys, row["keys"]) if row["matches"] else {},
+            group=_named(self._key_labels, row["keys"]) if row["matches"] else {},
             values={name: value for name, value in totals.items() if name.upper().replace(" ", "") != "COUNT(*)"},
             offenders=offenders,
             lines=[each.line for each in offenders if each.line and each.doc == doc],
@@ -129,9 +134,13 @@ def _as_json(span: Span, values: list[Any]) -> Expression:
     return Operation(span, "JSON", f"CAST(json_array({', '.join(['{}'] * len(values))}) AS VARCHAR)", tuple(values))
 
 
-def _named(expressions: list[Any], values: str | None) -> dict[str, Any]:
-    found = json.loads(values or "[]", parse_constant=str)
-    return {clipped(each.span.one_line, 50): value for each, value in zip(expressions, found, strict=False)}
+def _labels(expressions: list[Any]) -> list[str]:
+    return [clipped(each.span.one_line, 50) for each in expressions]
+
+
+def _named(labels: list[str], values: str | None) -> dict[str, Any]:
+    found = _from_json(values) if labels and values else []
+    return dict(zip(labels, found, strict=False))
 
 
 def _page_values(node: object, variables: tuple[str, ...]) -> Iterator[PageValue]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -22,6 +23,14 @@ def _parameters(_context: click.Context, _option: click.Parameter, given: tuple[
     if malformed := [each for each in given if "=" not in each]:
         raise click.BadParameter(f"write {malformed[0]}=VALUE")
     return {name.removeprefix("$"): value for name, _, value in (each.partition("=") for each in given)}
+
+
+def _size(_context: click.Context, _option: click.Parameter, given: str | None) -> int | None:
+    if given is None:
+        return None
+    if not (found := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?(?:([kmg])i?)?b?", given.lower())):
+        raise click.BadParameter("write a number of bytes, or one such as 500K, 64M or 2G")
+    return int(float(found[1]) * 1024 ** " kmg".index(found[2] or " "))
 
 
 def _load_plugins(_context: click.Context, _option: click.Parameter, paths: tuple[str, ...]) -> None:
@@ -54,6 +63,12 @@ _OPTIONS = [
         "--jobs", "-j", type=int, metavar="N", help="Workers. [default: all cores, or none for a small input]"
     ),
     click.option("--encoding", metavar="E", help="Decode pages as E, whatever they declare."),
+    click.option(
+        "--timeout", type=float, metavar="S", help="Seconds for each document, retries included. [default: 60]"
+    ),
+    click.option(
+        "--max-document-size", metavar="N", callback=_size, help="Once unpacked, as in 500K or 2G. [default: 128M]"
+    ),
 ]
 
 
@@ -69,7 +84,8 @@ def open_session(options: dict[str, Any], show_progress: bool = True) -> Iterato
     bar = ProgressBar()
     on_progress = bar if show_progress and sys.stderr.isatty() else None
     try:
-        with dql.connect(**options | {"documents": options["documents"] or None}, on_progress=on_progress) as session:
+        given = {name: value for name, value in options.items() if value is not None and value != ()}
+        with dql.connect(**given, on_progress=on_progress) as session:
             yield session
     finally:
         bar.close()

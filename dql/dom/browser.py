@@ -113,7 +113,7 @@ class BrowserTree(Tree):
     def line(self, node: RawNode) -> int | None:
         if type(node) is Element:
             return node.source_line
-        return self._loose_lines.get(node)
+        return self._loose_lines.get(node) if type(node) in (Text, Comment) else None
 
     @cached_property
     def _loose_lines(self) -> dict[RawNode, int]:

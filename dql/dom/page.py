@@ -11,7 +11,7 @@ from dql.dom.text import Texts
 from dql.dom.tree import Tree
 from dql.language.errors import Error
 from dql.language.syntax import ENGINES
-from dql.sources.document import Document, read
+from dql.sources.document import Document, Limits, read
 
 T = TypeVar("T")
 
@@ -46,12 +46,15 @@ class Loading(NamedTuple):
 
     engine: str = "browser"
     encoding: str | None = None
+    limits: Limits = Limits()
     in_worker: bool = False
 
 
 def check_loading(loading: Loading) -> Loading:
     if loading.engine not in ENGINES:
         raise Error(f"there is no engine {loading.engine}", None, "the engines are browser and lxml")
+    if not all(isinstance(limit, int | float) and 0 < limit < 1e15 for limit in loading.limits):
+        raise Error("the timeout and the largest document's size must be numbers above 0")
     if loading.encoding is not None:
         from dql.dom.browser import check_encoding
 

@@ -41,6 +41,13 @@ class Grouping:
             f"add it to {'the items' if self.per_document else 'GROUP BY'}, or aggregate it: any_value({text})",
         )
 
+    def counted(self, aggregates: dict[str, str]) -> str:
+        """The groups where every aggregate is COUNT(*), from each document's count alone."""
+        if self.per_document and not self.keys:
+            return f"SELECT d, doc, d AS r{''.join(f', n AS {name}' for name in aggregates)} FROM documents"
+        sums = dict.fromkeys(aggregates, "CAST(coalesce(sum(n), 0) AS BIGINT)")
+        return self.sql("(SELECT d, doc, d AS r, n FROM documents WHERE n > 0)", sums)
+
     def sql(self, source: str, aggregates: dict[str, str]) -> str:
         """The groups of `source`, each with the d and r of its first row."""
         computed = "".join(f", {text} AS {name}" for name, text in aggregates.items())

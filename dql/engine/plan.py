@@ -42,6 +42,7 @@ class Plan(NamedTuple):
     limit: int | None
     offset: int
     grouping: str  # "none", "document" or "corpus"
+    has_keys: bool  # It groups by something besides the document.
     count_column: int | None  # The column that counts matches, if there is one row a document.
     aggregates: tuple[Span, ...]
     number_sites: tuple[Span, ...]

@@ -82,17 +82,14 @@ class _Planner:
         aggregates = {name: sql.text for name, sql in self._binder.aggregates.items()}
         counts_only = bool(grouping) and not (values or self._binder.unnests or self._condition)
         counts_only &= set(aggregates.values()) <= {"count(*)"}
-        if counts_only:
-            source = self._stage("SELECT d, doc, d AS r, n FROM documents WHERE n > 0")
-            aggregates = dict.fromkeys(aggregates, "CAST(coalesce(sum(n), 0) AS BIGINT)")
-        else:
-            source = self._filtered_matches()
+        source = "documents" if counts_only else self._filtered_matches()
         sort_keys = self._sort_keys
         if grouping:
             for item in (*items, *(sql for sql in self._binder.unnests.values() if AGGREGATE in sql.uses)):
                 grouping.admit(item)
             items, sort_keys = list(map(grouping.lift, items)), list(map(grouping.lift, sort_keys))
-            source = self._unnested(self._stage(grouping.sql(source, aggregates)), grouping)
+            groups = grouping.counted(aggregates) if counts_only else grouping.sql(source, aggregates)
+            source = self._unnested(self._stage(groups), grouping)
             if self._having:
                 source = self._stage(f"FROM {source} WHERE {grouping.lift(self._having).text}")
         streams = not across and not select.order
@@ -109,6 +106,7 @@ class _Planner:
             limit=select.limit,
             offset=select.offset,
             grouping="corpus" if across else "document" if grouping else "none",
+            has_keys=bool(grouping and grouping.keys),
             count_column=None if across or (grouping and grouping.keys) else count_column,
             aggregates=tuple(sql.span for sql in self._binder.aggregates.values()),
             number_sites=tuple(self._binder.numbers.sites),

@@ -14,7 +14,8 @@ from urllib.parse import quote, urljoin
 
 from dql.language.errors import NoDocuments, QueryError, nearest, plural
 from dql.language.syntax import Documents, Location
-from dql.sources.document import Document, os_cause
+from dql.sources.container import Container
+from dql.sources.document import Document, Limits, os_cause
 from dql.sources.files import Found, Search
 
 
@@ -48,12 +49,15 @@ class Base(NamedTuple):
 class Corpus:
     """The documents of one FROM, in order, each once. Relative paths start at `folder`."""
 
-    def __init__(self, documents: Documents, folder: str, base: Base | None, pipes: Pipes) -> None:
+    def __init__(self, documents: Documents, folder: str, base: Base | None, pipes: Pipes, limits: Limits) -> None:
+        self._limits = limits
+        self._wanted: set[str] | None = None
+        self._in_containers: Counter[str] = Counter()  # What they held that was passed over.
         self.folders: list[str] = []
         self._folder = folder
         self._base = base
         self._pipes = pipes
-        self._documents: dict[str, Document] = {}
+        self._documents: dict[str, Document | Container] = {}
         self._passed_over: set[str] = set()
         if not documents.locations:
             raise NoDocuments("the list of documents is empty", documents.span)
@@ -62,7 +66,15 @@ class Corpus:
         self.size = sum(document.size for document in self._documents.values())
 
     def __iter__(self) -> Iterator[Document]:
-        return iter(self._documents.values())
+        self._in_containers = Counter()
+        for entry in self._documents.values():
+            found = entry.documents(self._in_containers) if isinstance(entry, Container) else [entry]
+            yield from (each for each in found if self._wanted is None or each.name in self._wanted)
+
+    @property
+    def has_containers(self) -> bool:
+        """If so, its length and size say little about how much there is to parse."""
+        return any(isinstance(entry, Container) for entry in self._documents.values())
 
     def __len__(self) -> int:
         return len(self._documents)
@@ -70,14 +82,19 @@ class Corpus:
     @cached_property
     def identity(self) -> Hashable:
         """Equal for two sets that give the same documents under the same names."""
-        return hashlib.sha256(
-            repr([(key, each.name, each.url, each.kind) for key, each in self._documents.items()]).encode()
-        ).digest()
+        described = [
+            (key, each.name) if isinstance(each, Container) else (key, each.name, each.url, each.kind)
+            for key, each in self._documents.items()
+        ]
+        return hashlib.sha256(repr(described).encode()).digest()
 
     def only(self, names: set[str]) -> Corpus:
         subset = copy(self)
-        subset._documents = {key: each for key, each in self._documents.items() if each.name in names}
-        subset.size = sum(document.size for document in subset)
+        subset._documents = {
+            key: each for key, each in self._documents.items() if each.name in names or isinstance(each, Container)
+        }
+        subset._wanted = names
+        subset.size = sum(each.size for each in subset._documents.values())
         vars(subset).pop("identity", None)
         return subset
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import mmap
 from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple, cast
 
 _WORTH_MAPPING = 64 << 10
@@ -17,6 +18,17 @@ class Document(NamedTuple):
     url: str | None = None
     kind: str | None = None
     problem: str | None = None  # Why it cannot be read, where listing it already showed that.
+    charset: str | None = None  # This and the next two are from the response.
+    status: int | None = None
+    fetched: datetime | None = None  # In UTC, with no time zone attached.
+    share: int | None = None  # How much of its container's size it stands for.
+
+
+class Limits(NamedTuple):
+    """For each document."""
+
+    size: int = 128 << 20  # In bytes, once unpacked.
+    seconds: float = 60
 
 
 class Unreadable(Exception):

@@ -59,6 +59,9 @@ _RULES = [
     _fixed("path", "A selector for just this node.", describe.css_path),
     PseudoElementRule("CSS", "What parsel's .css(…).get() returns.", spider.parsel_value, "'…'", (2, 2)),
     PseudoElementRule("XPATH", "What parsel's .xpath(…).get() returns.", spider.parsel_value, "'…'", (2, 2)),
+    _fixed("doc-url", "The document's address, or NULL.", lambda page, _: page.document.url),
+    _fixed("status", "Its response's HTTP status, or NULL.", lambda page, _: page.document.status, "BIGINT"),
+    _fixed("fetched", "When it was fetched, in UTC, or NULL.", lambda page, _: page.document.fetched, "TIMESTAMP"),
     _fixed("doc", "The document's name.", lambda page, _: page.document.name),
 ]
 _BUILT_IN = {rule.name: rule for rule in _RULES}

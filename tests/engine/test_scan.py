@@ -82,6 +82,6 @@ def test_explain(pages):
         "keep documents with p",
         "match div > p",
         "one count a document",
-        "GROUP BY",
+        "FROM documents",
     ):
         assert part in plan
