@@ -18,10 +18,13 @@ if TYPE_CHECKING:
     from dql.api.session import Session as Session
     from dql.api.session import connect as connect
     from dql.api.session import query as query
+    from dql.api.survey import Survey as Survey
     from dql.checks.outcome import Failure as Failure
     from dql.checks.outcome import Outcome as Outcome
     from dql.engine.dispatch import Progress as Progress
+    from dql.engine.indexing import Indexed as Indexed
     from dql.engine.stream import Stream as Stream
+    from dql.index.census import Outline as Outline
     from dql.language.errors import DataError as DataError
     from dql.language.errors import DocumentError as DocumentError
     from dql.language.errors import Error as Error
@@ -47,6 +50,9 @@ _EXPORTS = {
     "dql.api.files": "assertions_in read_script",
     "dql.api.report": "CheckFailed Report",
     "dql.checks.outcome": "Failure Outcome",
+    "dql.api.survey": "Survey",
+    "dql.engine.indexing": "Indexed",
+    "dql.index.census": "Outline",
     "dql.api.result": "Result",
     "dql.api.session": "Session connect query",
     "dql.engine.dispatch": "Progress",

@@ -210,10 +210,10 @@ class Run:
     def _runner(self, select: syntax.Select, scans: bool = True) -> Runner:
         workspace = self._workspace
         corpus = self._corpus(select.documents, select)
-        if scans:
-            workspace.dispatcher.executor_for(corpus)
-        loading = workspace.loading._replace(engine=workspace.engine or self._defaults.engine or "browser")
-        return Runner(corpus, loading, workspace.database, workspace.dispatcher)
+        loading = workspace.loading_under(self._defaults)
+        if scans and not (workspace.store and workspace.store.find(corpus.real_folders, loading)):
+            workspace.dispatcher.executor_for(corpus)  # Workers load while DuckDB does.
+        return Runner(corpus, loading, workspace.database, workspace.dispatcher, workspace.store)
 
 
 def _reads_tables(statement: syntax.Statement) -> bool:

@@ -7,6 +7,7 @@ import re
 import threading
 import weakref
 from collections.abc import Callable, Generator, Iterable, Mapping
+from contextlib import closing
 from typing import TYPE_CHECKING, Any, Self
 
 from dql.api.result import Result
@@ -15,20 +16,24 @@ from dql.api.workspace import Workspace
 from dql.dom.page import Loading, check_loading
 from dql.engine.dispatch import Progress
 from dql.engine.stream import Stream
+from dql.index.store import Store, drop
 from dql.language import syntax
 from dql.language.errors import DocumentError, Error, Source, Span
 from dql.language.parser import parse_documents
 from dql.language.statement_builder import documents_from
+from dql.sources.corpus import Corpus
 from dql.sources.document import Limits
 
 if TYPE_CHECKING:
     from dql.api.report import Report
+    from dql.api.survey import Survey
     from dql.checks.outcome import Outcome
+    from dql.engine.indexing import Indexed
     from dql.views.view import View
 
 Path = str | os.PathLike[str]
 
-_OPTIONS = ("db", "jobs", "engine", "encoding", "timeout", "max_document_size", "documents")
+_OPTIONS = ("db", "jobs", "engine", "encoding", "timeout", "max_document_size", "documents", "use_index")
 
 
 class Session:
@@ -49,6 +54,7 @@ class Session:
         timeout: float = Limits().seconds,
         max_document_size: int = Limits().size,
         documents: Path | Iterable[Path] | None = None,
+        use_index: bool = True,
         on_progress: Callable[[Progress], None] | None = None,
     ) -> None:
         if jobs is not None and (not isinstance(jobs, int) or not 1 <= jobs <= 1024):
@@ -57,6 +63,8 @@ class Session:
         default = None if documents is None else _documents(documents)
         self._workspace = Workspace(db, jobs, loading, engine, default)
         self._workspace.dispatcher.on_progress = on_progress
+        if not use_index:
+            self._workspace.store = None
         self._lock = threading.RLock()
         self._close = weakref.finalize(self, self._workspace.close)
 
@@ -149,6 +157,35 @@ class Session:
         except KeyboardInterrupt:
             self._workspace.dispatcher.close()
             raise
+
+    def index(self, documents: Path | Iterable[Path] | None = None) -> Indexed:
+        """Build or refresh the index of these documents, or of the default ones."""
+        from dql.engine.database import load_duckdb
+        from dql.engine.indexing import refresh
+
+        workspace = self._workspace
+        with self._lock, closing(Store()) as store:
+            corpus = self._corpus(documents)
+            load_duckdb()
+            return refresh(corpus, workspace.loading_under(workspace.defaults), store, workspace.dispatcher)
+
+    def drop_index(self, documents: Path | Iterable[Path] | None = None) -> int:
+        """Remove the index of these documents' folders, for every engine. Returns the bytes freed."""
+        return drop(self._corpus(documents).real_folders)
+
+    def survey(self) -> Survey:
+        """The names and merged structure of the default documents. `load` it first."""
+        from dql.api.survey import Survey
+
+        workspace = self._workspace
+        loading = workspace.loading_under(workspace.defaults)
+        return Survey(workspace.current_corpus(), loading, workspace.jobs, workspace.store is not None)
+
+    def _corpus(self, documents: Path | Iterable[Path] | None) -> Corpus:
+        workspace = self._workspace
+        if documents is None:
+            return workspace.current_corpus()()
+        return Corpus(_documents(documents), "", None, workspace.pipes, workspace.loading.limits)
 
     def close(self) -> None:
         self._close()

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from dql.dom.page import Loading
 from dql.engine.database import Database
 from dql.engine.dispatch import Dispatcher
+from dql.index.store import Store
 from dql.language import syntax
-from dql.sources.corpus import Base, Pipes
+from dql.language.errors import Error
+from dql.sources.corpus import Base, Corpus, Pipes
 
 
 class Defaults(NamedTuple):
@@ -28,6 +31,8 @@ class Workspace:
         self, db: Any, jobs: int | None, loading: Loading, engine: str | None, documents: syntax.Documents | None
     ) -> None:
         self._db = db
+        self.jobs = jobs
+        self.store: Store | None = Store()  # None to ignore the index.
         self.loading = loading
         self.engine = engine  # This and `documents` win over USE.
         self.documents = documents
@@ -40,7 +45,19 @@ class Workspace:
         """Opened late, so that workers start while DuckDB loads."""
         return Database(self._db)
 
+    def loading_under(self, defaults: Defaults) -> Loading:
+        return self.loading._replace(engine=self.engine or defaults.engine or "browser")
+
+    def current_corpus(self) -> Callable[[], Corpus]:
+        """Lists the default documents afresh at each call."""
+        defaults = self.defaults
+        if (documents := self.documents or defaults.documents) is None:
+            raise Error("there are no documents yet", None, "USE ./pages sets them")
+        return lambda: Corpus(documents, defaults.folder, defaults.base, self.pipes, self.loading.limits)
+
     def close(self) -> None:
         self.dispatcher.close()
+        if self.store:
+            self.store.close()
         if "database" in vars(self):
             self.database.close()

@@ -134,7 +134,7 @@ def _as_json(span: Span, values: list[Any]) -> Expression:
     return Operation(span, "JSON", f"CAST(json_array({', '.join(['{}'] * len(values))}) AS VARCHAR)", tuple(values))
 
 
-def _labels(expressions: list[Any]) -> list[str]:
+def _labels(expressions: Any) -> list[str]:
     return [clipped(each.span.one_line, 50) for each in expressions]
 
 

@@ -55,6 +55,11 @@ _OPTIONS = [
     plugin_option,
     click.option("--db", metavar="FILE", help="Keep tables in this DuckDB file."),
     click.option(
+        "--no-index", "use_index", flag_value=False, default=None, help="Parse every page, whatever the index knows."
+    ),
+]
+_READING_OPTIONS = [
+    click.option(
         "--engine",
         type=click.Choice(["browser", "lxml"], case_sensitive=False),
         help="Whose tree: a browser's, or a Scrapy spider's; wins over USE. [default: browser]",
@@ -72,8 +77,17 @@ _OPTIONS = [
 ]
 
 
+def reading_options(command: Command) -> Command:
+    """Just those that say how documents are read."""
+    return _with(_READING_OPTIONS, command)
+
+
 def session_options(command: Command) -> Command:
-    for option in reversed(_OPTIONS):
+    return _with(_OPTIONS + _READING_OPTIONS, command)
+
+
+def _with(options: list[Any], command: Command) -> Command:
+    for option in reversed(options):
         command = option(command)
     return command
 

@@ -16,6 +16,7 @@ from dql.output.formats import FORMATS, format_of
 
 # Each is the function of that name in the module of that name.
 COMMANDS = {
+    "index": "Summarise pages once, so that later counts need no parsing.",
     "check": "Run assertions, for CI.",
     "engines": "Find where a browser and lxml give different matches.",
     "reference": "List the pseudo-classes and values.",

@@ -8,7 +8,7 @@ from functools import cached_property
 import turbohtml
 from turbohtml import Comment, Document, Element, Namespace, Text
 
-from dql.dom.tree import COMMENT, DOCUMENT, OTHER, TEXT, RawNode, Tree
+from dql.dom.tree import COMMENT, DOCUMENT, OTHER, TEXT, Label, RawNode, Tree
 from dql.language.errors import Error
 
 _KINDS = {Text: TEXT, Comment: COMMENT, Document: DOCUMENT}
@@ -140,6 +140,20 @@ class BrowserTree(Tree):
     def base_href(self) -> str | None:
         bases = self.document.select("base[href]")
         return next((base.attr("href") for base in bases if base.namespace is Namespace.HTML), None)
+
+    def elements(self) -> Sequence[RawNode]:
+        return self.select("*", self.document)
+
+    def labels(self, elements: Sequence[RawNode]) -> list[Label]:
+        return [(each.tag, each.attr("class"), tuple(each.attrs)) for each in elements]
+
+    def is_quirks(self) -> bool:
+        """The parser tells only by how it matches."""
+        self.root.append(probe := Element("i", {"class": "Q"}))
+        try:
+            return probe.matches(".q")
+        finally:
+            probe.extract()
 
     def column(self, node: RawNode) -> int:
         return node.source_col or 0

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 RawNode = Any
+Label = tuple[str, str | None, tuple[str, ...]]  # An element's tag, class attribute and attribute names.
 
 # What `tag` gives for nodes that are no elements. No element's name can start with #.
 TEXT = "#text"
@@ -68,6 +69,19 @@ class Tree(ABC):
 
     @abstractmethod
     def base_href(self) -> str | None: ...
+
+    def elements(self) -> Sequence[RawNode]:
+        return list(filter(self.is_element, self.descendants()))
+
+    def labels(self, elements: Sequence[RawNode]) -> list[Label]:
+        attributes = map(self.attributes, elements)
+        return [
+            (self.tag(each), found.get("class"), tuple(found)) for each, found in zip(elements, attributes, strict=True)
+        ]
+
+    def is_quirks(self) -> bool:
+        """Whether ids and classes match in any case."""
+        return False
 
     def column(self, node: RawNode) -> int:
         """Where on its line the node starts, from 0, if the parser can tell."""

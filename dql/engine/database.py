@@ -56,16 +56,20 @@ def reported_at(span: Span | None) -> Iterator[None]:
         raise rejected.as_error(span) from None
 
 
+def load_duckdb() -> None:
+    """Ctrl-C inside DuckDB's import aborts the process, and only the main thread feels Ctrl-C."""
+    loader = threading.Thread(target=import_module, args=["duckdb"])
+    loader.start()
+    loader.join()
+
+
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
 class Database:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        # Ctrl-C inside DuckDB's import aborts the process, and only the main thread feels Ctrl-C.
-        loader = threading.Thread(target=import_module, args=["duckdb"])
-        loader.start()
-        loader.join()
+        load_duckdb()
         import duckdb
 
         settings: dict[str, Any] = {"autoinstall_known_extensions": False, "python_enable_replacements": False}

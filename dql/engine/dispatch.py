@@ -5,12 +5,15 @@ from __future__ import annotations
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from typing import NamedTuple
 
+from dql.engine.deadline import too_slow
+from dql.engine.plan import Extraction
 from dql.engine.pool import InProcess, WorkerDied, WorkerPool, allowed_cores
 from dql.engine.scan import Harvest, Scan, scan_batch
 from dql.engine.shipping import Unshippable, packed_plugins
+from dql.language.errors import Error
 from dql.sources.corpus import Corpus
 from dql.sources.document import Document
 
@@ -29,8 +32,10 @@ class Progress(NamedTuple):
 class Dispatcher:
     """Owns a session's workers, which stay alive between statements."""
 
-    def __init__(self, jobs: int | None) -> None:
+    def __init__(self, jobs: int | None, in_background: bool = False) -> None:
         self._jobs = jobs
+        self._in_background = in_background
+        self.is_cancelled = False
         self._pool: WorkerPool | None = None
         self.on_progress: Callable[[Progress], None] | None = None
 
@@ -43,8 +48,17 @@ class Dispatcher:
     def executor_for(self, corpus: Corpus) -> Executor:
         if not (workers := self.workers_for(corpus)):
             return InProcess()
-        self._pool = self._pool or WorkerPool(workers)
+        self._pool = self._pool or WorkerPool(workers, self._in_background)
         return self._pool
+
+    def cancel(self) -> None:
+        """From another thread: the scan under way, and any later one, ends in an error."""
+        self.is_cancelled = True
+        self.close()
+
+    def raise_if_cancelled(self) -> None:
+        if self.is_cancelled:
+            raise Error("this was cancelled")
 
     def close(self) -> None:
         pool, self._pool = self._pool, None
@@ -54,7 +68,9 @@ class Dispatcher:
     def scan(self, scan: Scan, corpus: Corpus, may_stop_early: bool = False) -> Generator[Harvest, None, None]:
         executor, workers = self.executor_for(corpus), self.workers_for(corpus)
         try:
-            scan = scan._replace(plugins=packed_plugins(scan.extractions) if workers else b"")
+            scan = scan._replace(
+                plugins=packed_plugins([*scan.extractions, Extraction((), scan.selectors, ())]) if workers else b""
+            )
         except Unshippable as problem:
             executor, workers = InProcess(), 0
             excuse = Harvest(scan)
@@ -67,6 +83,7 @@ class Dispatcher:
         try:
             self._report(0, 0, corpus.size)
             while True:
+                self.raise_if_cancelled()
                 while len(running) < max(3 * workers, 1) and (batch := next(batches, None)):
                     running.append((batch, executor.submit(scan_batch, scan, batch)))
                 if not running:
@@ -78,6 +95,9 @@ class Dispatcher:
                 done += sum(document.size for document in batch)
                 self._report(documents, done, corpus.size)
                 yield from harvests
+        except CancelledError:
+            self.raise_if_cancelled()
+            raise
         except KeyboardInterrupt:
             self.close()
             raise
@@ -121,10 +141,12 @@ def _collect(executor: Executor, scan: Scan, batch: list[Document], future: Futu
             harvests.append(retry.result())
         except WorkerDied as death:
             harvests.append(Harvest(scan))
-            harvests[-1].failures.append((document.name, _cause_of(death.args[0])))
+            harvests[-1].failures.append((document.name, _cause_of(death.args[0], scan)))
     return harvests
 
 
-def _cause_of(status: int) -> str:
+def _cause_of(status: int, scan: Scan) -> str:
+    if -status == getattr(signal, "SIGPROF", None):
+        return too_slow(scan.loading.limits.seconds)
     how = (signal.strsignal(-status) or "a signal").lower() if status < 0 else f"exit status {status}"
     return f"it crashed its worker ({how})"

@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, BinaryIO, cast
 
@@ -44,19 +45,24 @@ class InProcess(Executor):
 class WorkerPool(Executor):
     """Fresh interpreters, each fed by a thread. A worker that dies fails only its own task."""
 
-    def __init__(self, size: int) -> None:
-        self.size = size
+    def __init__(self, size: int, in_background: bool = False) -> None:
+        self._in_background = in_background
         self._tasks: SimpleQueue[tuple[Future[Any], bytes] | None] = SimpleQueue()
         self._lock = threading.Lock()
         self._closed = False
-        self._processes = [_start_worker() for _ in range(size)]
+        self._processes = [_start_worker(in_background) for _ in range(size)]
         self._threads = [threading.Thread(target=self._feed, args=(n,), daemon=True) for n in range(size)]
         for thread in self._threads:
             thread.start()
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
         future: Future[Any] = Future()
-        self._tasks.put((future, pickle.dumps((function, arguments, keywords))))
+        call = pickle.dumps((function, arguments, keywords))
+        with self._lock:
+            if self._closed:
+                future.cancel()
+            else:
+                self._tasks.put((future, call))
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
@@ -85,7 +91,7 @@ class WorkerPool(Executor):
         with self._lock:
             if self._processes[slot].poll() is not None and not self._closed:
                 _reap(self._processes[slot])
-                self._processes[slot] = _start_worker()
+                self._processes[slot] = _start_worker(self._in_background)
         process = self._processes[slot]
         try:
             send(cast(BinaryIO, process.stdin), call)
@@ -97,11 +103,17 @@ class WorkerPool(Executor):
         return result
 
 
-def _start_worker() -> subprocess.Popen[bytes]:
+def _start_worker(in_background: bool) -> subprocess.Popen[bytes]:
     # In a session of its own, Ctrl-C reaches only the parent, which then ends the workers.
     paths = [os.path.abspath(path) for path in sys.path]
     pipe = subprocess.PIPE
-    return subprocess.Popen([sys.executable, "-c", _BOOT, *paths], stdin=pipe, stdout=pipe, start_new_session=True)
+    process = subprocess.Popen([sys.executable, "-c", _BOOT, *paths], stdin=pipe, stdout=pipe, start_new_session=True)
+    if in_background and hasattr(os, "setpriority"):
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, 19)
+            # Linux shares the cores out between sessions first, and only then by priority.
+            Path(f"/proc/{process.pid}/autogroup").write_text("19")
+    return process
 
 
 def _reap(process: subprocess.Popen[bytes]) -> None:

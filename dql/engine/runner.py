@@ -16,6 +16,7 @@ from dql.engine.scan import Harvest, Scan
 from dql.engine.shipping import typing_extraction
 from dql.engine.staging import Staging
 from dql.engine.stream import Stream
+from dql.index.store import Damaged, Store
 from dql.language.errors import DocumentError, plural
 from dql.language.syntax import Select
 from dql.sources.corpus import Corpus
@@ -25,13 +26,18 @@ from dql.values.remarks import Remarks
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
 
+    from dql.engine.shortcut import Shortcut
+
 T = TypeVar("T")
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 1.0  # Seconds for which finished rows may wait for more.
 
 
 class Runner:
-    def __init__(self, corpus: Corpus, loading: Loading, database: Database, dispatcher: Dispatcher) -> None:
+    def __init__(
+        self, corpus: Corpus, loading: Loading, database: Database, dispatcher: Dispatcher, store: Store | None = None
+    ) -> None:
+        self._store = store
         self.corpus = corpus
         self.loading = loading
         self.database = database
@@ -87,10 +93,15 @@ class Runner:
                 yield from harvest.findings
 
     def describe(self, plan: Plan) -> list[str]:
-        workers = self._dispatcher.workers_for(self.corpus)
+        corpus, lines = self.corpus, []
+        if shortcut := self._shortcut(Scan((plan.extraction,), self.loading)):
+            corpus = corpus.at(shortcut.to_parse)
+            line = f"index answers {len(self.corpus) - len(corpus):,} of {plural(len(self.corpus), 'document')}"
+            lines.append(line + f"; {shortcut.not_indexed:,} new, changed or not indexed" * bool(shortcut.not_indexed))
+        workers = self._dispatcher.workers_for(corpus)
         where = f"on {workers} workers" if workers else "in this process"
-        size = f"{plural(len(self.corpus), 'document')}, {self.corpus.size / 1e6:,.1f} MB"
-        return [f"scan {size}, with the {self.loading.engine} engine, {where}", *plan.describe()]
+        size = f"{plural(len(corpus), 'document')}, {corpus.size / 1e6:,.1f} MB"
+        return [*lines, f"parse {size}, with the {self.loading.engine} engine, {where}", *plan.describe()]
 
     def _whole(self, plan: Plan, report: Stream) -> Iterator[Relation]:
         yield from self.together([plan], report)
@@ -118,6 +129,26 @@ class Runner:
                 if wanted == 0:
                     return
 
+    def _shortcut(self, scan: Scan) -> Shortcut | None:
+        if not self._store or not (files := self._store.find(self.corpus.real_folders, self.loading)):
+            return None
+        from dql.engine.shortcut import Shortcut
+
+        try:
+            return Shortcut(scan, self.corpus, self._store.cover(files, self.corpus.signatures))
+        except Damaged:
+            return None
+
+    def _scan(self, scan: Scan, may_stop_early: bool) -> Generator[Harvest, None, None]:
+        shortcut = self._shortcut(scan)
+        if not shortcut or len(shortcut.to_parse) == len(self.corpus):
+            yield from self._dispatcher.scan(scan, self.corpus, may_stop_early)
+        elif not shortcut.to_parse:
+            yield from shortcut.merged([])
+        else:
+            with closing(self._dispatcher.scan(scan, self.corpus.at(shortcut.to_parse), may_stop_early)) as parsed:
+                yield from shortcut.merged(parsed)
+
     def _harvests(
         self, plans: Sequence[Plan], report: Stream, may_stop_early: bool = False
     ) -> Generator[Harvest, None, None]:
@@ -125,7 +156,7 @@ class Runner:
         remarks = Remarks()
         unmatched: list[str] | None = [] if self.on_no_matches else None
         try:
-            with closing(self._dispatcher.scan(scan, self.corpus, may_stop_early)) as harvests:
+            with closing(self._scan(scan, may_stop_early)) as harvests:
                 for harvest in harvests:
                     report.errors += [DocumentError(*failure) for failure in harvest.failures]
                     remarks.merge(harvest.remarks)

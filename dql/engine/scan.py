@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from dql.dom.page import Loading, Page, load
+from dql.engine.deadline import Deadline, TooSlow, too_slow
 from dql.engine.plan import FIXED_TYPES, FLAT_TYPES, Extraction
 from dql.engine.shipping import install_plugins
+from dql.language.css import Selectors
+from dql.language.errors import Error
 from dql.selectors.compile import compile_selectors
 from dql.sources.document import Document, Unreadable
 from dql.values.compile import compile_value
 from dql.values.reader import Setting
 from dql.values.remarks import Remarks
+
+T = TypeVar("T")
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str, skipkeys=True).encode
 
@@ -27,6 +32,8 @@ class Scan(NamedTuple):
     loading: Loading
     plugins: bytes = b""
     inspect: Callable[[Page], Any] | None = None  # Runs on each page, in place of the extractions.
+    gather: Callable[[], Any] | None = None  # Or this makes, for each batch, something to `add` the pages to.
+    selectors: Selectors | None = None  # What that uses, for the sake of plugins.
 
 
 class Yield:
@@ -45,6 +52,8 @@ class Harvest:
         self.names: list[str] = []
         self.failures: list[tuple[str, str]] = []
         self.yields = [Yield(extraction) for extraction in scan.extractions]
+        self.places: list[int] = []
+        self.gathered: Any = None
         self.findings: list[Any] = []
         self.remarks = Remarks()
 
@@ -80,26 +89,58 @@ def scan_batch(scan: Scan, documents: Sequence[Document]) -> Harvest:
     extractors = [
         _Extractor(extraction, Setting(scan.loading.engine, harvest.remarks)) for extraction in scan.extractions
     ]
-    for document in documents:
-        try:
-            page = load(document, scan.loading)
-            if scan.inspect:
-                harvest.findings.append((document.name, scan.inspect(page)))
-                continue
+    if scan.gather:
+        harvest.gathered = scan.gather()
+
+    def read(document: Document) -> list[tuple[int | None, list[list[Any]]]]:
+        """The page ends with this call, so the next tree can take its memory."""
+        page = load(document, scan.loading)
+        if scan.gather:
+            harvest.gathered.add(page)
+        elif scan.inspect:
+            harvest.findings.append((document.name, scan.inspect(page)))
+        else:
             extracted = [extractor.extract(page) for extractor in extractors]
-        except Unreadable as problem:
-            harvest.failures.append((document.name, str(problem)))
-            continue
-        except MemoryError:
-            harvest.failures.append((document.name, "there was not enough memory for it"))
-            continue
-        harvest.remarks.hear(page)
-        del page  # So that the next tree can take this one's memory.
+            harvest.remarks.hear(page)
+            return extracted
+        return []
+
+    for document, extracted in _survivors(documents, read, scan.loading, harvest.failures):
+        harvest.places.append(document.place)
         harvest.names.append(document.name)
-        for taken, (count, columns) in zip(harvest.yields, extracted, strict=True):
+        for taken, (count, columns) in zip(harvest.yields, extracted, strict=False):
             taken.counts.append(count)
             for column, values in zip(taken.columns, columns, strict=True):
                 column += values
     for extractor, taken in zip(extractors, harvest.yields, strict=True):
         extractor.finish(taken)
     return harvest
+
+
+def _survivors(
+    documents: Sequence[Document], read: Callable[[Document], T], loading: Loading, failures: list[tuple[str, str]]
+) -> Iterator[tuple[Document, T]]:
+    """Whatever goes wrong with one document, the others are still read."""
+    deadline = Deadline(loading.limits.seconds, loading.in_worker)
+    with deadline.armed():
+        for document in documents:
+            try:
+                with deadline:
+                    result = read(document)
+            except Error:
+                raise
+            except (Exception, TooSlow) as problem:
+                failures.append((document.name, _cause(problem, loading)))
+            else:
+                yield document, result
+
+
+def _cause(problem: BaseException, loading: Loading) -> str:
+    match problem:
+        case Unreadable():
+            return str(problem)
+        case TooSlow():
+            return too_slow(loading.limits.seconds)
+        case MemoryError():
+            return "there was not enough memory for it"
+    return f"reading it raised {type(problem).__name__}: {problem}"

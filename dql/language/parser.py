@@ -13,6 +13,7 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from dql.language import mistakes
+from dql.language.cache import cache_folder
 from dql.language.css import Selectors
 from dql.language.errors import QueryError, Source, Span
 from dql.language.statement_builder import StatementBuilder
@@ -42,14 +43,6 @@ def parse_documents(text: str) -> Documents:
 def parse_expression(text: str) -> Expression:
     expression: Expression = _parse(Source(text, "value"), "lone_expression", {})
     return expression
-
-
-def cache_folder() -> Path:
-    if chosen := os.environ.get("DQL_CACHE_DIR"):
-        return Path(chosen)
-    from platformdirs import user_cache_path
-
-    return user_cache_path("dql")
 
 
 @cache

@@ -5,10 +5,13 @@ from __future__ import annotations
 import hashlib
 import os
 import sys
+import zlib
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from copy import copy
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 from urllib.parse import quote, urljoin
 
@@ -50,7 +53,9 @@ class Corpus:
     """The documents of one FROM, in order, each once. Relative paths start at `folder`."""
 
     def __init__(self, documents: Documents, folder: str, base: Base | None, pipes: Pipes, limits: Limits) -> None:
+        self.spelling = "\0".join(location.text for location in documents.locations)
         self._limits = limits
+        self._places: list[int] | None = None
         self._wanted: set[str] | None = None
         self._in_containers: Counter[str] = Counter()  # What they held that was passed over.
         self.folders: list[str] = []
@@ -66,10 +71,12 @@ class Corpus:
         self.size = sum(document.size for document in self._documents.values())
 
     def __iter__(self) -> Iterator[Document]:
-        self._in_containers = Counter()
-        for entry in self._documents.values():
+        self._in_containers.clear()
+        for place, entry in zip(self._places or count(), self._documents.values(), strict=False):
             found = entry.documents(self._in_containers) if isinstance(entry, Container) else [entry]
-            yield from (each for each in found if self._wanted is None or each.name in self._wanted)
+            yield from (
+                each._replace(place=place) for each in found if self._wanted is None or each.name in self._wanted
+            )
 
     @property
     def has_containers(self) -> bool:
@@ -87,6 +94,37 @@ class Corpus:
             for key, each in self._documents.items()
         ]
         return hashlib.sha256(repr(described).encode()).digest()
+
+    @property
+    def real_folders(self) -> list[str]:
+        return sorted(set(map(os.path.realpath, self.folders)))
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [each.name for each in self._documents.values()]
+
+    @cached_property
+    def signatures(self) -> list[int]:
+        """For each entry, a number that changes whenever its content may have; 0 for what is no plain file."""
+        self.last_change = 0
+        found = []
+        for each in self._documents.values():
+            found.append(0)
+            if isinstance(each, Document) and each.path and not each.problem:
+                with suppress(OSError):
+                    s = os.stat(each.path)
+                    self.last_change = max(self.last_change, s.st_ctime_ns)
+                    how = zlib.crc32(f"{os.path.basename(each.name)} {each.kind} {each.charset}".encode())
+                    found[-1] = hash((s.st_dev, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns, how))
+        return found
+
+    def at(self, places: list[int]) -> Corpus:
+        entries = list(self._documents.items())
+        subset = copy(self)
+        subset._documents = dict(entries[place] for place in places)
+        subset._places = places
+        subset.size = sum(each.size for each in subset._documents.values())
+        return subset
 
     def only(self, names: set[str]) -> Corpus:
         subset = copy(self)

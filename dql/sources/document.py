@@ -21,6 +21,7 @@ class Document(NamedTuple):
     charset: str | None = None  # This and the next two are from the response.
     status: int | None = None
     fetched: datetime | None = None  # In UTC, with no time zone attached.
+    place: int = 0  # In a subset of a corpus, where it or its container stands in the whole.
     share: int | None = None  # How much of its container's size it stands for.
 
 

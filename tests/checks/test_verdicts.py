@@ -92,7 +92,7 @@ def test_one_error_does_not_stop_the_others(session):
 
 
 def test_files_share_a_scan_but_not_their_tables(site):
-    script = "USE p; ASSERT EXISTS {h1}; SQL CREATE TABLE t AS SELECT true AS ok; ASSERT ok FROM TABLE t; ASSERT true FROM p/*"
+    script = "USE p; ASSERT true; SQL CREATE TABLE t AS SELECT true ok; ASSERT ok FROM TABLE t; ASSERT true FROM p/*"
     site({"one.dql": script, "two.dql": script, "three.dql": "ASSERT true"})
     seen = []
     with dql.connect(on_progress=seen.append) as session:

@@ -1,0 +1,101 @@
+"""A corpus's names and merged structure, from the index."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from dql.dom.page import Loading
+from dql.engine.database import load_duckdb, reported_at
+from dql.engine.dispatch import Dispatcher
+from dql.engine.indexing import refresh, summarise
+from dql.index import census
+from dql.index.census import Outline, Part
+from dql.index.pack import Pack
+from dql.index.pattern import Pattern
+from dql.index.store import Store
+from dql.language.css import Selectors
+from dql.language.errors import Error
+from dql.language.parser import parse_selector
+from dql.selectors.compile import compile_selectors
+from dql.sources.corpus import Corpus
+
+
+class Survey:
+    """It has workers of its own, at low priority, so it can load on one thread while queries run on another."""
+
+    def __init__(self, corpus: Callable[[], Corpus], loading: Loading, jobs: int | None, keeps_index: bool) -> None:
+        self._corpus = corpus
+        self._loading = loading
+        self._keeps_index = keeps_index
+        self._dispatcher = Dispatcher(jobs, in_background=True)
+        self._store = Store()
+        self._lock = threading.Lock()
+        self._parts: list[Part] = []
+        self.documents = 0
+        self.names: dict[str, dict[str, float]] = census.names([])
+
+    def load(self) -> None:
+        """Build or refresh the index. What it cannot keep, such as an archive's pages, is summarised in memory."""
+        with self._working():
+            corpus = self._corpus()
+            self._store.close()
+            self._parts, missing = [], list(range(len(corpus)))
+            if self._keeps_index:
+                with suppress(Error):  # A full cache folder only makes the next time slower.
+                    refresh(corpus, self._loading, self._store, self._dispatcher)
+                coverage = self._store.cover(self._store.find(corpus.real_folders, self._loading), corpus.signatures)
+                self._parts, missing = (
+                    [(pack, docs) for _, pack, docs in coverage.documents() if docs],
+                    coverage.missing,
+                )
+            self._parts += self._in_memory(corpus.at(missing), None) if missing else []
+            self.names = census.names(self._parts)
+            self.documents = sum(len(documents) for _, documents in self._parts)
+
+    def outline(self, selector: str | None = None) -> list[Outline]:
+        """The merged tree of whole pages, or of a selector's outermost matches."""
+        selectors = parse_selector(selector) if selector else None
+        if selectors:
+            compile_selectors(selectors, self._loading.engine)
+        pattern = Pattern(selectors, self._loading.engine) if selectors else None
+        with self._working():
+            if not pattern or (pattern.is_exact and not pattern.ids):
+                return census.outline(self._parts, pattern)
+            parts = self._in_memory(self._corpus(), selectors)
+            try:
+                return census.outline(parts)
+            finally:
+                for pack, _ in parts:
+                    pack.connection.execute(f"DETACH {pack.database}")
+
+    def close(self) -> None:
+        self._dispatcher.cancel()
+        if self._lock.acquire(blocking=False):  # Otherwise the thread at work does this as it leaves.
+            self._store.close()
+            self._lock.release()
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        with self._lock:
+            self._dispatcher.raise_if_cancelled()
+            load_duckdb()
+            try:
+                with reported_at(None):
+                    yield
+            finally:
+                self._dispatcher.close()
+                if self._dispatcher.is_cancelled:
+                    self._store.close()
+            self._dispatcher.raise_if_cancelled()
+
+    def _in_memory(self, corpus: Corpus, within: Selectors | None) -> list[Part]:
+        parts, connection = [], self._store.connection
+        for builder in summarise(corpus, self._loading, self._dispatcher, [], within=within):
+            name = f"memory_{os.urandom(8).hex()}"
+            connection.execute(f"ATTACH ':memory:' AS {name}")
+            builder.write(connection, name)
+            parts.append((Pack(connection, name), list(range(len(builder.signatures)))))
+        return parts

@@ -1,0 +1,95 @@
+"""Builds and refreshes the index."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from dql.dom.page import Loading
+from dql.engine.dispatch import Dispatcher
+from dql.engine.scan import Scan
+from dql.index import store as stores
+from dql.index.pack import PackBuilder
+from dql.index.store import Coverage, Store
+from dql.index.summary import Summary
+from dql.language.css import Selectors
+from dql.language.errors import DocumentError, Error
+from dql.sources.corpus import Corpus
+
+_MOST_SMALL_PACKS = 8
+
+
+class Indexed(NamedTuple):
+    documents: int  # How many the index now has.
+    parsed: int  # How many of those were new or changed.
+    left_out: int  # Files that it cannot stand in for, such as archives, XML and those in `errors`.
+    size: int  # In bytes.
+    errors: list[DocumentError]
+
+
+def refresh(corpus: Corpus, loading: Loading, store: Store, dispatcher: Dispatcher) -> Indexed:
+    signatures = corpus.signatures
+    errors: list[DocumentError] = []
+    parsed = 0
+    try:
+        shelf = stores.make_shelf(corpus.real_folders, corpus.spelling)
+        files = store.find(corpus.real_folders, loading)
+        worn = _worn(store.cover(files, signatures), shelf)
+        files = [file for file in files if file not in worn]
+        places = [place for place in store.cover(files, signatures).missing if signatures[place]]
+        if places:
+            _let_settle(corpus.last_change)
+            signature_of = {corpus.names[place]: signatures[place] for place in places}
+            for builder in summarise(corpus.at(places), loading, dispatcher, errors, signature_of):
+                files.append(store.write(builder, shelf, loading))
+                parsed += len(builder.signatures)
+        for file in worn:
+            stores.remove(file)
+    except OSError as error:
+        hint = "queries work without it; DQL_CACHE_DIR puts it somewhere else"
+        raise Error(f"cannot write the index: {error}", None, hint) from None
+    coverage = store.cover(files, signatures)
+    size = stores.size_of([file for file, _, documents in coverage.documents() if documents])
+    return Indexed(len(signatures) - len(coverage.missing), parsed, len(coverage.missing), size, errors)
+
+
+def summarise(
+    corpus: Corpus,
+    loading: Loading,
+    dispatcher: Dispatcher,
+    errors: list[DocumentError],
+    signature_of: dict[str, int] | None = None,
+    within: Selectors | None = None,
+) -> Iterator[PackBuilder]:
+    """With no signatures the packs are not for keeping, and take every kind of document."""
+    gather = partial(Summary, loading.engine if signature_of else None, within)
+    builder = PackBuilder()
+    with closing(dispatcher.scan(Scan((), loading, gather=gather, selectors=within), corpus)) as harvests:
+        for harvest in harvests:
+            errors += [DocumentError(*failure) for failure in harvest.failures]
+            if summary := harvest.gathered:
+                builder.add(summary, [signature_of[name] if signature_of else 0 for name in summary.names])
+            if builder.is_full:
+                yield builder
+                builder = PackBuilder()
+    if builder.signatures:
+        yield builder
+
+
+def _worn(coverage: Coverage, shelf: Path) -> list[Path]:
+    """This set's packs that are better built again: those mostly out of date, and a litter of small ones."""
+    ours = [
+        (file, len(pack.signatures), len(live)) for file, pack, live in coverage.documents() if file.parent == shelf
+    ]
+    small = [file for file, size, _ in ours if size * 20 < len(coverage.slots) and stores.size_of([file]) < 1 << 20]
+    return [file for file, size, live in ours if live * 2 < size or (file in small and len(small) > _MOST_SMALL_PACKS)]
+
+
+def _let_settle(last_change: int) -> None:
+    """A file written twice within one tick of its file system's clock keeps its signature, so wait that tick out."""
+    tick = 2.1 if last_change % 1_000_000_000 == 0 else 0.03
+    time.sleep(min(tick, max(0, last_change / 1e9 + tick - time.time())))

@@ -1,0 +1,119 @@
+"""Answers from the index what it can of a scan, and says which documents must still be parsed."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from dql.engine.plan import Extraction
+from dql.engine.scan import Harvest, Scan
+from dql.index.pattern import Pattern
+from dql.index.store import Coverage
+from dql.language.css import Selectors
+from dql.language.syntax import Hop, PageValue
+from dql.sources.corpus import Corpus
+
+_UNKNOWN = -1
+_MOST_AT_ONCE = 200_000
+
+
+class _Known(NamedTuple):
+    """One extraction's answer for each document of the corpus."""
+
+    counts: list[Any]  # As in Yield, or _UNKNOWN.
+    columns: list[list[Any]]  # With no WHERE, the values of each document's one row.
+
+
+class Shortcut:
+    def __init__(self, scan: Scan, corpus: Corpus, coverage: Coverage) -> None:
+        self._scan = scan
+        self._corpus = corpus
+        self._size = len(coverage.slots)
+        self.not_indexed = len(coverage.missing)
+
+        @cache
+        def count(selectors: Selectors) -> tuple[list[int], bool]:
+            pattern = Pattern(selectors, scan.loading.engine)
+            return coverage.count(pattern), pattern.is_exact
+
+        self._count = count
+        self._known = [self._answer(extraction) for extraction in scan.extractions]
+        unknown = set(coverage.missing)
+        for counts, _ in self._known:
+            if _UNKNOWN in counts:
+                unknown.update(place for place, count in enumerate(counts) if count == _UNKNOWN)
+        self.to_parse = sorted(unknown)
+
+    def _answer(self, extraction: Extraction) -> _Known:
+        counts, columns = self._rows(extraction)
+        for each in extraction.filters:
+            found, is_exact = self._count(each.selectors)
+            decided = zip(counts, found, strict=True)
+            if each.wanted:
+                counts = [None if not n else count if is_exact or count is None else _UNKNOWN for count, n in decided]
+            else:
+                counts = [count if not n or count is None else None if is_exact else _UNKNOWN for count, n in decided]
+        return _Known(counts, columns)
+
+    def _rows(self, extraction: Extraction) -> _Known:
+        if extraction.selectors:
+            found, is_exact = self._count(extraction.selectors)
+            return _Known(found if is_exact and not extraction.values else [_UNKNOWN if n else 0 for n in found], [])
+        hops = [_counting_hop(value) for value in extraction.values]
+        if None in hops:
+            return _Known([_UNKNOWN] * self._size, [])
+        counts, columns = [1] * self._size, []
+        for hop in filter(None, hops):
+            found, is_exact = self._count(hop.selectors)
+            columns.append(found if hop.quantifier == "count" else list(map(bool, found)))
+            if not is_exact:
+                counts = [_UNKNOWN if n else count for count, n in zip(counts, found, strict=True)]
+        return _Known(counts, columns)
+
+    def merged(self, parsed: Iterable[Harvest]) -> Iterator[Harvest]:
+        """The harvests of `to_parse`, with the other documents put in their places."""
+        done = 0
+        for harvest in parsed:
+            spliced = Harvest(self._scan)
+            spliced.failures, spliced.remarks = harvest.failures, harvest.remarks
+            rows = [0] * len(harvest.yields)
+            for number, (name, place) in enumerate(zip(harvest.names, harvest.places, strict=True)):
+                done = self._fill(spliced, done, place)
+                spliced.names.append(name)
+                for which, (into, taken) in enumerate(zip(spliced.yields, harvest.yields, strict=True)):
+                    start, rows[which] = rows[which], rows[which] + (taken.counts[number] or 0)
+                    into.counts.append(taken.counts[number])
+                    for column, values in zip(into.columns, taken.columns, strict=True):
+                        column += values[start : rows[which]]
+            for into, taken in zip(spliced.yields, harvest.yields, strict=True):
+                into.size = taken.size
+            yield spliced
+        while done < self._size:
+            rest = Harvest(self._scan)
+            done = self._fill(rest, done, min(self._size, done + _MOST_AT_ONCE))
+            yield rest
+
+    def _fill(self, harvest: Harvest, start: int, stop: int) -> int:
+        """Add the known documents from `start` up to `stop`. Returns where the next are."""
+        gaps = self.to_parse[bisect_left(self.to_parse, start) : bisect_left(self.to_parse, stop)]
+        for first, last in zip([start, *(gap + 1 for gap in gaps)], [*gaps, stop], strict=True):
+            harvest.names += self._corpus.names[first:last]
+            for into, (counts, columns) in zip(harvest.yields, self._known, strict=True):
+                into.counts += counts[first:last]
+                for column, values in zip(into.columns, columns, strict=False):
+                    column += [
+                        value for value, count in zip(values[first:last], counts[first:last], strict=True) if count
+                    ]
+        return max(start, stop)
+
+
+def _counting_hop(value: PageValue) -> Hop | None:
+    """The hop of a bare COUNT {s} or EXISTS {s}."""
+    match value:
+        case PageValue(
+            hops=[Hop(axis="inside" | "page", quantifier="count" | "exists") as hop], accessors=(), fields=()
+        ):
+            return hop
+    return None

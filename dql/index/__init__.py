@@ -1,0 +1,1 @@
+"""The index: a summary of the pages' structure, which answers counts without parsing."""
