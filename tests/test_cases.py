@@ -1,4 +1,4 @@
-"""Runs tests/cases/*.test, each statement both in this process and on workers.
+"""Runs tests/cases/*.test, each statement in this process, on workers, and with the index.
 
 A file is a series of directives, each with a body indented by four spaces:
 
@@ -50,6 +50,11 @@ def read_cases(path):
 CASES = [case for path in sorted(Path(__file__).with_name("cases").glob("*.test")) for case in read_cases(path)]
 
 
+def index_all(engine):
+    with dql.connect(engine=engine) as session:
+        session.index(".")
+
+
 def cell(value):
     """Text is bare, unless it could be taken for something else."""
     if (
@@ -61,8 +66,13 @@ def cell(value):
     return "NULL" if value is None else json.dumps(value, ensure_ascii=False, default=str)
 
 
-@pytest.fixture(scope="module", params=[1, 2], ids=["serial", "parallel"])
-def session_for(request):
+@pytest.fixture(scope="module", params=["serial", "parallel", "indexed"])
+def mode(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def session_for(mode):
     """A session a file, as starting workers for every statement would take minutes."""
     sessions = {}
 
@@ -70,7 +80,7 @@ def session_for(request):
         if file not in sessions:
             while sessions:
                 sessions.popitem()[1].close()
-            sessions[file] = dql.connect(jobs=request.param)
+            sessions[file] = dql.connect(jobs=2 if mode == "parallel" else 1, use_index=mode == "indexed")
         return sessions[file]
 
     yield session_for
@@ -79,8 +89,11 @@ def session_for(request):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.file}:{case.line}")
-def test_case(case, session_for, site):
+def test_case(case, mode, session_for, site, monkeypatch):
     site(case.pages)
+    if mode == "indexed":
+        monkeypatch.setattr("dql.engine.indexing._let_settle", lambda _: None)  # These pages never change.
+        index_all(engine="lxml" if "lxml" in case.file + case.query else "browser")
     session = session_for(case.file)
     if "rows" in case.expected:
         result = session.query(case.query, **case.parameters)

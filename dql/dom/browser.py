@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import repeat
+from operator import attrgetter
 
 import turbohtml
 from turbohtml import Comment, Document, Element, Namespace, Text
@@ -144,8 +146,12 @@ class BrowserTree(Tree):
     def elements(self) -> Sequence[RawNode]:
         return self.select("*", self.document)
 
-    def labels(self, elements: Sequence[RawNode]) -> list[Label]:
-        return [(each.tag, each.attr("class"), tuple(each.attrs)) for each in elements]
+    def parents(self, nodes: Sequence[RawNode]) -> Iterable[RawNode]:
+        return map(attrgetter("parent"), nodes)
+
+    def labels(self, elements: Sequence[RawNode]) -> Iterable[Label]:
+        tags, attributes = map(attrgetter("tag"), elements), map(attrgetter("attrs"), elements)
+        return zip(tags, map(Element.attr, elements, repeat("class")), map(tuple, attributes), strict=True)
 
     def is_quirks(self) -> bool:
         """The parser tells only by how it matches."""

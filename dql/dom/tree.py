@@ -73,7 +73,10 @@ class Tree(ABC):
     def elements(self) -> Sequence[RawNode]:
         return list(filter(self.is_element, self.descendants()))
 
-    def labels(self, elements: Sequence[RawNode]) -> list[Label]:
+    def parents(self, nodes: Sequence[RawNode]) -> Iterable[RawNode]:
+        return map(self.parent, nodes)
+
+    def labels(self, elements: Sequence[RawNode]) -> Iterable[Label]:
         attributes = map(self.attributes, elements)
         return [
             (self.tag(each), found.get("class"), tuple(found)) for each, found in zip(elements, attributes, strict=True)

@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, cast
 
 from dql.dom.tree import Label
@@ -60,8 +61,9 @@ class PackBuilder:
 
     def add(self, summary: Summary, signatures: Sequence[int]) -> None:
         paths, renumbered = self._paths, [STANDARD, QUIRKS]
-        for parent, label in summary.paths:
-            renumbered.append(paths.setdefault((renumbered[parent], label), FIRST_PATH + len(paths)))
+        labels = list(summary.labels)
+        for parent, label in map(divmod, summary.paths, repeat(1 << 32)):
+            renumbered.append(paths.setdefault((renumbered[parent], labels[label]), FIRST_PATH + len(paths)))
         documents = list(range(len(self.signatures), len(self.signatures) + len(signatures)))
         numbers = {
             "path": renumbered,

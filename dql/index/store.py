@@ -133,8 +133,9 @@ class Store:
         name = f"{_key(loading)}-{time.time_ns():x}{os.urandom(4).hex()}"
         draft = shelf / f"{name}.draft"
         try:
+            # These are the smallest blocks in which DuckDB packs bits.
             self.connection.execute(
-                f"ATTACH {sql_string(str(draft))} AS draft (BLOCK_SIZE 16384, STORAGE_VERSION 'latest')"
+                f"ATTACH {sql_string(str(draft))} AS draft (BLOCK_SIZE 32768, STORAGE_VERSION 'latest')"
             )
             builder.write(self.connection, "draft")
             self.connection.execute("CHECKPOINT draft; DETACH draft")

@@ -9,9 +9,9 @@ the paths in its subtree.
 from __future__ import annotations
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import count, repeat
 
 from dql.dom.page import Page
 from dql.dom.tree import Label, RawNode
@@ -33,7 +33,8 @@ class Summary:
         self._within = within
         self._bag_numbers: dict[bytes, int] = {}
         self.names: list[str] = []
-        self.paths: dict[tuple[int, Label], int] = {}
+        self.labels: dict[Label, int] = defaultdict(count().__next__)
+        self.paths: dict[int, int] = defaultdict(count(FIRST_PATH).__next__)  # By parent << 32 | label.
         self.postings = {name: array("i") for name in ("path", "doc", "n")}
         self.bags = {name: array("i") for name in ("path", "bag", "n")}
         self.anchors = {name: array("i") for name in ("doc", "path", "start", "stop", "bag")}
@@ -41,7 +42,7 @@ class Summary:
         self.bag_count = 0
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_bag_numbers": {}}
+        return vars(self) | {"_bag_numbers": {}, "labels": dict(self.labels), "paths": dict(self.paths)}
 
     def add(self, page: Page) -> None:
         """With a dialect, it leaves out any page for which the index could not stand in exactly."""
@@ -49,14 +50,14 @@ class Summary:
         if self._dialect and (tree.dialect != self._dialect or any(tree.remarks())):
             return
         elements = self._elements(page)
-        paths, top = self.paths, QUIRKS if tree.is_quirks() else STANDARD
-        path_of: dict[RawNode, int] = {}
-        parents = list(map(tree.parent, elements))
-        for element, parent, label in zip(elements, parents, tree.labels(elements), strict=True):
-            key = (path_of.get(parent, top), label)
-            path_of[element] = paths.get(key) or paths.setdefault(key, FIRST_PATH + len(paths))
-        sequence = array("i", path_of.values())
-        anchors = _anchors(page, elements, parents)
+        place = dict(zip(elements, count(), strict=False))
+        # This runs for every element of the corpus, so all that can be is left to C: maps, and numbers for keys.
+        parents = list(map(place.get, tree.parents(elements), repeat(-1)))
+        paths, found = self.paths, [QUIRKS if tree.is_quirks() else STANDARD] * (len(elements) + 1)
+        for number, parent, label in zip(count(), parents, map(self.labels.__getitem__, tree.labels(elements))):
+            found[number] = paths[found[parent] << 32 | label]
+        sequence = array("i", found[:-1])
+        anchors = _anchors(page, place, parents)
         if self._dialect and sum(stop - start for _, start, stop in anchors) > _MOST_BAGGED * len(elements):
             return
         doc = len(self.names)
@@ -89,23 +90,20 @@ class Summary:
 
 def _post(table: dict[str, array[int]], owner: str, number: int, sequence: array[int]) -> None:
     counts = Counter(sequence)
-    table["path"].extend(counts)
-    table["n"].extend(counts.values())
-    table[owner].extend(repeat(number, len(counts)))
+    table["path"].fromlist(list(counts))
+    table["n"].fromlist(list(counts.values()))
+    table[owner].extend(array("i", [number]) * len(counts))
 
 
-def _anchors(page: Page, elements: Sequence[RawNode], parents: list[RawNode]) -> list[tuple[str, int, int]]:
-    """Each id, with the stretch of `elements` that its element's subtree covers."""
+def _anchors(page: Page, place: dict[RawNode, int], parents: list[int]) -> list[tuple[str, int, int]]:
+    """Each id, with the stretch of elements that its element's subtree covers."""
     tree = page.tree
-    if not (marked := tree.having("id")):
-        return []
-    place = dict(zip(elements, range(len(elements)), strict=True))
-    last_child = dict(zip(parents, elements, strict=True))
+    last_child = dict(zip(parents, count(), strict=False))
     anchors = []
-    for element in marked:
+    for element in tree.having("id"):
         if element in place and (name := tree.attribute(element, "id")):
-            last = element
+            last = place[element]
             while last in last_child:
                 last = last_child[last]
-            anchors.append((name, place[element], place[last] + 1))
+            anchors.append((name, place[element], last + 1))
     return anchors

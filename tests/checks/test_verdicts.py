@@ -15,10 +15,18 @@ def root(site):
     return site(PAGES)
 
 
-@pytest.fixture(scope="module", params=[1, 2], ids=["serial", "parallel"])
-def session(request):
-    with dql.connect(jobs=request.param, documents="p") as session:
-        yield session
+@pytest.fixture(scope="module", params=["serial", "parallel", "indexed"])
+def kept(request):
+    with dql.connect(jobs=2 if request.param == "parallel" else 1, documents="p") as session:
+        yield session, request.param
+
+
+@pytest.fixture
+def session(kept, root):
+    session, mode = kept
+    if mode == "indexed":
+        session.index()
+    return session
 
 
 @pytest.mark.parametrize(

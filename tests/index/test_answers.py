@@ -1,0 +1,96 @@
+"""The index against parsing, on generated corpora and selectors."""
+
+import json
+import random
+
+import pytest
+
+import dql
+from dql.engine import dispatch
+from dql.index import pack
+
+TAGS = ["div", "p", "A", "svg", "foreignObject", "template", "table", "td", "x-y"]
+NAMES = ["a", "A", "b", "é", "É"]
+
+
+def element(chance, depth):
+    attributes = [
+        f'id="{chance.choice(NAMES)}"' * (chance.random() < 0.35),
+        f'class="{chance.choice([" ", chr(9), chr(12), chr(160)]).join(chance.sample(NAMES, chance.randint(0, 2)))}"',
+        chance.choice(["", "", "title=x", "TITLE", "viewBox=1", "xmlns=x"]),
+    ]
+    tag = chance.choice(TAGS)
+    inside = "".join(element(chance, depth - 1) for _ in range(chance.randint(0, 3) if depth else 0))
+    return f"<{tag} {' '.join(attributes)}>{chance.choice(['', 'x', '<!--c-->'])}{inside}</{tag}>"
+
+
+def compound(chance, exact):
+    parts = [*(f"#{name}" for name in NAMES), *(f".{name}" for name in NAMES), "[title]", "[id]", "[viewBox]"]
+    parts += (
+        [] if exact else ["[title=x]", ":first-child", ":not(.a)", ":contains(x)", ":last", ":text-node", "[xmlns]"]
+    )
+    tag = chance.choice([*TAGS, "body", "*"]) if chance.random() < 0.5 else ""
+    return tag + "".join(chance.sample(parts, chance.choice([0, 1, 1] if tag else [1, 1, 1, 2])))
+
+
+def selector(chance, exact):
+    def option():
+        combinators = [" ", " ", " > "] + ([] if exact else [" + ", " ~ "])
+        return compound(chance, exact) + "".join(
+            chance.choice(combinators) + compound(chance, exact) for _ in range(chance.choice([0, 1, 1, 2]))
+        )
+
+    return ", ".join(option() for _ in range(chance.choice([1, 1, 2, 3])))
+
+
+def statement(chance, exact):
+    first, second = selector(chance, exact), selector(chance, exact)
+    forms = [
+        f"SELECT COUNT(*) WHERE {first}",
+        f"SELECT COUNT(*) WITH {{{first}}} WHERE {second}",
+        f"SELECT COUNT {{{first}}}, EXISTS {{{second}}}",
+        f"SELECT COUNT {{{second}}} WITHOUT {{{first}}}",
+    ]
+    others = [f"SELECT tag, ::path WHERE {first}", f"SELECT {{{second}}} WITH {{{first}}} LIMIT 9"]
+    return chance.choice(forms if exact else forms + others)
+
+
+@pytest.mark.parametrize(("seed", "engine"), [(1, "browser"), (2, "browser"), (3, "lxml")])
+def test_the_index_never_changes_an_answer(site, monkeypatch, seed, engine):
+    chance = random.Random(seed)
+
+    def pages(numbers):
+        doctypes = ["", "<!doctype html>"]
+        return {f"{n:02}.html": chance.choice(doctypes) + element(chance, 4) + element(chance, 3) for n in numbers}
+
+    monkeypatch.setattr(dispatch, "_LARGEST_BATCH", 20_000)
+    monkeypatch.setattr(pack, "_MOST_ROWS", 1500)
+    site(pages(range(30)))
+    options = {"documents": ".", "engine": engine}
+    with dql.connect(**options) as indexed, dql.connect(**options, use_index=False) as plain:
+        assert indexed.index().documents == 30
+        answered = 0
+        for round_ in range(120):
+            if round_ == 60:
+                site(pages([0, 7, 8, 29, 30]))
+            exact = round_ % 3 > 0
+            text = statement(chance, exact)
+            rows = plain.query(text).rows
+            assert indexed.query(text).rows == rows, text
+            answered += any(any(row[1:]) for row in rows)
+            if exact:
+                assert f"parse {5 if round_ >= 60 else 0} documents" in indexed.query(f"EXPLAIN {text}")[1][0], text
+        assert answered > 50
+
+
+def test_chromiums_counts_come_from_the_index_on_unrelated_sites(data):
+    counts = json.loads((data / "news/chromium-counts.json").read_text())
+    shared = ["*", "head > *", "table > tbody > tr", "a a", "div p a[href]", "svg *", "template *", "svg[viewBox]"]
+    with dql.connect(documents=data / "news/pages") as session:
+        assert session.index().documents == len(counts)
+        for each in shared:
+            assert "parse 0 documents" in session.query(f"EXPLAIN SELECT COUNT(*) WHERE {each}")[1][0]
+            found = {doc.rpartition("/")[2]: n for doc, n in session.query(f"SELECT COUNT(*) WHERE {each}")}
+            assert found == {name: recorded[each] for name, recorded in counts.items()}
+        by_id = "SELECT COUNT(*) WHERE #content p, #main #content > *, div#footer, .content a"
+        assert session.query(by_id).rows == dql.query(by_id, documents=data / "news/pages", use_index=False).rows
