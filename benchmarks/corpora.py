@@ -48,3 +48,19 @@ def java_api() -> Path:
     if not JAVA_API.exists():
         sys.exit("install Debian's openjdk-17-doc")
     return JAVA_API
+
+
+def java_api_copies(copies: int = 10) -> Path:
+    """The Java API pages, `copies` times over. A class and a link of its own make each copy's pages distinct."""
+    source = java_api()
+
+    def build(folder: Path) -> None:
+        for number, page in enumerate(sorted(source.glob("**/*.html"))):
+            content = page.read_bytes()
+            for copy in range(copies):
+                target = folder / str(copy) / page.relative_to(source)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                mark = f'<div class="copy-{copy}" id="page-{copy}-{number}"><p><a href="#">{copy}</a></p></div></body>'
+                target.write_bytes(content.replace(b"</body>", mark.encode()))
+
+    return built(f"java-{copies}", build)
