@@ -162,6 +162,10 @@ class Search:
             values = {tree.attribute(node, part.name) or "" for node in tree.having(part.name)}
             for _, value in sorted(_alike(part.value, values), reverse=True)[:2]:
                 yield part.replace(operator="=", value=value)
+        elif isinstance(part, css.Tag) and part.name:  # In XML, a name's case and prefix count.
+            for name in sorted(self._page.tree.data_tags - {part.name}):
+                if name.rpartition(":")[2].lower() == part.name.rpartition(":")[2].lower():
+                    yield part.replace(name=name)
         elif isinstance(part, css.PseudoClass) and part.name == "contains" and part.arguments:
             wanted = part.arguments[0]
             stem = re.sub(r"\W+", r"\\W*", wanted.text.strip(" :.!?"))

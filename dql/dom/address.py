@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dql.dom.page import Page
+from dql.dom.tree import RawNode
 
 
-def resolve(page: Page, reference: str) -> str:
-    """The reference against <base> and the document's address; unchanged where there is neither."""
+def resolve(page: Page, node: RawNode, reference: str) -> str:
+    """The reference against xml:base, <base> and the document's address; unchanged where there is none."""
     base = page.remember("base", lambda: _base(page))
+    for inner in page.tree.inner_bases(node):
+        base = _join(base, inner) if base else inner
     return _join(base, reference) if base else reference
 
 

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import turbohtml
-from turbohtml import Comment, Document, Element, Namespace, Text
+from turbohtml import Comment, Document, Element, Namespace, SourceLocation, Text
 
 from dql.dom.tree import COMMENT, DOCUMENT, OTHER, TEXT, RawNode, Tree
-from dql.language.errors import Error
 
 _KINDS = {Text: TEXT, Comment: COMMENT, Document: DOCUMENT}
 _NAMESPACES = {Namespace.HTML: "html", Namespace.SVG: "svg", Namespace.MATHML: "math"}
@@ -70,7 +69,6 @@ class BrowserTree(Tree):
         return node.tag if type(node) is Element else _KINDS.get(type(node), OTHER)
 
     def namespace(self, node: RawNode) -> str | None:
-        """html, svg or math; None for a node that is no element."""
         return _NAMESPACES[node.namespace] if type(node) is Element else None
 
     def parent(self, node: RawNode) -> RawNode | None:
@@ -150,15 +148,11 @@ class BrowserTree(Tree):
         markup = self._markup
         return markup if isinstance(markup, str) else bytes(markup).decode(f"whatwg-{self.document.encoding}")
 
+    def _spans(self, node: RawNode) -> SourceLocation | None:
+        spans: SourceLocation | None = self._as_written[node].source_location
+        return spans
+
     def is_valueless(self, node: RawNode, name: str) -> bool:
-        spans = self._as_written[node].source_location if self.attribute(node, name) == "" else None
+        spans = self._spans(node) if self.attribute(node, name) == "" else None
         span = spans and spans.attrs.get(name.lower())
         return bool(span and span.end_offset - span.start_offset == len(name))
-
-
-def check_encoding(label: str) -> None:
-    try:
-        turbohtml.parse(b"", encoding=label)
-    except (LookupError, ValueError):
-        hint = "use a name that browsers know, such as utf-8, windows-1252 or shift_jis"
-        raise Error(f"there is no encoding {label}", None, hint) from None

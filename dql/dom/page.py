@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
+from dql.dom.encoding import browser_encoding
+from dql.dom.kind import is_xml
 from dql.dom.order import Order
 from dql.dom.text import Texts
 from dql.dom.tree import Tree
@@ -55,19 +57,33 @@ def check_loading(loading: Loading) -> Loading:
         raise Error(f"there is no engine {loading.engine}", None, "the engines are browser and lxml")
     if not all(isinstance(limit, int | float) and 0 < limit < 1e15 for limit in loading.limits):
         raise Error("the timeout and the largest document's size must be numbers above 0")
-    if loading.encoding is not None:
-        from dql.dom.browser import check_encoding
-
-        check_encoding(loading.encoding)
+    if loading.encoding is not None and not browser_encoding(loading.encoding):
+        hint = "use a name that browsers know, such as utf-8, windows-1252 or shift_jis"
+        raise Error(f"there is no encoding {loading.encoding}", None, hint)
     return loading
 
 
 def load(document: Document, loading: Loading) -> Page:
-    # The imports are late, as a process needs one parser at most.
+    markup = read(document, loading.in_worker and loading.engine != "lxml")
+    return Page(_parse(markup, document, loading), document)
+
+
+def _parse(markup: bytes, document: Document, loading: Loading) -> Tree:
+    label = loading.encoding or document.charset
+    encoding = browser_encoding(label) if label else None
+    # The imports are late, as most processes need one parser. Only the browser's takes a mapped file.
+    if document.kind == "feed":
+        from dql.dom.feed import FeedTree
+
+        return FeedTree(bytes(markup), encoding, document.url)
+    if document.kind == "xml" or (document.kind is None and is_xml(document.name, markup)):
+        from dql.dom.xml import XmlTree
+
+        return XmlTree(bytes(markup), encoding)
     if loading.engine == "lxml":
         from dql.dom.lxml_html import LxmlHtmlTree
 
-        return Page(LxmlHtmlTree(read(document), loading.encoding), document)
+        return LxmlHtmlTree(bytes(markup), encoding)
     from dql.dom.browser import BrowserTree
 
-    return Page(BrowserTree(read(document, loading.in_worker), loading.encoding), document)
+    return BrowserTree(markup, encoding)

@@ -13,6 +13,7 @@ class PrunedTree(Tree):
         self._whole = whole
         self._cut = set(cut)
         self.dialect, self.document, self.root = whole.dialect, whole.document, whole.root
+        self.data_tags = whole.data_tags
         self._changed: set[RawNode] = set()  # The elements that have lost a descendant.
         for node in self._cut:
             for ancestor in whole.ancestors(node):
@@ -83,6 +84,9 @@ class PrunedTree(Tree):
 
     def line(self, node: RawNode) -> int | None:
         return self._whole.line(node)
+
+    def inner_bases(self, node: RawNode) -> Sequence[str]:
+        return self._whole.inner_bases(node)
 
     def base_href(self) -> str | None:
         return self._whole.base_href()

@@ -26,7 +26,7 @@ def own_text(tree: Tree, node: RawNode) -> str:
     pieces = []
     for child in tree.children(node):
         tag = tree.tag(child)
-        pieces.append(tree.raw_text(child) if tag == TEXT else " " if tag in BLOCKS else "")
+        pieces.append(tree.raw_text(child) if tag == TEXT else " " if tag in BLOCKS or tag in tree.data_tags else "")
     return collapse("".join(pieces))
 
 
@@ -43,7 +43,7 @@ class Texts:
             return self._walks[place[0]][place[1] : place[2]].strip()
         tree = self._tree
         tag = tree.tag(node)
-        if tag == "template":
+        if tag == "template" and tag not in tree.data_tags:
             return ""
         children = tree.children(node)
         if tag in (TEXT, COMMENT) or (len(children) == 1 and tree.tag(children[0]) == TEXT):
@@ -52,7 +52,7 @@ class Texts:
 
     def _walk(self, top: RawNode) -> str:
         tag_of, children, raw_text = self._tree.tag, self._tree.children, self._tree.raw_text
-        places, walk = self._places, len(self._walks)
+        places, walk, data_tags = self._places, len(self._walks), self._tree.data_tags
         pieces: list[str] = []
         length = 0
         gap = False  # A space is due before the next word.
@@ -70,8 +70,8 @@ class Texts:
                         gap = raw[-1].isspace()
                     elif raw:
                         gap = True
-                elif tag[0] != "#" and tag not in UNREAD:
-                    block = tag in BLOCKS
+                elif tag[0] != "#" and (tag not in UNREAD or tag in data_tags):
+                    block = tag in BLOCKS or tag in data_tags
                     gap = gap or block
                     open_elements.append((node, length, block, iter(children(node))))
                     break

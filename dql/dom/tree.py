@@ -19,6 +19,7 @@ class Tree(ABC):
     dialect: str  # Which rules its selectors follow.
     document: RawNode
     root: RawNode
+    data_tags: frozenset[str] = frozenset()  # Names that HTML has no rules for here. Their text stands apart.
 
     @abstractmethod
     def select(self, query: str, scope: RawNode) -> list[RawNode]:
@@ -68,6 +69,14 @@ class Tree(ABC):
 
     @abstractmethod
     def base_href(self) -> str | None: ...
+
+    def inner_bases(self, node: RawNode) -> Sequence[str]:
+        """The base addresses that hold for this node alone, such as xml:base, outermost first."""
+        return ()
+
+    def namespace(self, node: RawNode) -> str | None:
+        """html, svg or math; None for any other node, and where the parser cannot tell."""
+        return None
 
     def column(self, node: RawNode) -> int:
         """Where on its line the node starts, from 0, if the parser can tell."""

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from dql.dom.page import Loading, Page, load
 from dql.engine.plan import FIXED_TYPES, FLAT_TYPES, Extraction
 from dql.engine.shipping import install_plugins
+from dql.language.errors import QueryError
 from dql.selectors.compile import compile_selectors
 from dql.sources.document import Document, Unreadable
 from dql.values.compile import compile_value
@@ -73,20 +75,28 @@ class _Extractor:
                 taken.size += sum(map(len, filter(None, column)))
 
 
+def _extractors(scan: Scan, remarks: Remarks, dialect: str) -> list[_Extractor]:
+    try:
+        return [_Extractor(extraction, Setting(dialect, remarks)) for extraction in scan.extractions]
+    except QueryError as refusal:
+        if dialect == scan.loading.engine:
+            raise
+        culprit = refusal.span.text if refusal.span else "the query"
+        raise Unreadable(f"{culprit} cannot run on this kind of document: {refusal.message}") from None
+
+
 def scan_batch(scan: Scan, documents: Sequence[Document]) -> Harvest:
     if scan.plugins:
         install_plugins(scan.plugins)
     harvest = Harvest(scan)
-    extractors = [
-        _Extractor(extraction, Setting(scan.loading.engine, harvest.remarks)) for extraction in scan.extractions
-    ]
+    extractors_for = cache(partial(_extractors, scan, harvest.remarks))
     for document in documents:
         try:
             page = load(document, scan.loading)
             if scan.inspect:
                 harvest.findings.append((document.name, scan.inspect(page)))
                 continue
-            extracted = [extractor.extract(page) for extractor in extractors]
+            extracted = [extractor.extract(page) for extractor in extractors_for(page.tree.dialect)]
         except Unreadable as problem:
             harvest.failures.append((document.name, str(problem)))
             continue
@@ -100,6 +110,6 @@ def scan_batch(scan: Scan, documents: Sequence[Document]) -> Harvest:
             taken.counts.append(count)
             for column, values in zip(taken.columns, columns, strict=True):
                 column += values
-    for extractor, taken in zip(extractors, harvest.yields, strict=True):
+    for extractor, taken in zip(extractors_for(scan.loading.engine), harvest.yields, strict=True):
         extractor.finish(taken)
     return harvest

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dql.dom.page import Loading, check_loading, load
-from dql.language.errors import Error
+from dql.language.errors import DocumentError, Error
 from dql.nodes.node import Node
-from dql.sources.document import Document
+from dql.sources.document import Document, Unreadable
 
 
 def parse(html: str | bytes, *, url: str | None = None, engine: str = "browser", encoding: str | None = None) -> Node:
@@ -14,5 +14,9 @@ def parse(html: str | bytes, *, url: str | None = None, engine: str = "browser",
         raise Error(f"a page is text or bytes, not {type(html).__name__}", None, "for a file, pass path.read_bytes()")
     if isinstance(html, str):
         html, encoding = html.encode(errors="replace"), "utf-8"
-    page = load(Document(url or "the page", len(html), data=html, url=url), check_loading(Loading(engine, encoding)))
+    document = Document(url or "the page", len(html), data=html, url=url)
+    try:
+        page = load(document, check_loading(Loading(engine, encoding)))
+    except Unreadable as problem:
+        raise DocumentError(document.name, str(problem)) from None
     return Node(page, page.tree.root)

@@ -13,7 +13,7 @@ from dql.selectors.html import attributes, language
 from dql.selectors.standard import NEVER
 
 _LOGICAL = ("is", "where", "not", "has")
-_STRUCTURAL = frozenset(
+STRUCTURAL = frozenset(
     """root first-child last-child only-child first-of-type last-of-type only-of-type nth-child nth-last-child
     nth-of-type nth-last-of-type""".split()
 )
@@ -27,7 +27,7 @@ class BrowserDialect(Dialect):
             return part.flag != "s" and attributes.is_ordinary(part)
         if not isinstance(part, css.PseudoClass):
             return True
-        if part.name not in _STRUCTURAL and part.name not in _LOGICAL:
+        if part.name not in STRUCTURAL and part.name not in _LOGICAL:
             return False
         if part.name == "has" and part.selectors and any(len(each.compounds) > 2 for each in part.selectors.options):
             return False  # turbohtml takes time quadratic in the depth.

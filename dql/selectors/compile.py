@@ -35,6 +35,10 @@ def dialect_named(name: str) -> Dialect:
         from dql.selectors.lxml import LxmlDialect  # Late, so that the browser engine does not wait for lxml.
 
         return LxmlDialect()
+    if name == "xml":
+        from dql.selectors.xml import XmlDialect
+
+        return XmlDialect()
     return BrowserDialect()
 
 

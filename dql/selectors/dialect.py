@@ -10,6 +10,8 @@ from dql.selectors.filters import Filter
 
 
 class Dialect(ABC):
+    native_combinators = " >+~"  # Those that may join two compounds of one query.
+
     @abstractmethod
     def is_native(self, part: css.Simple) -> bool:
         """Whether the tree answers this rightly and in linear time, selectors inside it included."""

@@ -61,7 +61,7 @@ class Chain:
         self._head_length = 0
         if compounds[0].combinator in " >" and not self._from_scope:
             for step in self.steps:
-                if step.kinds != ELEMENTS:
+                if step.kinds != ELEMENTS or (self._head_length and step.combinator not in dialect.native_combinators):
                     break
                 self._head_length += 1
                 if step.filters:
@@ -119,5 +119,7 @@ def _step(compound: css.Compound, dialect: Dialect) -> tuple[Step, css.Compound]
 
 def _filter(part: css.Simple, dialect: Dialect) -> Filter:
     if isinstance(part, css.PseudoClass) and (build := pseudo_classes()[part.name].build):
-        return build(part, lambda selectors: Matcher(selectors, dialect))
+        is_plain_count = part.name in ("nth-child", "nth-last-child") and part.selectors is None
+        if not is_plain_count:
+            return build(part, lambda selectors: Matcher(selectors, dialect))
     return dialect.filter(part)

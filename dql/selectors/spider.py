@@ -44,9 +44,9 @@ def check_xpath(expression: Argument) -> object:
     try:
         _compiled(expression.text)
         for culprit in xpath_text.pieces(expression.text):
-            try_out(f"self::*[{culprit}]")
+            try_out(xpath_text.by_written_names(f"self::*[{culprit}]"))
         culprit = None
-        return try_out(expression.text)
+        return try_out(xpath_text.by_written_names(expression.text))
     except FAILURES as failure:
         hints = [f"the fault is in {culprit}"] if culprit else []
         raise QueryError(f"this is not valid XPath 1.0: {cause(failure)}", expression.span, *hints) from None
@@ -68,7 +68,7 @@ def results(page: Page, node: RawNode, language: str, query: str) -> SelectorLis
         twin = twin.data if type(twin) is TextNode else Selector(root=twin).get()
     start = Selector(root=twin, type=mirror.syntax)
     with _failing_the_page(query):
-        return start.css(query) if language == "CSS" else start.xpath(query)
+        return start.css(query) if language == "CSS" else start.xpath(_for_page(page, query))
 
 
 def selected(page: Page, start: RawNode, expression: str) -> Callable[[RawNode], bool]:
@@ -77,12 +77,18 @@ def selected(page: Page, start: RawNode, expression: str) -> Callable[[RawNode],
     if start is page.tree.document:
         start = page.tree.root
     with _failing_the_page(expression):
+        expression = _for_page(page, expression)
         if page.tree.is_element(start):
             found = _compiled(expression)(twin(start))
         else:
             found = _from_leaf(twin(page.tree.root), twin(start), expression)
     members = {_node(each) for each in found}
     return lambda node: twin(node) in members
+
+
+def _for_page(page: Page, expression: str) -> str:
+    """Only XML has prefixes. On HTML one fails the page, as it fails a spider."""
+    return xpath_text.by_written_names(expression) if page.tree.dialect == "xml" else expression
 
 
 def _node(result: RawNode) -> RawNode:

@@ -16,6 +16,14 @@ def _without_strings(expression: str) -> str:
     return re.sub(r"""'[^']*'|"[^"]*\"""", lambda string: " " * len(string[0]), expression)
 
 
+def by_written_names(expression: str) -> str:
+    """Makes a name such as media:content match by its prefix, so that no namespace needs registering."""
+    for name in reversed(list(re.finditer(rf"\$?(?>{_NAME})(?!\s*\()", _without_strings(expression)))):
+        if ":" in name[0] and name[0][0] != "$":
+            expression = f"{expression[: name.start()]}*[name()='{name[0]}']{expression[name.end() :]}"
+    return expression
+
+
 def pieces(expression: str) -> Iterator[str]:
     """Each predicate, function call and variable: the parts that evaluation may never get to."""
     opened: list[int | None] = []

@@ -33,7 +33,7 @@ def attribute(accessor: Accessor, setting: Setting) -> Reader:
 
 def url(accessor: Accessor, setting: Setting) -> Reader:
     read = attribute(accessor, setting).read
-    return Reader(lambda page, node: None if (value := read(page, node)) is None else resolve(page, value))
+    return Reader(lambda page, node: None if (value := read(page, node)) is None else resolve(page, node, value))
 
 
 def without(accessor: Accessor, setting: Setting) -> Move:

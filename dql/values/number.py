@@ -73,8 +73,8 @@ def _marked_text(page: Page, top: RawNode) -> str:
             pieces.append(node)
         elif (tag := tree.tag(node)) == TEXT:
             pieces.append(tree.raw_text(node))
-        elif tag[0] != "#" and tag not in UNREAD:
-            edge = f"{_APART} " if tag in BLOCKS else _APART
+        elif tag[0] != "#" and (tag not in UNREAD or tag in tree.data_tags):
+            edge = f"{_APART} " if tag in BLOCKS or tag in tree.data_tags else _APART
             pending += [edge, *reversed(tree.children(node)), edge]
     text = "".join(pieces)
     return re.sub(r"[\0\s]+", lambda edge: _edge(text, edge), text)

@@ -29,7 +29,7 @@ def _link(page: Page, node: RawNode, text: str) -> str:
         return text
     indent = text[: len(text) - len(text.lstrip())]
     label = f"{text.strip()}:{BLANK_LINE}" if text.strip() else " "
-    return f"{indent}{label}{resolve(page, href).strip()}{BLANK_LINE}"
+    return f"{indent}{label}{resolve(page, node, href).strip()}{BLANK_LINE}"
 
 
 TEXT_RULES: dict[str, TextRule] = {
@@ -98,8 +98,8 @@ def plain_text(page: Page, top: RawNode) -> str:
             layouts[-1].write_verbatim(tree.raw_text(node))
         elif tag == TEXT:
             layouts[-1].write(re.sub(r"\s+", " ", tree.raw_text(node)))
-        elif tag[0] != "#" and (tag not in UNREAD or tag in TEXT_RULES or node is top):
-            rule = TEXT_RULES.get(tag, _INLINE)
+        elif tag[0] != "#" and (tag not in UNREAD or tag in TEXT_RULES or tag in tree.data_tags or node is top):
+            rule = TEXT_RULES.get(tag, TextRule(LINE, LINE) if tag in tree.data_tags else _INLINE)
             layouts[-1].gap(rule.before)
             verbatim += rule.verbatim
             if rule.rewrite:
@@ -114,4 +114,7 @@ def markdown(page: Page, node: RawNode) -> str:
     """From the node's HTML, so that every engine and ::without() share one converter."""
     import turbohtml
 
-    return turbohtml.parse_fragment(page.tree.html(node), "template", positions=False).to_markdown()
+    html, data_tags = page.tree.html(node), page.tree.data_tags
+    if data_tags:  # HTML would hide a <title> and close a <link>.
+        html = re.sub(r"(</?)([^\s<>/]+)", lambda tag: tag[1] + "div" if tag[2] in data_tags else tag[0], html)
+    return turbohtml.parse_fragment(html, "template", positions=False).to_markdown()

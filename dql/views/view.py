@@ -41,7 +41,8 @@ class View:
         if isinstance(html, Node):
             View.__init__(self, html, url=url)
         else:
-            View.__init__(self, html, url=url or page.document.url, engine=page.tree.dialect)
+            engine = "lxml" if page.tree.dialect == "lxml" else "browser"  # XML is the same on both.
+            View.__init__(self, html, url=url or page.document.url, engine=engine)
         for name in list(vars(self)):
             if isinstance(getattr_static(type(self), name, None), cached_property):
                 delattr(self, name)

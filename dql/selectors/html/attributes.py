@@ -51,12 +51,12 @@ def attribute_filter(part: css.Attribute) -> Filter:
         folds = part.flag == "i" or (in_html and wanted in _CASELESS_VALUES and part.namespace is None)
         fold = css.ascii_lower if folds else str
         values = (value for name, value in page.tree.attributes(node).items() if is_named(name, in_html))
-        return any(_compare(fold(value), part.operator, fold(part.value)) for value in values)
+        return any(compare(fold(value), part.operator, fold(part.value)) for value in values)
 
     return keep(test)
 
 
-def _compare(value: str, operator: str, wanted: str) -> bool:
+def compare(value: str, operator: str, wanted: str) -> bool:
     match operator:
         case "":
             return True

@@ -1,24 +1,21 @@
-"""Small questions about the elements of a browser's tree."""
+"""Small questions about the elements of a browser's tree, or of XHTML."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TypeVar
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.css import ascii_lower
-
-if TYPE_CHECKING:
-    from dql.dom.browser import BrowserTree
 
 T = TypeVar("T")
 SPACES = " \t\n\f\r"
 
 
 def namespace(page: Page, node: RawNode) -> str | None:
-    return cast("BrowserTree", page.tree).namespace(node)
+    return page.tree.namespace(node)
 
 
 def html_tag(page: Page, node: RawNode) -> str:
@@ -27,7 +24,15 @@ def html_tag(page: Page, node: RawNode) -> str:
 
 
 def html_elements(page: Page, query: str) -> list[RawNode]:
-    return [node for node in page.tree.select(query, page.tree.document) if namespace(page, node) == "html"]
+    tree = page.tree
+    if tree.dialect == "browser":
+        found = tree.select(query, tree.document)
+    else:  # This tree's own matcher takes no CSS. The imports are late, as the compiler needs this module.
+        from dql.language.parser import parse_selector
+        from dql.selectors.compile import compile_selectors
+
+        found = list(compile_selectors(parse_selector(query), tree.dialect).all(page, tree.document))
+    return [node for node in found if namespace(page, node) == "html"]
 
 
 def has(page: Page, node: RawNode, name: str) -> bool:

@@ -25,7 +25,8 @@ def is_in_language(page: Page, node: RawNode, wanted: str) -> bool:
 def _own_language(page: Page, node: RawNode) -> str | None:
     space = namespace(page, node)
     # On an HTML element the parser leaves xml:lang outside the XML namespace, where it means nothing.
-    if space != "html" and (language := page.tree.attribute(node, "xml:lang")) is not None:
+    is_xml = space != "html" or page.tree.dialect == "xml"
+    if is_xml and (language := page.tree.attribute(node, "xml:lang")) is not None:
         return language
     return None if space == "math" else page.tree.attribute(node, "lang")
 

@@ -1,0 +1,119 @@
+"""RSS and Atom of any dialect, as plain records."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from io import BytesIO
+from typing import Any, NamedTuple
+from xml.sax import SAXParseException
+
+import feedparser
+import turbohtml
+
+from dql.dom.encoding import for_xml_parser
+from dql.dom.kind import root_name
+from dql.dom.text import collapse
+from dql.dom.xml_parsing import ENTITY_BOMB, with_declaration_first
+from dql.sources.document import Unreadable
+
+_MARKUP_TYPES = ("text/html", "application/xhtml+xml")
+
+
+class Entry(NamedTuple):
+    attributes: dict[str, str]
+    html: str
+    base: str | None  # What the addresses in its content are relative to.
+
+
+class Feed(NamedTuple):
+    attributes: dict[str, str]
+    entries: list[Entry]
+    remarks: list[str]
+
+
+def parse_feed(markup: bytes, encoding: str | None) -> Feed:
+    markup, encoding = for_xml_parser(markup, encoding)
+    root = (root_name(markup) or b"").decode().lower()
+    if not root or (root == "html" and not re.search(rb"<(feed|rss)\s", markup)):
+        raise _no_feed(markup, root)
+    _refuse_entity_bomb(markup)
+    try:
+        parsed = feedparser.parse(
+            BytesIO(with_declaration_first(markup)),  # It would try bare bytes as a file's name.
+            response_headers={"content-type": "application/xml" + (f"; charset={encoding}" if encoding else "")},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+    except (ValueError, LookupError, ArithmeticError, AttributeError, TypeError, AssertionError) as failure:
+        raise Unreadable(f"the feed is too damaged to read: {failure}") from None
+    # A well-formed page can wrap a real feed; tag soup only quotes one.
+    has_entries = parsed.entries and not (root == "html" and parsed.bozo)
+    if not parsed.get("version") or not (has_entries or root in ("rss", "feed", "rdf")):
+        raise _no_feed(markup, root)
+    kind = "atom" if root in ("feed", "entry") or (root != "rss" and parsed.version.startswith("atom")) else "rss"
+    attributes = _present(kind=kind, title=_title(parsed.feed), url=parsed.feed.get("link"))
+    entries = [_entry(entry, kind) for entry in parsed.entries]
+    remarks = _remarks(parsed.get("bozo_exception"))
+    dated = (ours for ours, theirs in zip(entries, parsed.entries, strict=True) if _written_date(theirs))
+    if any("date" not in entry.attributes for entry in dated):
+        remarks.append("some entries' dates are in no known format, and so NULL")
+    return Feed(attributes, entries, remarks)
+
+
+def _no_feed(markup: bytes, root: str) -> Unreadable:
+    instead = f"its root is <{root}>" if root else "it is not XML" if markup.strip() else "it is empty"
+    return Unreadable(f"it is no RSS or Atom feed: {instead}")
+
+
+def _refuse_entity_bomb(markup: bytes) -> None:
+    """feedparser drops nested entities, but repeats a long flat one without limit."""
+    if declared := re.findall(rb'<!ENTITY\s+(\w+)\s+"([^"]*)"', markup):
+        uses = Counter(re.findall(rb"&(\w+)", markup))
+        if sum(len(value) * uses[name] for name, value in declared) > 1_000_000 + 5 * len(markup):
+            raise Unreadable(ENTITY_BOMB)
+
+
+def _remarks(problem: Exception | None) -> list[str]:
+    if isinstance(problem, SAXParseException):
+        return [f"the feed is ill-formed or cut short ({problem.getMessage()}), so entries may be missing or partial"]
+    return [f"the feed's text may be wrong: {problem}"] if problem else []
+
+
+def _present(**attributes: str | None) -> dict[str, str]:
+    return {name: value for name, value in attributes.items() if value}
+
+
+def _entry(entry: Any, kind: str) -> Entry:
+    when = entry.get("published_parsed") or dict.get(entry, "updated_parsed")  # Its own `get` warns of an alias.
+    date = when and "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*when)
+    attributes = _present(id=entry.get("id"), title=_title(entry), date=date, link=_link(entry))
+    content = _content(entry, kind)
+    value = content.get("value", "")
+    html = value if content.get("type") in _MARKUP_TYPES else turbohtml.escape(value)
+    return Entry(attributes, html, content.get("base") or attributes.get("link"))
+
+
+def _written_date(entry: Any) -> str | None:
+    return dict.get(entry, "published") or dict.get(entry, "updated")
+
+
+def _link(entry: Any) -> str | None:
+    """feedparser lets an id stand in for a missing link, even one that is no address."""
+    link: str | None = entry.get("link")
+    return None if entry.get("guidislink") and link == entry.get("id") and "://" not in (link or "") else link
+
+
+def _title(holder: Any) -> str:
+    title = holder.get("title", "")
+    is_markup = holder.get("title_detail", {}).get("type") in _MARKUP_TYPES
+    return collapse(turbohtml.parse_fragment(title, "div").text if is_markup else title)
+
+
+def _content(entry: Any, kind: str) -> Any:
+    contents = [each for each in entry.get("content", ()) if each.get("value")]
+    full = [each for each in contents if each.get("type") in _MARKUP_TYPES]
+    summary = entry.get("summary_detail") or {"value": entry.get("summary", ""), "type": "text/html"}
+    # In RSS, plain "content" is a second summary, such as iTunes's, that feedparser had no other place for.
+    choices = full or (contents if contents and kind == "atom" else [summary, *contents])
+    return max(choices, key=lambda each: len(each["value"]))
