@@ -63,6 +63,8 @@ class Session:
         default = None if documents is None else _documents(documents)
         self._workspace = Workspace(db, jobs, loading, engine, default)
         self._workspace.dispatcher.on_progress = on_progress
+        # Only a worker can be stopped inside compiled code, so a deliberate limit gets workers.
+        self._workspace.dispatcher.isolates = timeout != Limits().seconds
         if not use_index:
             self._workspace.store = None
         self._lock = threading.RLock()

@@ -36,12 +36,15 @@ class Dispatcher:
         self._jobs = jobs
         self._in_background = in_background
         self.is_cancelled = False
+        self.isolates = False  # Use workers even for a small input, unless told to use one job.
         self._pool: WorkerPool | None = None
         self.on_progress: Callable[[Progress], None] | None = None
 
     def workers_for(self, corpus: Corpus) -> int:
         """How many worker processes a scan of these documents uses; 0 for none."""
         small = len(corpus) < 2 or corpus.size + _OVERHEAD * len(corpus) < _SMALL_INPUT
+        if self.isolates and not self._jobs:
+            return allowed_cores()
         jobs = self._jobs or (1 if small and not (self._pool and len(corpus) > 8) else allowed_cores())
         return jobs if jobs > 1 else 0
 
