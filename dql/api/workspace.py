@@ -9,7 +9,8 @@ from dql.dom.page import Loading
 from dql.engine.database import Database
 from dql.engine.dispatch import Dispatcher
 from dql.language import syntax
-from dql.sources.corpus import Base, Pipes
+from dql.sources.corpus import Base
+from dql.sources.pipes import Pipes
 
 
 class Defaults(NamedTuple):

@@ -11,7 +11,7 @@ from dql.checks.inspection import Answer, Question, inspect
 from dql.checks.outcome import Failure, Outcome
 from dql.engine.runner import Runner
 from dql.engine.stream import Stream
-from dql.language.errors import DataError
+from dql.language.errors import DataError, NoDocuments
 from dql.language.syntax import Assert, Select
 
 DIAGNOSED = 10
@@ -40,7 +40,11 @@ class Judge:
         """The first call scans for all that wait, and gives `report` that scan's errors and notes."""
         if claim not in self._outcomes:
             claims, self._waiting = self._waiting, []
-            self._judge(claims, report)
+            try:
+                self._judge(claims, report)
+            except NoDocuments as error:  # Only reading an archive shows that it holds none.
+                for each in claims:
+                    self._outcomes[each] = Outcome(each.assertion.name, each.assertion.span, error=error)
             self._diagnose(claims)
         return self._outcomes[claim]
 

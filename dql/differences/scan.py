@@ -43,20 +43,22 @@ def compare_corpus(
             plugins = packed_plugins([Extraction((), None, values)])
         except Unshippable:
             executor, workers = InProcess(), 0
-    waiting = deque(corpus)
+    waiting = iter(corpus)
     running: deque[tuple[Document, Future[Outcome]]] = deque()
-    done = 0
-    for count in range(1, len(corpus) + 1):
-        while waiting and len(running) <= 16 * workers:
-            running.append((waiting[0], executor.submit(_compare, probes, waiting.popleft(), encoding, plugins)))
+    count = done = 0
+    while True:
+        while len(running) <= 16 * workers and (document := next(waiting, None)):
+            running.append((document, executor.submit(_compare, probes, document, encoding, plugins)))
+        if dispatcher.on_progress:
+            dispatcher.on_progress(Progress(count, done, corpus.size, not running))
+        if not running:
+            return
         document, future = running.popleft()
         try:
             yield future.result()
         except WorkerDied:
             yield DocumentError(document.name, "it crashed its worker")
-        done += document.size
-        if dispatcher.on_progress:
-            dispatcher.on_progress(Progress(count, done, corpus.size, count == len(corpus)))
+        count, done = count + 1, done + document.progress
 
 
 def _compare(probes: Sequence[Probe], document: Document, encoding: str | None, plugins: bytes) -> Outcome:

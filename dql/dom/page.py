@@ -67,7 +67,7 @@ def load(document: Document, loading: Loading) -> Page:
     if loading.engine == "lxml":
         from dql.dom.lxml_html import LxmlHtmlTree
 
-        return Page(LxmlHtmlTree(read(document), loading.encoding), document)
+        return Page(LxmlHtmlTree(read(document, limits=loading.limits), loading.encoding), document)
     from dql.dom.browser import BrowserTree
 
-    return Page(BrowserTree(read(document, loading.in_worker), loading.encoding), document)
+    return Page(BrowserTree(read(document, loading.in_worker, loading.limits), loading.encoding), document)

@@ -16,6 +16,8 @@ from dql.sources.document import Document
 
 _SMALL_INPUT = 8 << 20  # Below this, starting workers takes longer than the scan.
 _FIRST_BATCH, _LARGEST_BATCH = 1 << 20, 8 << 20
+_LARGEST_CARRIED = 2 << 20  # For a batch out of containers, which carries its pages' bytes with it.
+_IN_FLIGHT = 64 << 20  # With this many such bytes under way, the next batch waits.
 _OVERHEAD = 2048  # What opening a document costs, as bytes parsed.
 
 
@@ -36,7 +38,8 @@ class Dispatcher:
 
     def workers_for(self, corpus: Corpus) -> int:
         """How many worker processes a scan of these documents uses; 0 for none."""
-        small = len(corpus) < 2 or corpus.size + _OVERHEAD * len(corpus) < _SMALL_INPUT
+        alone = len(corpus) < 2 and not corpus.has_containers
+        small = alone or corpus.work + _OVERHEAD * len(corpus) < _SMALL_INPUT
         jobs = self._jobs or (1 if small and not (self._pool and len(corpus) > 8) else allowed_cores())
         return jobs if jobs > 1 else 0
 
@@ -67,7 +70,7 @@ class Dispatcher:
         try:
             self._report(0, 0, corpus.size)
             while True:
-                while len(running) < max(3 * workers, 1) and (batch := next(batches, None)):
+                while _has_room([batch for batch, _ in running], workers) and (batch := next(batches, None)):
                     running.append((batch, executor.submit(scan_batch, scan, batch)))
                 if not running:
                     return
@@ -75,7 +78,7 @@ class Dispatcher:
                 harvests = _collect(executor, scan, batch, future)
                 running.popleft()
                 documents += len(batch)
-                done += sum(document.size for document in batch)
+                done += sum(document.progress for document in batch)
                 self._report(documents, done, corpus.size)
                 yield from harvests
         except KeyboardInterrupt:
@@ -91,18 +94,24 @@ class Dispatcher:
             self.on_progress(Progress(documents, done, total, finished))
 
 
+def _has_room(running: list[list[Document]], workers: int) -> bool:
+    carried = sum(len(document.data) for batch in running for document in batch if document.data)
+    return len(running) < max(3 * workers, 1) and carried < _IN_FLIGHT
+
+
 def _batches(corpus: Corpus, workers: int, may_stop_early: bool) -> Iterator[list[Document]]:
     """Batches grow, so that the first rows come soon, and then shrink, so that workers finish together."""
-    total = corpus.size + _OVERHEAD * len(corpus)
+    streamed = corpus.has_containers  # Then the end is not known until it comes.
+    largest = _LARGEST_CARRIED if streamed else _LARGEST_BATCH
+    total = corpus.work + _OVERHEAD * len(corpus)
     first = 0 if may_stop_early else _FIRST_BATCH
     batch: list[Document] = []
     weight = dealt = 0
     for document in corpus:
         batch.append(document)
-        weight += document.size + _OVERHEAD
-        if weight >= min(
-            _LARGEST_BATCH, max(first, dealt), total if may_stop_early else (total - dealt) // workers // 2
-        ):
+        weight += document.work + _OVERHEAD
+        fair = largest if streamed or may_stop_early else (total - dealt) // workers // 2
+        if weight >= min(largest, max(first, dealt), fair):
             yield batch
             batch, dealt, weight = [], dealt + weight, 0
     if batch:

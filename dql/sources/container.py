@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from dql.sources.document import Document
 
@@ -13,9 +13,31 @@ class Container(ABC):
     name: str
     size: int  # For the progress bar. The `share`s of its documents add up to about this.
 
+    @property
+    def identity(self) -> Hashable:
+        """Equal for two that give the same documents from the same place."""
+        return self.name
+
     @abstractmethod
     def documents(self, passed_over: Counter[str]) -> Iterator[Document]:
         """Streams them in order; it may be asked again. Damage comes as a document with a `problem`.
 
         What is no document is counted in `passed_over` under its reason, such as "redirect".
         """
+
+
+def named(
+    entries: Iterator[Document | str], container: str, kind: str | None, passed_over: Counter[str]
+) -> Iterator[Document]:
+    """Gives each document a name of its own, and counts the reasons. One with no name is the container's damage."""
+    seen: Counter[int] = Counter()  # By hash, which takes less memory than a URL.
+    for entry in entries:
+        if isinstance(entry, str):
+            passed_over[entry] += 1
+            continue
+        name = f"{container}#{entry.name}" if entry.name else container
+        seen[hash(name)] += 1
+        while (count := seen[hash(name)]) > 1:
+            name = f"{name} ({count})"
+            seen[hash(name)] += 1
+        yield entry._replace(name=name, kind=kind or entry.kind)

@@ -4,32 +4,26 @@ from __future__ import annotations
 
 import hashlib
 import os
-import sys
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from copy import copy
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import quote, urljoin
 
 from dql.language.errors import NoDocuments, QueryError, nearest, plural
 from dql.language.syntax import Documents, Location
+from dql.sources.archives.archive import Archive
+from dql.sources.archives.scrapy_cache import ScrapyCache, is_cache_file
+from dql.sources.compression import codings_named
 from dql.sources.container import Container
-from dql.sources.document import Document, Limits, os_cause
-from dql.sources.files import Found, Search
+from dql.sources.document import USUAL_RATIO, Document, Limits, os_cause
+from dql.sources.files import Found, Search, display_name
+from dql.sources.pipes import Pipes, Spool
+from dql.sources.signatures import is_archive_file
 
-
-class Pipes:
-    """Keeps what pipes gave, so that every statement of a session can read them."""
-
-    def __init__(self) -> None:
-        self._kept: dict[str, bytes] = {}
-
-    def read(self, path: str) -> bytes:
-        if path not in self._kept:
-            with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
-                self._kept[path] = file.read()
-        return self._kept[path]
+_COUNTED_AS = {"other type": "of another type", "no body": "with no body"}
 
 
 class Base(NamedTuple):
@@ -40,7 +34,10 @@ class Base(NamedTuple):
 
     def address(self, path: str, folder: str) -> str:
         folder = next((known for known in self.folders if path.startswith(os.path.join(known, ""))), folder)
-        below = os.fsencode(os.path.relpath(path, folder).replace(os.sep, "/"))
+        return self.address_below(os.path.relpath(path, folder))
+
+    def address_below(self, path: str) -> str:
+        below = os.fsencode(path.replace(os.sep, "/"))
         # A saved `page.php?id=3` keeps its query.
         relative = quote(below, safe="/?=&%+,;:@!$'()*[]")
         return urljoin(self.url if self.url.endswith("/") else self.url + "/", "./" + relative)
@@ -53,6 +50,8 @@ class Corpus:
         self._limits = limits
         self._wanted: set[str] | None = None
         self._in_containers: Counter[str] = Counter()  # What they held that was passed over.
+        self._empty: list[str] = []  # The containers that held no documents.
+        self._span = documents.span
         self.folders: list[str] = []
         self._folder = folder
         self._base = base
@@ -66,10 +65,33 @@ class Corpus:
         self.size = sum(document.size for document in self._documents.values())
 
     def __iter__(self) -> Iterator[Document]:
-        self._in_containers = Counter()
+        if self._wanted is None:
+            return self._all()
+        return islice((each for each in self._all() if each.name in (self._wanted or ())), len(self._wanted))
+
+    def _all(self) -> Iterator[Document]:
+        passed_over, empty = self._in_containers, self._empty = Counter[str](), list[str]()
         for entry in self._documents.values():
-            found = entry.documents(self._in_containers) if isinstance(entry, Container) else [entry]
-            yield from (each for each in found if self._wanted is None or each.name in self._wanted)
+            if not isinstance(entry, Container):
+                yield entry
+                continue
+            documents = entry.documents(passed_over)
+            if first := next(documents, None):
+                yield first
+                yield from documents
+            else:
+                empty.append(entry.name)
+        if self._wanted is None and len(empty) == len(self._documents):
+            self._in_containers, self._empty = Counter(), []  # The error says it all.
+            hints = [f"passed over {_count(passed_over)}"] if passed_over else []
+            raise NoDocuments(f"no documents in {_some(empty)}", self._span, *hints)
+
+    @cached_property
+    def work(self) -> int:
+        """About how many bytes there are to parse."""
+        return sum(
+            each.size * USUAL_RATIO if isinstance(each, Container) else each.work for each in self._documents.values()
+        )
 
     @property
     def has_containers(self) -> bool:
@@ -83,7 +105,7 @@ class Corpus:
     def identity(self) -> Hashable:
         """Equal for two sets that give the same documents under the same names."""
         described = [
-            (key, each.name) if isinstance(each, Container) else (key, each.name, each.url, each.kind)
+            (key, each.identity) if isinstance(each, Container) else (key, each.name, each.url, each.kind)
             for key, each in self._documents.items()
         ]
         return hashlib.sha256(repr(described).encode()).digest()
@@ -95,13 +117,19 @@ class Corpus:
         }
         subset._wanted = names
         subset.size = sum(each.size for each in subset._documents.values())
-        vars(subset).pop("identity", None)
+        for cached in ("identity", "work"):
+            vars(subset).pop(cached, None)
         return subset
 
     @property
     def notes(self) -> list[str]:
         skipped = self._passed_over - self._documents.keys()
-        return [f"passed over {_describe(skipped)}"] if skipped else []
+        notes = [f"passed over {_describe(skipped)}"] if skipped else []
+        if self._in_containers:
+            notes.append(f"passed over {_count(self._in_containers)}")
+        if self._empty:
+            notes.append(f"no documents in {_some(self._empty)}")
+        return notes
 
     def _add(self, location: Location) -> None:
         start = self._folder if location.from_script else ""
@@ -124,14 +152,17 @@ class Corpus:
         return self._add_files(location, found, start, search.folder)
 
     def _add_pipe(self, location: Location, path: str) -> None:
+        entry: Document | Container
         try:
-            data = self._pipes.read(path)
-            document = Document(
-                location.text, len(data), data=data, url=self._base and self._base.url, kind=location.kind
-            )
+            given = self._pipes.read(path, self._limits)
+            if isinstance(given, Spool):
+                entry = Archive(location.text, given.size, given.open, self._limits, location.kind, self._addresses)
+            else:
+                url = self._base and self._base.url
+                entry = Document(location.text, len(given), data=given, url=url, kind=location.kind)
         except OSError as error:
-            document = Document(location.text, problem=os_cause(error))
-        self._documents.setdefault(path, document)
+            entry = Document(location.text, problem=os_cause(error))
+        self._documents.setdefault(path, entry)
 
     def _add_files(self, location: Location, found: list[Found], start: str, folder: str) -> None:
         self.folders.append(folder := os.path.abspath(os.path.join(start, folder)))
@@ -139,15 +170,43 @@ class Corpus:
         for file in sorted(found):
             if file.real in self._documents or (file.linked and file.real in unlinked):
                 continue
+            if is_cache_file(file.real):
+                self._add_to_cache(location, file)
+                continue
             url = self._base and self._base.address(os.path.abspath(os.path.join(start, file.path)), folder)
-            self._documents[file.real] = Document(
-                _display_name(file.path), file.size, file.real, url=url, kind=location.kind, problem=file.problem
-            )
+            self._documents[file.real] = self._entry(location, file, url)
+
+    def _entry(self, location: Location, file: Found, url: str | None) -> Document | Container:
+        """What a found file becomes."""
+        name = display_name(file.path)
+        last = name.rpartition("/")[2]
+        if not file.problem and is_archive_file(last, file.real):
+            return Archive.at(file.real, name, self._limits, location.kind, self._addresses)
+        codings = codings_named(last)
+        return Document(name, file.size, file.real, url=url, kind=location.kind, problem=file.problem, codings=codings)
+
+    def _add_to_cache(self, location: Location, file: Found) -> None:
+        real, shown = (os.path.normpath(os.path.join(path, "../../..")) for path in (file.real, file.path))
+        cache = self._documents.setdefault(real, ScrapyCache(display_name(shown), self._limits, location.kind))
+        if isinstance(cache, ScrapyCache):
+            cache.add(file.real, file.size)
+
+    @property
+    def _addresses(self) -> Callable[[str], str] | None:
+        """For a zip or tar, BASE stands for its top."""
+        return self._base.address_below if self._base else None
 
 
-def _display_name(path: str) -> str:
-    name = os.path.normpath(path).replace(os.sep, "/")
-    return name if name.isascii() else os.fsencode(name).decode("utf-8", "backslashreplace")
+def _count(passed_over: Counter[str]) -> str:
+    reasons = ", ".join(
+        f"{count:,} {_COUNTED_AS[reason]}" if reason in _COUNTED_AS else plural(count, reason)
+        for reason, count in passed_over.most_common()
+    )
+    return f"{plural(passed_over.total(), 'archive entry', 'archive entries')} ({reasons})"
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
 
 
 def _describe(skipped: set[str]) -> str:

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+import io
 import mmap
+import os
 from contextlib import suppress
 from datetime import datetime
-from typing import NamedTuple, cast
+from typing import IO, NamedTuple, cast
 
+from dql.sources.compression import coding_shown, unpacking
+from dql.sources.signatures import HEAD, format_shown, looks_like_markup
+
+CUT_SHORT = "it is cut short"
+USUAL_RATIO = 8  # About how many times larger a page is once unpacked.
 _WORTH_MAPPING = 64 << 10
+_LARGEST_READ = 1 << 20
+_MOST_LAYERS = 4
 
 
 class Document(NamedTuple):
@@ -22,6 +31,17 @@ class Document(NamedTuple):
     status: int | None = None
     fetched: datetime | None = None  # In UTC, with no time zone attached.
     share: int | None = None  # How much of its container's size it stands for.
+    codings: tuple[str, ...] = ()  # How its name or headers say that it was compressed, innermost first.
+
+    @property
+    def work(self) -> int:
+        """About how many bytes there are to parse."""
+        return self.size * USUAL_RATIO if self.codings else self.size
+
+    @property
+    def progress(self) -> int:
+        """How much of its set's size it stands for."""
+        return self.size if self.share is None else self.share
 
 
 class Limits(NamedTuple):
@@ -35,21 +55,78 @@ class Unreadable(Exception):
     """One document cannot be read. The message is the cause."""
 
 
-def read(document: Document, may_map: bool = False) -> bytes:
+DAMAGE = (OSError, EOFError, Unreadable)
+
+
+def read(document: Document, may_map: bool = False, limits: Limits = Limits()) -> bytes:  # noqa: B008
     """Mapping saves a copy, but only a worker may do it: a file cut short meanwhile kills the process."""
     if document.problem:
         raise Unreadable(document.problem)
-    if document.path is None:
-        return document.data or b""
     try:
-        with open(document.path, "rb", buffering=0) as file:
-            if may_map and document.size > _WORTH_MAPPING and hasattr(mmap, "MAP_POPULATE"):
-                with suppress(OSError, ValueError):
-                    flags = mmap.MAP_SHARED | mmap.MAP_POPULATE
-                    return cast(bytes, mmap.mmap(file.fileno(), 0, flags, mmap.PROT_READ))
-            return file.readall()
-    except OSError as error:
-        raise Unreadable(os_cause(error)) from None
+        data = document.data or b"" if document.path is None else _read_file(document.path, may_map, limits)
+        if len(data) > limits.size:
+            raise Unreadable(too_large(limits))
+        data = _unpacked(data, list(document.codings), limits)
+    except (OSError, EOFError) as error:
+        raise Unreadable(cause_of(error)) from None
+    if form := format_shown(data[:HEAD]):
+        raise Unreadable(f"it is an archive ({form}), though it is named or served as a page")
+    return data
+
+
+def _read_file(path: str, may_map: bool, limits: Limits) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        size = os.fstat(file.fileno()).st_size
+        if size > limits.size:
+            raise Unreadable(too_large(limits))
+        if may_map and size > _WORTH_MAPPING and hasattr(mmap, "MAP_POPULATE"):
+            with suppress(OSError, ValueError):
+                flags = mmap.MAP_SHARED | mmap.MAP_POPULATE
+                return cast(bytes, mmap.mmap(file.fileno(), size, flags, mmap.PROT_READ))
+        return file.readall() if size else read_whole(file, limits)  # A device may state no size.
+
+
+def _unpacked(data: bytes, claimed: list[str], limits: Limits) -> bytes:
+    for _ in range(_MOST_LAYERS):
+        claim = claimed.pop() if claimed else None
+        shown = coding_shown(data[:16])
+        if not (coding := shown or claim):
+            return data
+        if not data:
+            raise EOFError
+        try:
+            data = read_whole(unpacking(io.BytesIO(data), coding), limits)
+        except (OSError, EOFError):
+            # Browsers and crawlers often unpack a page and keep its name or header.
+            if shown or not looks_like_markup(data[:HEAD]):
+                raise
+    raise Unreadable("it is compressed too many times over")
+
+
+def read_up_to(stream: IO[bytes], count: float) -> bytes:
+    """Unlike read(count), takes no more memory than there are bytes."""
+    kept = io.BytesIO()
+    while kept.tell() < count and (piece := stream.read(int(min(_LARGEST_READ, count - kept.tell())))):
+        kept.write(piece)
+    return kept.getvalue()
+
+
+def read_whole(stream: IO[bytes], limits: Limits) -> bytes:
+    data = read_up_to(stream, limits.size + 1)
+    if len(data) > limits.size:
+        raise Unreadable(too_large(limits))
+    return data
+
+
+def too_large(limits: Limits) -> str:
+    size = f"{limits.size / (1 << 20):g} MiB" if limits.size % (1 << 20) == 0 else f"{limits.size:,.0f} bytes"
+    return f"it is larger than the limit of {size} (--max-document-size)"
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return os_cause(error)
+    return CUT_SHORT if isinstance(error, EOFError) else str(error)
 
 
 def os_cause(error: OSError) -> str:

@@ -9,18 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dql.sources.document import os_cause
+from dql.sources.signatures import extension_of, names_an_asset
 
-_NO_DOCUMENT = frozenset(
-    """
-    apng avif bmp gif heic ico jpeg jpg png psd svg tif tiff webp  eot otf ttf woff woff2
-    aac avi flac m3u8 m4a m4v mkv mov mp3 mp4 mpeg ogg ogv opus swf vtt wav webm
-    cjs css download js jsx less map mjs scss ts tsx wasm webmanifest
-    cdx cdxj cfg csv db dql duckdb ini inv ipynb json jsonl lock log ndjson parquet pickle sql sqlite toml
-    tsv wal yaml yml  doc docx epub md odt pdf ppt pptx rst rtf txt xls xlsx
-    7z apk bak bin class deb dll dmg exe iso jar py pyc rar sh so swp tmp whl
-    """.split()
-)
-_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst|br)$")
 _WILDCARD = re.compile(r"[*?\[]")
 
 
@@ -49,7 +39,7 @@ class Search:
         if self._parts[-1] == "**" or (fixed < len(parts) and not parts[-1]):
             self._parts.append("*")
         # Someone who writes *.txt means those files.
-        self._wanted = _extension(self._parts[-1])
+        self._wanted = extension_of(self._parts[-1])
         self._visited: set[tuple[str, int]] = set()
 
     def files(self) -> list[Found]:
@@ -95,7 +85,7 @@ class Search:
                 yield entry, None if last else level + 1
 
     def _file(self, entry: os.DirEntry[str], path: str) -> list[Found]:
-        if (extension := _extension(entry.name)) in _NO_DOCUMENT and extension != self._wanted:
+        if names_an_asset(entry.name) and extension_of(entry.name) != self._wanted:
             self.passed_over.add(entry.path)
             return []
         linked = entry.is_symlink()
@@ -114,9 +104,6 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return False
 
 
-def _extension(name: str) -> str:
-    """What a name says the file is: `style.css?v=3` is css, and `show.php?file=a.png` is php."""
-    if name.endswith(".html"):
-        return "html"
-    _, dot, extension = _COMPRESSED.sub("", name.lower().partition("?")[0]).rpartition(".")
-    return extension if dot else ""
+def display_name(path: str) -> str:
+    name = os.path.normpath(path).replace(os.sep, "/")
+    return name if name.isascii() else os.fsencode(name).decode("utf-8", "backslashreplace")

@@ -1,0 +1,132 @@
+"""An archive as a container: picks its reader, names its documents, and turns damage into one of them."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any
+
+from dql.sources.archives.member import Member
+from dql.sources.archives.scrapy_cache import is_cache_file
+from dql.sources.compression import codings_named, unpacking
+from dql.sources.container import Container, named
+from dql.sources.document import DAMAGE, Document, Limits, Unreadable, cause_of, read_whole, too_large
+from dql.sources.files import display_name
+from dql.sources.signatures import HEAD, archive_format, coding_of, format_shown, names_an_asset
+
+Entries = Iterator[Document | str]
+_DEEPEST = 3  # Archives within archives. A zip can hold itself.
+
+
+class Archive(Container):
+    """`address` gives a zip or tar member's URL from its path. `kind` is forced on every document."""
+
+    def __init__(
+        self,
+        name: str,
+        size: int,
+        opener: Callable[[], io.BufferedReader[Any]],
+        limits: Limits,
+        kind: str | None = None,
+        address: Callable[[str], str] | None = None,
+    ) -> None:
+        self.name, self.size = name, size
+        self._opener, self._limits, self._kind, self._address = opener, limits, kind, address
+
+    @classmethod
+    def at(
+        cls, path: str, name: str, limits: Limits, kind: str | None = None, address: Callable[[str], str] | None = None
+    ) -> Archive:
+        """The archive in a local file, to be shown as `name`."""
+        size = os.path.getsize(path) if os.path.exists(path) else 0
+        return cls(name, size, lambda: open(path, "rb"), limits, kind, address)
+
+    @property
+    def identity(self) -> Hashable:
+        return self.name, self._kind, self._address and self._address("")
+
+    def documents(self, passed_over: Counter[str]) -> Iterator[Document]:
+        try:
+            with self._opener() as file:
+                done = 0
+                for document in named(self._entries(self.name, file, 0), self.name, self._kind, passed_over):
+                    share = max(0, file.tell() - done)
+                    done += share
+                    yield document._replace(share=share)
+        except OSError as error:
+            yield Document(self.name, problem=cause_of(error))
+
+    def _entries(self, name: str, file: io.BufferedReader[Any], depth: int) -> Entries:
+        try:
+            yield from self._read(name, file, depth)
+        except DAMAGE as error:
+            yield Document("", problem=cause_of(error))
+
+    def _read(self, name: str, file: io.BufferedReader[Any], depth: int) -> Entries:
+        if not (head := file.peek(HEAD)):
+            raise Unreadable("it is empty")
+        coding = coding_of(name, head)
+        stream = unpacking(file, coding) if coding else file
+        match form := archive_format(name, head) or format_shown(stream.peek(HEAD)[:HEAD]):
+            case "WARC":
+                from dql.sources.archives.warc import read_warc
+
+                if coding == "gzip" and file.seekable():  # It can then find its way past a damaged record.
+                    file.seek(0)
+                    return read_warc(file, self._limits, gzipped=True)
+                return read_warc(stream, self._limits, gzipped=False)
+            case "HAR":
+                from dql.sources.archives.har import read_har
+
+                return read_har(stream, self._limits)
+            case "MHTML":
+                from dql.sources.archives.mhtml import read_mhtml
+
+                return read_mhtml(read_whole(stream, self._limits))
+            case "tar":
+                from dql.sources.archives.tar import tar_members
+
+                return self._members(tar_members(stream), depth)
+            case "zip":
+                from dql.sources.archives.zip import zip_members
+
+                # A zip is read from its end, which only a file at hand allows.
+                at_hand = stream if depth == 0 and not coding else io.BytesIO(read_whole(stream, self._limits))
+                return self._members(zip_members(at_hand), depth)
+        raise Unreadable(f"{form or 'such'} archives cannot be read; unpack it first")
+
+    def _members(self, members: Iterable[Member | Document | str], depth: int) -> Entries:
+        for member in members:
+            if not isinstance(member, Member):
+                yield member
+                continue
+            try:
+                yield from self._member(member, depth)
+            except DAMAGE as error:
+                yield Document(display_name(member.path), problem=cause_of(error))
+
+    def _member(self, member: Member, depth: int) -> Entries:
+        name = display_name(member.path)
+        parts = name.split("/")
+        if any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in parts):
+            yield "hidden file"
+        elif names_an_asset(parts[-1]):
+            yield "other type"
+        elif is_cache_file(name):
+            problem = "a Scrapy cache is read from a folder; unpack it first"
+            yield Document(name, problem=problem) if parts[-1] == "response_body" else "other type"
+        elif archive_format(parts[-1], (stream := member.open()).peek(HEAD)):
+            if depth >= _DEEPEST:
+                raise Unreadable("it lies too many archives deep")
+            for entry in self._entries(parts[-1], stream, depth + 1):
+                if isinstance(entry, Document) and not (member.transparent and entry.name):
+                    entry = entry._replace(name=f"{name}#{entry.name}" if entry.name else name)
+                yield entry
+        elif member.size > self._limits.size:
+            raise Unreadable(too_large(self._limits))
+        else:
+            data = read_whole(stream, self._limits)
+            url = self._address(member.path) if self._address else None
+            yield Document(name, len(data), data=data, url=url, codings=codings_named(parts[-1]))

@@ -1,0 +1,56 @@
+"""HAR, a browser's log of its requests, read an entry at a time."""
+
+from __future__ import annotations
+
+import io
+from base64 import b64decode
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import Any
+
+import ijson
+
+from dql.sources.document import CUT_SHORT, Document, Limits, Unreadable, too_large
+from dql.sources.responses import Response, by_name, moment
+
+
+def read_har(stream: io.BufferedReader[Any], limits: Limits) -> Iterator[Document | str]:
+    if stream.peek(3).startswith(BOM_UTF8):
+        stream.read(3)
+    try:
+        # read1 hands over all that comes before any damage.
+        for number, entry in enumerate(ijson.items(SimpleNamespace(read=stream.read1), "log.entries.item"), 1):
+            try:
+                yield _entry(entry, limits)
+            except (AttributeError, KeyError, TypeError, ValueError):
+                yield Document(f"entry {number}", problem="it is no HAR entry")
+    except (ijson.JSONError, ValueError) as error:
+        raise Unreadable(CUT_SHORT if "premature EOF" in str(error) else "it is not valid JSON in UTF-8") from None
+
+
+def _entry(entry: dict[str, Any], limits: Limits) -> Document | str:
+    answer = entry.get("response") or {}
+    content = answer.get("content") or {}
+    headers = by_name((each["name"], str(each.get("value"))) for each in answer.get("headers") or ())
+    response = Response(
+        str(entry["request"]["url"]),
+        headers.get("content-type") or content.get("mimeType") or "",
+        int(answer.get("status") or 0),
+        moment(entry.get("startedDateTime") or ""),
+    )
+    text = content.get("text") or ""
+    if reason := response.reason_to_pass(None if text else b""):
+        return reason
+    if content.get("encoding") == "base64":
+        try:
+            found = response.entry(b64decode("".join(text.split()), validate=True))
+        except ValueError:
+            return response.document(problem="its base64 is corrupt")
+    else:
+        # The browser has decoded it. A byte-order mark outranks whatever else names an encoding.
+        found = response.entry(text.removeprefix("\ufeff").encode("utf-8-sig", "replace"))
+        found = found if isinstance(found, str) else found._replace(charset="utf-8")
+    if isinstance(found, Document) and found.size > limits.size:
+        return response.document(problem=too_large(limits))
+    return found

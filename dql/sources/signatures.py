@@ -1,0 +1,90 @@
+"""What a name or some first bytes say that a file is."""
+
+from __future__ import annotations
+
+import io
+import re
+from contextlib import suppress
+
+from dql.sources.compression import coding_shown, codings_named, unpacking
+
+HEAD = 4096  # Enough first bytes to tell, but for those that give nothing until a block ends.
+_BLOCKS = {"bzip2": 1 << 20, "zstd": 128 << 10}
+_NO_DOCUMENT = frozenset(
+    """
+    apng avif bmp gif heic ico jpeg jpg png psd svg tif tiff webp  eot otf ttf woff woff2
+    aac avi flac m3u8 m4a m4v mkv mov mp3 mp4 mpeg ogg ogv opus swf vtt wav webm
+    cjs css download js jsx less map mjs scss ts tsx wasm webmanifest
+    cdx cdxj cfg csv db dql duckdb idx ini inv ipynb json jsonl lock log ndjson parquet pickle sql sqlite toml
+    tsv wal yaml yml  doc docx epub md odt pdf ppt pptx rst rtf txt xls xlsx
+    7z apk bak bin class deb dll dmg exe iso jar py pyc rar sh so swp tmp whl
+    """.split()
+)
+_PAGES = frozenset("html htm xhtml shtml xml rss atom php asp aspx jsp".split())
+_ARCHIVES = {
+    **dict.fromkeys(["tar", "tgz", "tbz", "tbz2", "txz", "tzst"], "tar"),
+    **dict.fromkeys(["zip", "wacz"], "zip"),
+    **dict.fromkeys(["mhtml", "mht"], "MHTML"),
+    "warc": "WARC",
+    "har": "HAR",
+}
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst|br)$")
+_SIGNATURE = re.compile(
+    rb"(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<WARC>WARC/\d+\.\d+\r?\n)|(?P<tar>(?s:.{257})ustar(?:\0|  \0))"
+    rb'|(?P<HAR>(?:\xef\xbb\xbf)?\s*\{\s*"log"\s*:)'
+    rb"|(?P<MHTML>(?:\xef\xbb\xbf)?(?:[\w-]+:.*\n|[ \t].*\n)*?(?i:content-type:\s*multipart/related))"
+    rb"|(?P<ARC>filedesc://)|(?P<RAR>Rar!\x1a\x07)|(?P<sevenzip>7z\xbc\xaf\x27\x1c)"
+)
+_BINARY = re.compile(rb"[\0-\x08\x0e-\x1a\x1c-\x1f]")
+
+
+def extension_of(name: str) -> str:
+    """What a name says the file is: `style.css?v=3` is css, and `show.php?file=a.png` is php."""
+    if name.endswith(".html"):
+        return "html"
+    _, dot, extension = _COMPRESSED.sub("", name.lower().partition("?")[0]).rpartition(".")
+    return extension if dot else ""
+
+
+def names_an_asset(name: str) -> bool:
+    return extension_of(name) in _NO_DOCUMENT
+
+
+def looks_like_markup(head: bytes) -> bool:
+    return head.startswith((b"\xff\xfe", b"\xfe\xff")) or (b"<" in head and not _BINARY.search(head))
+
+
+def format_shown(head: bytes) -> str | None:
+    """The archive format that these unpacked bytes begin."""
+    found = _SIGNATURE.match(head)
+    return found.lastgroup.replace("seven", "7-") if found and found.lastgroup else None
+
+
+def coding_of(name: str, head: bytes) -> str | None:
+    return coding_shown(head) or ("br" if codings_named(name) == ("br",) and not format_shown(head) else None)
+
+
+def archive_format(name: str, first_bytes: bytes) -> str | None:
+    """The bytes decide, and the name where they are damaged."""
+    head = first_bytes
+    if coding := coding_of(name, first_bytes):
+        with suppress(OSError, EOFError):
+            head = unpacking(io.BytesIO(first_bytes), coding).peek(HEAD)
+    return format_shown(head[:HEAD]) or _ARCHIVES.get(extension_of(name))
+
+
+def is_archive(name: str, first_bytes: bytes) -> bool:
+    return archive_format(name, first_bytes) is not None
+
+
+def is_archive_file(name: str, path: str) -> bool:
+    """Opens only a file whose name does not tell, as listing pages must stay cheap."""
+    extension = extension_of(name)
+    if extension in _PAGES or extension in _ARCHIVES:
+        return extension in _ARCHIVES
+    try:
+        with open(path, "rb", buffering=0) as file:
+            head = file.read(HEAD)
+            return is_archive(name, head + file.read(_BLOCKS.get(coding_shown(head) or "", 0)))
+    except OSError:  # Reading it will report that.
+        return False
