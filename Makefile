@@ -19,6 +19,7 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.scan
 	$(BIN)/python -m benchmarks.selectors
 	$(BIN)/python -m benchmarks.checks
+	$(BIN)/python -m benchmarks.limits
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
