@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import repeat
+from operator import attrgetter
 
 import turbohtml
 from turbohtml import Comment, Document, Element, Namespace, Text
 
-from dql.dom.tree import COMMENT, DOCUMENT, OTHER, TEXT, RawNode, Tree
+from dql.dom.tree import COMMENT, DOCUMENT, OTHER, TEXT, Label, RawNode, Tree
 from dql.language.errors import Error
 
 _KINDS = {Text: TEXT, Comment: COMMENT, Document: DOCUMENT}
@@ -140,6 +142,24 @@ class BrowserTree(Tree):
     def base_href(self) -> str | None:
         bases = self.document.select("base[href]")
         return next((base.attr("href") for base in bases if base.namespace is Namespace.HTML), None)
+
+    def elements(self) -> Sequence[RawNode]:
+        return self.select("*", self.document)
+
+    def parents(self, nodes: Sequence[RawNode]) -> Iterable[RawNode]:
+        return map(attrgetter("parent"), nodes)
+
+    def labels(self, elements: Sequence[RawNode]) -> Iterable[Label]:
+        tags, attributes = map(attrgetter("tag"), elements), map(attrgetter("attrs"), elements)
+        return zip(tags, map(Element.attr, elements, repeat("class")), map(tuple, attributes), strict=True)
+
+    def is_quirks(self) -> bool:
+        """The parser tells only by how it matches."""
+        self.root.append(probe := Element("i", {"class": "Q"}))
+        try:
+            return probe.matches(".q")
+        finally:
+            probe.extract()
 
     def column(self, node: RawNode) -> int:
         return node.source_col or 0

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import os
+import zlib
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
 from copy import copy
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 from urllib.parse import quote, urljoin
 
@@ -47,7 +49,9 @@ class Corpus:
     """The documents of one FROM, in order, each once. Relative paths start at `folder`."""
 
     def __init__(self, documents: Documents, folder: str, base: Base | None, pipes: Pipes, limits: Limits) -> None:
+        self.spelling = "\0".join(location.text for location in documents.locations)
         self._limits = limits
+        self._places: list[int] | None = None
         self._wanted: set[str] | None = None
         self._in_containers: Counter[str] = Counter()  # What they held that was passed over.
         self._empty: list[str] = []  # The containers that held no documents.
@@ -62,6 +66,7 @@ class Corpus:
             raise NoDocuments("the list of documents is empty", documents.span)
         for location in documents.locations:
             self._add(location)
+        self._entries = len(self._documents)  # A subset keeps the whole set's number.
         self.size = sum(document.size for document in self._documents.values())
 
     def __iter__(self) -> Iterator[Document]:
@@ -70,21 +75,25 @@ class Corpus:
         return islice((each for each in self._all() if each.name in (self._wanted or ())), len(self._wanted))
 
     def _all(self) -> Iterator[Document]:
-        passed_over, empty = self._in_containers, self._empty = Counter[str](), list[str]()
-        for entry in self._documents.values():
+        passed_over, empty = self._in_containers, self._empty
+        passed_over.clear()
+        empty.clear()
+        for place, entry in zip(self._places or count(), self._documents.values(), strict=False):
             if not isinstance(entry, Container):
-                yield entry
+                yield entry._replace(place=place)
                 continue
-            documents = entry.documents(passed_over)
+            documents = (each._replace(place=place) for each in entry.documents(passed_over))
             if first := next(documents, None):
                 yield first
                 yield from documents
             else:
                 empty.append(entry.name)
-        if self._wanted is None and len(empty) == len(self._documents):
-            self._in_containers, self._empty = Counter(), []  # The error says it all.
+        if self._wanted is None and len(empty) == self._entries:
             hints = [f"passed over {_count(passed_over)}"] if passed_over else []
-            raise NoDocuments(f"no documents in {_some(empty)}", self._span, *hints)
+            error = NoDocuments(f"no documents in {_some(empty)}", self._span, *hints)
+            passed_over.clear()  # The error says it all.
+            empty.clear()
+            raise error
 
     @cached_property
     def work(self) -> int:
@@ -110,12 +119,45 @@ class Corpus:
         ]
         return hashlib.sha256(repr(described).encode()).digest()
 
+    @property
+    def real_folders(self) -> list[str]:
+        return sorted(set(map(os.path.realpath, self.folders)))
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [each.name for each in self._documents.values()]
+
+    @cached_property
+    def signatures(self) -> list[int]:
+        """For each entry, a number that changes whenever its content may have; 0 for what is no plain file."""
+        self.last_change = 0
+        found = []
+        for each in self._documents.values():
+            found.append(0)
+            if isinstance(each, Document) and each.path and not each.problem:
+                with suppress(OSError):
+                    s = os.stat(each.path)
+                    self.last_change = max(self.last_change, s.st_ctime_ns)
+                    how = zlib.crc32(f"{os.path.basename(each.name)} {each.kind} {each.charset}".encode())
+                    found[-1] = hash((s.st_dev, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns, how))
+        return found
+
+    def at(self, places: list[int]) -> Corpus:
+        entries = list(self._documents.items())
+        subset = copy(self)
+        subset._documents = dict(entries[place] for place in places)
+        subset._places = places
+        vars(subset).pop("work", None)
+        subset.size = sum(each.size for each in subset._documents.values())
+        return subset
+
     def only(self, names: set[str]) -> Corpus:
         subset = copy(self)
         subset._documents = {
             key: each for key, each in self._documents.items() if each.name in names or isinstance(each, Container)
         }
         subset._wanted = names
+        subset._in_containers, subset._empty = Counter(), []  # It stops early, so its counts are not the set's.
         subset.size = sum(each.size for each in subset._documents.values())
         for cached in ("identity", "work"):
             vars(subset).pop(cached, None)
@@ -199,8 +241,8 @@ class Corpus:
 
 def _count(passed_over: Counter[str]) -> str:
     reasons = ", ".join(
-        f"{count:,} {_COUNTED_AS[reason]}" if reason in _COUNTED_AS else plural(count, reason)
-        for reason, count in passed_over.most_common()
+        f"{number:,} {_COUNTED_AS[reason]}" if reason in _COUNTED_AS else plural(number, reason)
+        for reason, number in passed_over.most_common()
     )
     return f"{plural(passed_over.total(), 'archive entry', 'archive entries')} ({reasons})"
 

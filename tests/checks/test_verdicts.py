@@ -15,10 +15,18 @@ def root(site):
     return site(PAGES)
 
 
-@pytest.fixture(scope="module", params=[1, 2], ids=["serial", "parallel"])
-def session(request):
-    with dql.connect(jobs=request.param, documents="p") as session:
-        yield session
+@pytest.fixture(scope="module", params=["serial", "parallel", "indexed"])
+def kept(request):
+    with dql.connect(jobs=2 if request.param == "parallel" else 1, documents="p") as session:
+        yield session, request.param
+
+
+@pytest.fixture
+def session(kept, root):
+    session, mode = kept
+    if mode == "indexed":
+        session.index()
+    return session
 
 
 @pytest.mark.parametrize(
@@ -92,7 +100,7 @@ def test_one_error_does_not_stop_the_others(session):
 
 
 def test_files_share_a_scan_but_not_their_tables(site):
-    script = "USE p; ASSERT EXISTS {h1}; SQL CREATE TABLE t AS SELECT true AS ok; ASSERT ok FROM TABLE t; ASSERT true FROM p/*"
+    script = "USE p; ASSERT true; SQL CREATE TABLE t AS SELECT true ok; ASSERT ok FROM TABLE t; ASSERT true FROM p/*"
     site({"one.dql": script, "two.dql": script, "three.dql": "ASSERT true"})
     seen = []
     with dql.connect(on_progress=seen.append) as session:

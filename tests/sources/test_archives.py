@@ -242,6 +242,11 @@ def test_har_text_is_not_decoded_again(site, session):
     assert [row[1:] for row in session.query("SELECT {h1}, ::fetched FROM a.har")] == [("Smörgås", NOON)] * 2
 
 
+def test_half_a_surrogate_pair_in_a_har_costs_one_character(site, session):
+    site({"a.har": har({"text": "<h1>\udc00 \\ud800 \ud83d!"}, {"text": "<h1>" + "😀" * 20_000})})
+    assert headings(session, "a.har") == (["\ufffd \\ud800 \ufffd!", "😀" * 20_000], [])
+
+
 @pytest.mark.parametrize("gzipped", [False, True])
 def test_scrapy_cache(site, session, gzipped):
     headers = b"Content-Type: text/html\r\nContent-Encoding: br"
@@ -269,6 +274,17 @@ def test_a_failure_in_an_archive_is_diagnosed(site, session):
     [failure] = session.check("ASSERT COUNT(*) = 1 FROM a.warc WHERE h1").assertions[0].failures
     assert failure.doc == "a.warc#http://a.example/"
     assert failure.cause
+
+
+def test_looking_into_a_selector_that_matches_nothing_keeps_the_count(site, session):
+    site({"a.warc": RECORDS[0] + response(b"", status=302)})
+    assert "passed over 1 archive entry (1 redirect)" in session.query("SELECT * FROM a.warc WHERE h2").notes
+
+
+def test_engines_are_compared_on_every_page_of_an_archive(site):
+    site({"a.zip": zipped({"a.html": "<p>", "b.html": "<table><tr><td>"})})
+    done = subprocess.run([DQL, "engines", "a.zip", "--selector", "tbody"], capture_output=True, text=True)
+    assert "a.zip#b.html" in done.stdout
 
 
 def test_one_large_archive_is_dealt_out_in_order(site, session, monkeypatch):

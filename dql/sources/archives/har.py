@@ -3,30 +3,43 @@
 from __future__ import annotations
 
 import io
+import re
 from base64 import b64decode
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from types import SimpleNamespace
 from typing import Any
 
 import ijson
 
+from dql.sources.compression import PIECE, stream_of
 from dql.sources.document import CUT_SHORT, Document, Limits, Unreadable, too_large
 from dql.sources.responses import Response, by_name, moment
+
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
+_ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 
 
 def read_har(stream: io.BufferedReader[Any], limits: Limits) -> Iterator[Document | str]:
     if stream.peek(3).startswith(BOM_UTF8):
         stream.read(3)
     try:
-        # read1 hands over all that comes before any damage.
-        for number, entry in enumerate(ijson.items(SimpleNamespace(read=stream.read1), "log.entries.item"), 1):
+        source = stream_of(_mended(stream)).raw  # Unbuffered, it hands over all that comes before any damage.
+        for number, entry in enumerate(ijson.items(source, "log.entries.item"), 1):
             try:
                 yield _entry(entry, limits)
             except (AttributeError, KeyError, TypeError, ValueError):
                 yield Document(f"entry {number}", problem="it is no HAR entry")
     except (ijson.JSONError, ValueError) as error:
         raise Unreadable(CUT_SHORT if "premature EOF" in str(error) else "it is not valid JSON in UTF-8") from None
+
+
+def _mended(stream: io.BufferedReader[Any]) -> Iterator[bytes]:
+    """Browsers write half a surrogate pair as JSON allows, and ijson would give up on the rest of the file."""
+    while piece := bytearray(stream.read1(PIECE)):
+        while b"\\" in piece[-6:] and (more := stream.read(64)):  # Never stop inside an escape or a pair.
+            piece += more
+        whole = bytes(piece)
+        yield _ESCAPE.sub(lambda found: found[1] or rb"\ufffd", whole) if _SURROGATE.search(whole) else whole
 
 
 def _entry(entry: dict[str, Any], limits: Limits) -> Document | str:
