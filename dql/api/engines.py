@@ -49,7 +49,7 @@ def compare_engines(
         workspace = session._workspace
         if workspace.documents is None:
             raise Error("there are no documents to compare on")
-        corpus = Corpus(workspace.documents, "", None, workspace.pipes)
+        corpus = Corpus(workspace.documents, "", None, workspace.pipes, workspace.loading.limits)
         stream = Stream(Difference._fields, _TYPES)
         stream.notes += corpus.notes
         rows: list[Difference] = []

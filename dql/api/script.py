@@ -17,6 +17,7 @@ from dql.language import syntax
 from dql.language.errors import DataError, NoDocuments, QueryError
 from dql.language.parser import parse_script
 from dql.sources.corpus import Base, Corpus
+from dql.sources.network import Network
 
 if TYPE_CHECKING:
     from dql.checks.judge import Judge
@@ -55,6 +56,7 @@ class Run:
         self._manner = manner
         self._defaults = workspace.defaults
         self._folder = ""
+        self.network = Network(workspace.loading.limits)
         self._corpora: dict[tuple[Any, ...], Corpus] = {}
         self._judges: dict[tuple[Any, ...], Judge] = {}
         self._unreadable: list[Any] = []  # What the tables made so far are missing.
@@ -202,9 +204,8 @@ class Run:
             raise QueryError("this statement has no documents to read", statement.span, hint)
         key = (documents, folder, self._defaults.base)
         if key not in self._corpora:
-            self._corpora[key] = Corpus(
-                documents, folder, self._defaults.base, self._workspace.pipes, self._workspace.loading.limits
-            )
+            pipes, limits = self._workspace.pipes, self._workspace.loading.limits
+            self._corpora[key] = Corpus(documents, folder, self._defaults.base, pipes, limits, self.network)
         return self._corpora[key]
 
     def _runner(self, select: syntax.Select, scans: bool = True) -> Runner:

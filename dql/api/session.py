@@ -144,11 +144,14 @@ class Session:
     ) -> Generator[Stream, None, None]:
         if not self._close.alive:
             raise Error("this session is closed")
+        run = Run(self._workspace, parameters, manner)
         try:
-            yield from Run(self._workspace, parameters, manner).streams(scripts)
+            yield from run.streams(scripts)
         except KeyboardInterrupt:
             self._workspace.dispatcher.close()
             raise
+        finally:
+            run.network.close()
 
     def close(self) -> None:
         self._close()

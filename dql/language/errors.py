@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 _CONTEXT_WIDTH = 60
 # Controls, bidirectional overrides, stand-ins for undecodable bytes, and the rest of what XML forbids.
 _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+_CREDENTIALS = r"(?<=://)(?:[^\s/?#:@\[]*:(?![0-9]*[/?#,;)'\]])\S*|[^\s/?#]*)(?=@)"
 
 
 class Source(NamedTuple):
@@ -99,6 +100,11 @@ def printable(text: str) -> str:
     return re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
 
 
+def masked(query: str) -> str:
+    """Stars in place of the credentials in its URLs, so that columns stay where they were."""
+    return re.sub(_CREDENTIALS, lambda found: "*" * len(found[0]), query)
+
+
 def clipped(text: str, length: int = 80) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
@@ -121,7 +127,7 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
 def _excerpt(span: Span, margin: str) -> list[str]:
     from rich.cells import cell_len
 
-    line = span.source.text.split("\n")[span.line - 1].replace("\t", " ")
+    line = masked(span.source.text.split("\n")[span.line - 1].replace("\t", " "))
     start = span.column - 1
     end = start + min(span.end - span.start, _CONTEXT_WIDTH)
     before, marked, after = (printable(part) for part in (line[:start], line[start:end], line[end:]))

@@ -10,7 +10,7 @@ from typing import Any
 from lark import Token
 
 from dql.language import syntax
-from dql.language.errors import QueryError, Span
+from dql.language.errors import QueryError, Span, masked
 from dql.language.expression_builder import ExpressionBuilder
 from dql.language.selector_builder import Written
 from dql.language.syntax import Documents, Expression, Item, Location, Select
@@ -48,7 +48,7 @@ class StatementBuilder(ExpressionBuilder):
         selectors = written and self.plain(written, "read it in the condition after ASSERT instead")
         rows = Select(span, (Item(claim.span, claim),), False, documents, filters, selectors, condition, group)
         settings = _settings(span, rules)
-        return syntax.Assert(span, rows, settings.pop("name", span.one_line), table, **settings)
+        return syntax.Assert(span, rows, settings.pop("name", masked(span.one_line)), table, **settings)
 
     def build_explain(self, span: Span, statement: Select | syntax.Assert) -> syntax.Explain:
         return syntax.Explain(span, statement)

@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 
 from dql.checks.outcome import Excerpt, Failure, Outcome
-from dql.language.errors import plural, printable
+from dql.language.errors import masked, plural, printable
 from dql.reports.text import tally
 
 _GRID_DOCUMENTS = 200
@@ -83,7 +83,7 @@ def _cells(number: int, outcome: Outcome) -> dict[str, tuple[str, str]]:
 def _section(number: int, outcome: Outcome) -> Iterator[str]:
     yield f'<section id="a{number}" class="{outcome.status}"><h2>{_status(outcome)}{_text(outcome.name)}</h2>'
     yield f'<p>{_text(outcome.headline)} <span class="faint">· {_text(outcome.place)}</span></p>'
-    yield f"<pre>{_text(str(outcome.error) if outcome.error else outcome.span.text)}</pre>"
+    yield f"<pre>{_text(str(outcome.error) if outcome.error else masked(outcome.span.text))}</pre>"
     yield from _spread(outcome.spread)
     for error in outcome.unreadable[:_FAILURES_SHOWN]:
         yield f'<div class="failure"><p><b>{_text(error.doc)}</b> is unreadable: {_text(error.cause)}</p></div>'

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from copy import copy
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote, urljoin
 
@@ -17,6 +18,9 @@ from dql.language.syntax import Documents, Location
 from dql.sources.container import Container
 from dql.sources.document import Document, Limits, os_cause
 from dql.sources.files import Found, Search
+from dql.sources.manifest import Manifests
+from dql.sources.network import Network
+from dql.sources.urls import is_url
 
 
 class Pipes:
@@ -49,7 +53,18 @@ class Base(NamedTuple):
 class Corpus:
     """The documents of one FROM, in order, each once. Relative paths start at `folder`."""
 
-    def __init__(self, documents: Documents, folder: str, base: Base | None, pipes: Pipes, limits: Limits) -> None:
+    def __init__(
+        self,
+        documents: Documents,
+        folder: str,
+        base: Base | None,
+        pipes: Pipes,
+        limits: Limits,
+        network: Network | None = None,
+    ) -> None:
+        self._network = network or Network(limits)
+        self._urls: set[str] = set()
+        self._manifests = Manifests()
         self._limits = limits
         self._wanted: set[str] | None = None
         self._in_containers: Counter[str] = Counter()  # What they held that was passed over.
@@ -61,8 +76,12 @@ class Corpus:
         self._passed_over: set[str] = set()
         if not documents.locations:
             raise NoDocuments("the list of documents is empty", documents.span)
-        for location in documents.locations:
-            self._add(location)
+        for remote, run in groupby(documents.locations, lambda location: is_url(location.text)):
+            if remote:
+                self._add_urls(run)
+            else:
+                for location in run:
+                    self._add(location)
         self.size = sum(document.size for document in self._documents.values())
 
     def __iter__(self) -> Iterator[Document]:
@@ -123,6 +142,13 @@ class Corpus:
         self._passed_over |= search.passed_over
         return self._add_files(location, found, start, search.folder)
 
+    def _add_urls(self, locations: Iterator[Location]) -> None:
+        from dql.sources.remote import Remote
+
+        remote = Remote(locations, self._network, self._urls)
+        self._documents[remote.name] = remote
+        self._passed_over |= remote.passed_over
+
     def _add_pipe(self, location: Location, path: str) -> None:
         try:
             data = self._pipes.read(path)
@@ -140,9 +166,10 @@ class Corpus:
             if file.real in self._documents or (file.linked and file.real in unlinked):
                 continue
             url = self._base and self._base.address(os.path.abspath(os.path.join(start, file.path)), folder)
-            self._documents[file.real] = Document(
+            document = Document(
                 _display_name(file.path), file.size, file.real, url=url, kind=location.kind, problem=file.problem
             )
+            self._documents[file.real] = self._manifests.describe(document)
 
 
 def _display_name(path: str) -> str:

@@ -107,6 +107,11 @@ class Search:
         return [Found(path, real, size, linked)] if entry.is_file() else []
 
 
+def names_a_document(name: str, pattern: str = "") -> bool:
+    """A walk's rule, for names that come from elsewhere."""
+    return (extension := _extension(name)) not in _NO_DOCUMENT or extension == _extension(pattern)
+
+
 def _is_folder(entry: os.DirEntry[str]) -> bool:
     try:
         return entry.is_dir()

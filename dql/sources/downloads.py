@@ -1,0 +1,112 @@
+"""What one run has downloaded: each address is requested once, and its body kept in a temporary file."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Coroutine, Hashable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import IO, Any, NamedTuple, TypeVar
+
+from dql.sources import buckets
+from dql.sources.background import Background
+from dql.sources.buckets import Listing, Stored
+from dql.sources.document import Limits, Unreadable, os_cause
+from dql.sources.http import Client, too_large, too_slow
+from dql.sources.packing import archive_name, is_packed
+from dql.sources.response import Response
+
+T = TypeVar("T")
+
+_AT_ONCE_A_STORE = 8
+
+
+class Download(NamedTuple):
+    path: str
+    size: int
+    archive: str | None  # If it is one, a name that says which sort.
+    response: Response | None = None
+
+
+class Refused(Unreadable):
+    """The body was left unread, as its type is no document's."""
+
+
+class Downloads:
+    """The futures raise Unreadable."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._folder = tempfile.TemporaryDirectory(prefix="dql-", ignore_cleanup_errors=True)
+        self._client = Client(limits)
+        self._background = Background(self._client.close)
+        self._started: dict[Hashable, Future[Any]] = {}
+        self._slots: dict[int, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_AT_ONCE_A_STORE))
+
+    def page(self, url: str, any_type: bool) -> Future[Download]:
+        earlier = self._started.get(url)
+        if any_type and earlier and earlier.done() and isinstance(earlier.exception(), Refused):
+            del self._started[url]
+        return self._once(url, lambda: self._spooled(lambda body: self._get(url, any_type, body)))
+
+    def listing(self, url: str) -> Future[Listing]:
+        return self._once(("listing", url), lambda: self._list(url))
+
+    def stored(self, stored: Stored) -> Future[Download]:
+        return self._once(stored.name, lambda: self._spooled(lambda body: self._copy(stored, body)))
+
+    def close(self) -> None:
+        self._background.close()
+        self._folder.cleanup()
+
+    def _once(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, T]]) -> Future[T]:
+        if key not in self._started:
+            self._started[key] = self._background.start(work())
+        return self._started[key]
+
+    async def _spooled(self, fill: Callable[[IO[bytes]], Coroutine[Any, Any, Download]]) -> Download:
+        try:
+            with tempfile.NamedTemporaryFile(dir=self._folder.name, delete=False) as body:
+                try:
+                    return await fill(body)
+                except Unreadable:
+                    with suppress(OSError):
+                        os.unlink(body.name)
+                    raise
+        except TimeoutError:
+            raise too_slow(self._limits) from None
+        except OSError as error:
+            raise Unreadable(os_cause(error)) from None
+
+    async def _get(self, url: str, any_type: bool, body: IO[bytes]) -> Download:
+        def admit(response: Response) -> bool:
+            if archive_name(url, response):
+                return True
+            if not (any_type or is_packed(response)):
+                try:
+                    response.require_document()
+                except Unreadable as problem:
+                    raise Refused(str(problem)) from None
+            return False
+
+        response = await self._client.get(url, body, admit)
+        return Download(body.name, body.tell(), archive_name(url, response), response)
+
+    async def _list(self, url: str) -> Listing:
+        try:
+            return await asyncio.wait_for(asyncio.to_thread(buckets.list_objects, url), self._limits.seconds)
+        except TimeoutError:
+            raise too_slow(self._limits) from None
+
+    async def _copy(self, stored: Stored, body: IO[bytes]) -> Download:
+        archive = archive_name(stored.path)
+        blocks = buckets.blocks(stored)
+        async with self._slots[id(stored.store)], asyncio.timeout(self._limits.seconds):
+            while archive or max(stored.size, body.tell()) <= self._limits.size:
+                if not (block := await asyncio.to_thread(next, blocks, b"")):
+                    return Download(body.name, body.tell(), archive)
+                body.write(block)
+        raise too_large(self._limits)

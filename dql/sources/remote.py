@@ -1,0 +1,76 @@
+"""The documents behind a run of URLs in FROM."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from typing import NamedTuple
+
+from dql.language.errors import NoDocuments
+from dql.language.syntax import Location
+from dql.sources.background import looking_ahead
+from dql.sources.buckets import Stored, require_driver
+from dql.sources.container import Container
+from dql.sources.document import Document, Unreadable
+from dql.sources.downloads import Download
+from dql.sources.network import Network
+from dql.sources.packing import is_packed
+from dql.sources.urls import is_http, public
+
+_USUAL_PAGE = 64 << 10  # A page's share of the progress bar, since its size is not known in advance.
+
+
+class _Wanted(NamedTuple):
+    document: Document
+    source: str | Stored | None  # None where listing it failed.
+
+
+class Remote(Container):
+    """Stores are listed at once; bodies come as they are asked for. `seen` has the names that the set holds."""
+
+    def __init__(self, locations: Iterable[Location], network: Network, seen: set[str]) -> None:
+        self._network = network
+        self._wanted: list[_Wanted] = []
+        self.passed_over: set[str] = set()
+        for location in locations:
+            for wanted in self._named_by(location):
+                if wanted.document.name not in seen:
+                    seen.add(wanted.document.name)
+                    self._wanted.append(wanted)
+        self.name = repr([(document.name, document.kind) for document, _ in self._wanted])
+        self.size = sum(document.share or 0 for document, _ in self._wanted)
+
+    def documents(self, passed_over: Counter[str]) -> Iterator[Document]:
+        for document, pending in looking_ahead((each.document, self._start(each)) for each in self._wanted):
+            try:
+                yield from self._opened(document, pending.result(), passed_over) if pending else [document]
+            except Unreadable as problem:
+                yield document._replace(problem=str(problem))
+
+    def _named_by(self, location: Location) -> list[_Wanted]:
+        document = Document(public(location.text), kind=location.kind, share=_USUAL_PAGE)
+        if is_http(location.text):
+            return [_Wanted(document, location.text)]
+        require_driver(location)
+        try:
+            objects, passed_over = self._network.downloads.listing(location.text).result()
+        except Unreadable as problem:
+            return [_Wanted(document._replace(problem=str(problem)), None)]
+        if not objects:
+            hints = ["it holds only files that are no documents; to read one anyway, name it"] if passed_over else []
+            raise NoDocuments(f"no documents in {document.name}", location.span, *hints)
+        self.passed_over |= passed_over
+        return [_Wanted(document._replace(name=each.name, url=each.name, share=each.size), each) for each in objects]
+
+    def _start(self, wanted: _Wanted) -> Future[Download] | None:
+        if isinstance(wanted.source, str):
+            return self._network.downloads.page(wanted.source, any_type=bool(wanted.document.kind))
+        return wanted.source and self._network.downloads.stored(wanted.source)
+
+    def _opened(self, document: Document, download: Download, passed_over: Counter[str]) -> Iterable[Document]:
+        if response := download.response:
+            if not (document.kind or is_packed(response)):
+                response.require_document()  # Another statement may have asked for it whatever its type.
+            document = response.describe(document)
+        return [document._replace(path=download.path, size=download.size)]

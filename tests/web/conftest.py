@@ -1,0 +1,16 @@
+import pytest
+
+from tests.support.web import serving
+
+
+@pytest.fixture
+def web(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with serving() as site:
+        yield site
+
+
+@pytest.fixture
+def other_web():
+    with serving() as site:
+        yield site
