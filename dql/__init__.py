@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from dql.api.session import query as query
     from dql.checks.outcome import Failure as Failure
     from dql.checks.outcome import Outcome as Outcome
+    from dql.collect.fetch import Fetched as Fetched
+    from dql.collect.fetch import fetch as fetch
     from dql.engine.dispatch import Progress as Progress
     from dql.engine.stream import Stream as Stream
     from dql.language.errors import DataError as DataError
@@ -49,6 +51,7 @@ _EXPORTS = {
     "dql.checks.outcome": "Failure Outcome",
     "dql.api.result": "Result",
     "dql.api.session": "Session connect query",
+    "dql.collect.fetch": "Fetched fetch",
     "dql.engine.dispatch": "Progress",
     "dql.engine.stream": "Stream",
     "dql.language.errors": "DataError DocumentError Error PluginError QueryError",

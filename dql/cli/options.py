@@ -25,7 +25,7 @@ def _parameters(_context: click.Context, _option: click.Parameter, given: tuple[
     return {name.removeprefix("$"): value for name, _, value in (each.partition("=") for each in given)}
 
 
-def _size(_context: click.Context, _option: click.Parameter, given: str | None) -> int | None:
+def parse_size(_context: click.Context, _option: click.Parameter, given: str | None) -> int | None:
     if given is None:
         return None
     if not (found := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?(?:([kmg])i?)?b?", given.lower())):
@@ -67,7 +67,7 @@ _OPTIONS = [
         "--timeout", type=float, metavar="S", help="Seconds for each document, retries included. [default: 60]"
     ),
     click.option(
-        "--max-document-size", metavar="N", callback=_size, help="Once unpacked, as in 500K or 2G. [default: 128M]"
+        "--max-document-size", metavar="N", callback=parse_size, help="Once unpacked, as in 500K or 2G. [default: 128M]"
     ),
 ]
 

@@ -18,6 +18,7 @@ from dql.output.formats import FORMATS, format_of
 COMMANDS = {
     "check": "Run assertions, for CI.",
     "engines": "Find where a browser and lxml give different matches.",
+    "fetch": "Save pages from the web to a folder or a WARC.",
     "reference": "List the pseudo-classes and values.",
 }
 

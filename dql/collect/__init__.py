@@ -1,0 +1,1 @@
+"""Saves pages from the web as a corpus."""
