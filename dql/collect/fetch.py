@@ -11,12 +11,13 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 
 from dql.collect.folder import Folder
 from dql.collect.manners import PacedClient, RobotsClient
+from dql.collect.pages import get_page
 from dql.collect.target import Target
 from dql.language.errors import DocumentError, Error
 from dql.sources.background import Background, looking_ahead
 from dql.sources.document import Limits, Unreadable, os_cause
 from dql.sources.http import Client
-from dql.sources.response import Response
+from dql.sources.served import Served
 from dql.sources.urls import is_url, public
 
 if TYPE_CHECKING:
@@ -75,12 +76,11 @@ def fetch(
             for name, pending in looking_ahead(started):
                 try:
                     response, body = pending.result()
-                except Unreadable as problem:
-                    fetched.errors.append(DocumentError(name, str(problem)))
-                else:
                     with body, _writing(path):
                         target.save(name, response, body.read())
                     fetched.saved.append(name)
+                except Unreadable as problem:
+                    fetched.errors.append(DocumentError(name, str(problem)))
                 report(fetched)
     return fetched
 
@@ -95,14 +95,13 @@ class _Requests(Background):
         if self._renderer:
             self.start(self._renderer.open()).result()
 
-    async def get(self, url: str) -> tuple[Response, IO[bytes]]:
+    async def get(self, url: str) -> tuple[Served, IO[bytes]]:
         with ExitStack() as on_failure:
             body = on_failure.enter_context(tempfile.TemporaryFile())
             if self._renderer:
                 response = await self._renderer.get(url, body)
             else:
-                response = await self._client.get(url, body, Response.require_document)
-            body.seek(0)
+                response = await get_page(self._client, url, body)
             on_failure.pop_all()
         return response, body
 

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from dql.collect.target import Target
 from dql.sources import manifest
-from dql.sources.response import Response
+from dql.sources.served import Served
 
 
 class Folder(Target):
@@ -20,7 +20,7 @@ class Folder(Target):
         self._draft = self._folder / ".dql-draft"
         super().__init__(os.path.join(path, manifest.NAME))
 
-    def save(self, requested: str, response: Response, body: bytes) -> None:
+    def save(self, requested: str, response: Served, body: bytes) -> None:
         """The page gets its name last, so that it is never seen in part or without its entry."""
         stem, extension = _stem(requested), ".xml" if response.is_xml else ".html"
         names = (f"{stem}{f'_{n}' if n > 1 else ''}{extension}" for n in count(1))

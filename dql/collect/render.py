@@ -13,10 +13,11 @@ from urllib.parse import unquote
 from ada_url import URL
 from playwright import async_api as playwright
 
+from dql.collect.pages import get_page
 from dql.language.errors import Error, clipped
-from dql.sources.document import Unreadable
-from dql.sources.http import Client, follow, parse, too_large, too_slow
-from dql.sources.response import Response
+from dql.sources.document import Unreadable, too_large
+from dql.sources.http import Client, follow, parse, too_slow
+from dql.sources.served import Served
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _TABS = 3
@@ -54,14 +55,13 @@ class Renderer:
         if self._driver:
             await self._driver.stop()
 
-    async def get(self, address: str, body: IO[bytes]) -> Response:
+    async def get(self, address: str, body: IO[bytes]) -> Served:
         url = parse(address)
         for _ in range(_MOST_MOVES):
-            response = await self._client.get(url.href, body, Response.require_document)
+            response = await get_page(self._client, url.href, body)
             if response.is_xml and "xhtml" not in response.media_type:
                 return response  # A browser would give its own viewer's markup.
             url = follow(url, response.url)
-            body.seek(0)
             try:
                 async with self._tabs:
                     tab = _Tab(response, body.read())
@@ -77,7 +77,8 @@ class Renderer:
             body.seek(0)
             body.truncate()
             if body.write(markup.encode("utf-8-sig", "replace")) > self._client.limits.size:
-                raise too_large(self._client.limits)
+                raise Unreadable(too_large(self._client.limits))
+            body.seek(0)
             return response._replace(content_type="text/html; charset=utf-8")
         raise Unreadable("its scripts keep leaving for another page")
 
@@ -114,8 +115,8 @@ class Renderer:
 class _Tab:
     """Shows one response, and stays on it."""
 
-    def __init__(self, response: Response, markup: bytes) -> None:
-        self._response = response
+    def __init__(self, response: Served, markup: bytes) -> None:
+        self._response = response if response.is_xml else response.relabelled("text/html")
         self._markup = markup
         self._shown = False
         self._requests: set[playwright.Request] = set()
@@ -157,12 +158,8 @@ class _Tab:
                 await route.fulfill(status=204)
             else:
                 self._shown = True
-                headers = {"Content-Type": self._content_type(), "Set-Cookie": "\n".join(self._response.cookies)}
+                headers = {"Content-Type": self._response.content_type, "Set-Cookie": "\n".join(self._response.cookies)}
                 await route.fulfill(headers=headers, body=self._markup)
-
-    def _content_type(self) -> str:
-        _, semicolon, parameters = self._response.content_type.partition(";")
-        return self._response.content_type if self._response.is_xml else f"text/html{semicolon}{parameters}"
 
 
 def _cause(error: playwright.Error) -> str:

@@ -17,7 +17,8 @@ from warcio.warcwriter import WARCWriter
 
 from dql.collect.target import Target
 from dql.language.errors import Error
-from dql.sources.response import Response
+from dql.sources.document import Unreadable
+from dql.sources.served import Served
 
 _REQUESTED = "DQL-Requested-URI"
 _SOFTWARE = b"software: dql"
@@ -31,9 +32,16 @@ class Warc(Target):
         self._gzipped = path.lower().endswith(".gz")
         super().__init__(os.path.realpath(path))
 
-    def save(self, requested: str, response: Response, body: bytes) -> None:
+    def save(self, requested: str, response: Served, body: bytes) -> None:
         # The body is decoded, so the server's other headers would misdescribe it; they can hold secrets too.
-        headers = [("Content-Type", response.content_type)] if response.content_type else []
+        headers = []
+        if response.as_crawled.reason_to_pass(body) == "other type":  # Readers of crawls go by the type alone.
+            headers.append(("DQL-Served-Content-Type", response.content_type))
+            response = response.relabelled("application/xml" if response.is_xml else "text/html")
+        if reason := response.as_crawled.reason_to_pass(body):
+            raise Unreadable(f"a WARC would not give it back ({reason})")
+        if response.content_type:
+            headers.append(("Content-Type", response.content_type))
         status = f"{response.status} {responses.get(response.status, 'OK')}"
         fields = {"WARC-Date": response.fetched.isoformat() + "Z", _REQUESTED: quote(requested, safe=":/?&=")}
         http_headers = StatusAndHeaders(status, [*headers, ("Content-Length", str(len(body)))], "HTTP/1.1")

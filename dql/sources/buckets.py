@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from dql.language.errors import QueryError, clipped
 from dql.language.syntax import Location
 from dql.sources.document import Unreadable
-from dql.sources.files import names_a_document
+from dql.sources.signatures import extension_of, names_an_asset
 from dql.sources.urls import public
 
 _BLOCK = 8 << 20
@@ -65,7 +65,8 @@ def list_objects(url: str) -> Listing:
     for key, details in sorted(found.items()):
         if details["type"] != "file" or key.endswith("/") or _is_hidden(key[start:], pattern):
             continue
-        if names_a_document(key.rpartition("/")[2], pattern.rpartition("/")[2]):
+        name = key.rpartition("/")[2]
+        if not names_an_asset(name) or extension_of(name) == extension_of(pattern):
             listing.objects.append(Stored(prefix + key, details["size"] or 0, store, key))
         else:
             listing.passed_over.add(prefix + key)

@@ -14,21 +14,26 @@ from typing import IO, Any, NamedTuple, TypeVar
 from dql.sources import buckets
 from dql.sources.background import Background
 from dql.sources.buckets import Listing, Stored
-from dql.sources.document import Limits, Unreadable, os_cause
-from dql.sources.http import Client, too_large, too_slow
-from dql.sources.packing import archive_name, is_packed
-from dql.sources.response import Response
+from dql.sources.compression import codings_named
+from dql.sources.document import Limits, Unreadable, os_cause, too_large
+from dql.sources.http import Client, parse, too_slow
+from dql.sources.served import Served
+from dql.sources.signatures import is_archive
 
 T = TypeVar("T")
 
 _AT_ONCE_A_STORE = 8
+_ARCHIVE_TYPES = {"multipart/related"} | {
+    f"application/{name}" for name in "warc wacz zip x-zip-compressed x-tar x-gtar har+json x-mimearchive".split()
+}
+_COMPRESSED_TYPES = {f"application/{name}" for name in "gzip x-gzip x-bzip2 x-xz zstd".split()}
 
 
 class Download(NamedTuple):
     path: str
     size: int
-    archive: str | None  # If it is one, a name that says which sort.
-    response: Response | None = None
+    file_name: str
+    response: Served | None = None
 
 
 class Refused(Unreadable):
@@ -82,10 +87,12 @@ class Downloads:
             raise Unreadable(os_cause(error)) from None
 
     async def _get(self, url: str, any_type: bool, body: IO[bytes]) -> Download:
-        def admit(response: Response) -> bool:
-            if archive_name(url, response):
+        def admit(response: Served) -> bool:
+            if response.is_markup:
+                return False
+            if response.media_type in _ARCHIVE_TYPES or is_archive(_file_name(url, response), b""):
                 return True
-            if not (any_type or is_packed(response)):
+            if not (any_type or response.media_type in _COMPRESSED_TYPES or codings_named(response.file_name)):
                 try:
                     response.require_document()
                 except Unreadable as problem:
@@ -93,7 +100,7 @@ class Downloads:
             return False
 
         response = await self._client.get(url, body, admit)
-        return Download(body.name, body.tell(), archive_name(url, response), response)
+        return Download(body.name, body.tell(), _file_name(url, response), response)
 
     async def _list(self, url: str) -> Listing:
         try:
@@ -102,11 +109,18 @@ class Downloads:
             raise too_slow(self._limits) from None
 
     async def _copy(self, stored: Stored, body: IO[bytes]) -> Download:
-        archive = archive_name(stored.path)
+        name = stored.path.rpartition("/")[2]
+        archive = is_archive(name, b"")
         blocks = buckets.blocks(stored)
         async with self._slots[id(stored.store)], asyncio.timeout(self._limits.seconds):
             while archive or max(stored.size, body.tell()) <= self._limits.size:
                 if not (block := await asyncio.to_thread(next, blocks, b"")):
-                    return Download(body.name, body.tell(), archive)
+                    return Download(body.name, body.tell(), name)
                 body.write(block)
-        raise too_large(self._limits)
+        raise Unreadable(too_large(self._limits))
+
+
+def _file_name(url: str, response: Served) -> str:
+    """An archive's link often redirects to a store that names it by a digest."""
+    given = response._replace(url=parse(url).href).file_name
+    return given if is_archive(given, b"") else response.file_name

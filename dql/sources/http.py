@@ -24,8 +24,8 @@ import yarl
 from ada_url import URL, join_url
 
 from dql.language.errors import clipped
-from dql.sources.document import Limits, Unreadable
-from dql.sources.response import Response
+from dql.sources.document import Limits, Unreadable, too_large
+from dql.sources.served import Served
 from dql.sources.urls import is_http, public
 
 _HEADERS = {
@@ -39,7 +39,7 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING = (408, 429, 500, 502, 503, 504)
 
 # Sees a response before its body and raises Unreadable to refuse it. True frees it from the size limit.
-Admit = Callable[[Response], bool | None]
+Admit = Callable[[Served], bool | None]
 
 
 class Failed(Unreadable):
@@ -59,7 +59,7 @@ class Client:
         """Held for each request. The wait for it is no fault of the server's, so the deadline stands still."""
         return self._slots[url.hostname]
 
-    async def get(self, address: str, body: IO[bytes], admit: Admit) -> Response:
+    async def get(self, address: str, body: IO[bytes], admit: Admit) -> Served:
         """Writes the decoded body, or raises Unreadable."""
         url = parse(address)
         pauses, redirects = iter(_PAUSES), 0
@@ -73,7 +73,7 @@ class Client:
                     except Failed as failure:
                         await asyncio.sleep(_pause(failure, next(pauses, None), deadline))
                         continue
-                    if isinstance(answer, Response):
+                    if isinstance(answer, Served):
                         return answer
                     url, redirects = answer, redirects + 1
         except TimeoutError:
@@ -91,7 +91,7 @@ class Client:
             connector=self._connections, connector_owner=False, headers=_HEADERS, timeout=aiohttp.ClientTimeout()
         )
 
-    async def _request(self, session: aiohttp.ClientSession, url: URL, body: IO[bytes], admit: Admit) -> Response | URL:
+    async def _request(self, session: aiohttp.ClientSession, url: URL, body: IO[bytes], admit: Admit) -> Served | URL:
         address = public(url.href)
         async with session.get(
             yarl.URL(address, encoded=True), allow_redirects=False, headers=_authorization(url), proxy=_proxy(url)
@@ -101,7 +101,7 @@ class Client:
             if not 200 <= reply.status < 300:
                 wait = _retry_after(reply.headers.get("Retry-After", "")) if reply.status in _PASSING else None
                 raise Failed(f"HTTP {reply.status} {responses.get(reply.status, '')}".strip(), reply.status, wait)
-            response = Response(
+            response = Served(
                 address,
                 reply.status,
                 datetime.now(UTC).replace(tzinfo=None, microsecond=0),
@@ -114,17 +114,13 @@ class Client:
             body.truncate()
             async for chunk in reply.content.iter_chunked(1 << 16):
                 if not unlimited and body.tell() + len(chunk) > self.limits.size:
-                    raise too_large(self.limits)
+                    raise Unreadable(too_large(self.limits))
                 body.write(chunk)
             return response
 
 
 def too_slow(limits: Limits) -> Unreadable:
     return Unreadable(f"it took longer than {limits.seconds:g} s (--timeout)")
-
-
-def too_large(limits: Limits) -> Unreadable:
-    return Unreadable(f"it is larger than {limits.size:,} bytes (--max-document-size)")
 
 
 def parse(address: str) -> URL:

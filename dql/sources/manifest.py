@@ -12,7 +12,7 @@ from dql.language.errors import Error
 from dql.sources.document import Document, os_cause
 
 if TYPE_CHECKING:
-    from dql.sources.response import Response
+    from dql.sources.served import Served
 
 NAME = ".dql-manifest.jsonl"
 _FORMAT, _VERSION = "dql-fetch", 1
@@ -21,7 +21,7 @@ HEADING = json.dumps({"format": _FORMAT, "version": _VERSION}).encode() + b"\n"
 
 class Entry(NamedTuple):
     requested: str
-    response: Response
+    response: Served
 
 
 class Manifests:
@@ -89,11 +89,11 @@ def _check_heading(fields: dict[str, Any], path: str) -> None:
 
 
 def _entry(fields: dict[str, Any]) -> Entry:
-    from dql.sources.response import Response
+    from dql.sources.served import Served
 
     requested, url, content_type = (str.encode(fields[key]).decode() for key in ("requested", "url", "content_type"))
     moment = datetime.fromisoformat(fields["fetched"])
     fetched = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).replace(tzinfo=None)
     if fields["status"] not in range(100, 1000):
         raise ValueError
-    return Entry(requested, Response(url, int(fields["status"]), fetched, content_type))
+    return Entry(requested, Served(url, int(fields["status"]), fetched, content_type))

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from typing import NamedTuple
 
 from dql.language.errors import NoDocuments
 from dql.language.syntax import Location
+from dql.sources.archives.archive import Archive
 from dql.sources.background import looking_ahead
 from dql.sources.buckets import Stored, require_driver
+from dql.sources.compression import coding_shown, codings_named
 from dql.sources.container import Container
 from dql.sources.document import Document, Unreadable
 from dql.sources.downloads import Download
 from dql.sources.network import Network
-from dql.sources.packing import is_packed
+from dql.sources.signatures import HEAD, is_archive_file
 from dql.sources.urls import is_http, public
 
 _USUAL_PAGE = 64 << 10  # A page's share of the progress bar, since its size is not known in advance.
@@ -29,7 +31,10 @@ class _Wanted(NamedTuple):
 class Remote(Container):
     """Stores are listed at once; bodies come as they are asked for. `seen` has the names that the set holds."""
 
-    def __init__(self, locations: Iterable[Location], network: Network, seen: set[str]) -> None:
+    def __init__(
+        self, locations: Iterable[Location], network: Network, seen: set[str], addresses: Callable[[str], str] | None
+    ) -> None:
+        self._addresses = addresses  # For the members of a zip or tar.
         self._network = network
         self._wanted: list[_Wanted] = []
         self.passed_over: set[str] = set()
@@ -38,8 +43,12 @@ class Remote(Container):
                 if wanted.document.name not in seen:
                     seen.add(wanted.document.name)
                     self._wanted.append(wanted)
-        self.name = repr([(document.name, document.kind) for document, _ in self._wanted])
-        self.size = sum(document.share or 0 for document, _ in self._wanted)
+        self.name = ", ".join(document.name for document, _ in self._wanted[:3])
+        self.size = sum(document.progress for document, _ in self._wanted)
+
+    @property
+    def identity(self) -> str:
+        return repr(([(each.name, each.kind) for each, _ in self._wanted], self._addresses and self._addresses("")))
 
     def documents(self, passed_over: Counter[str]) -> Iterator[Document]:
         for document, pending in looking_ahead((each.document, self._start(each)) for each in self._wanted):
@@ -69,8 +78,23 @@ class Remote(Container):
         return wanted.source and self._network.downloads.stored(wanted.source)
 
     def _opened(self, document: Document, download: Download, passed_over: Counter[str]) -> Iterable[Document]:
-        if response := download.response:
-            if not (document.kind or is_packed(response)):
-                response.require_document()  # Another statement may have asked for it whatever its type.
-            document = response.describe(document)
-        return [document._replace(path=download.path, size=download.size)]
+        path, size, file_name, response = download
+        if not (response and response.is_markup):
+            if is_archive_file(file_name, path) or is_archive_file("", path):
+                archive = Archive.at(path, document.name, self._network.limits, document.kind, self._addresses)
+                return _sharing(archive.documents(passed_over), document.progress / max(size, 1))
+            document = document._replace(codings=codings_named(file_name))
+            with open(path, "rb") as file:
+                head = file.read(HEAD)
+            if response and not (document.kind or document.codings or coding_shown(head)):
+                response.require_document(head)
+        document = document._replace(path=path, size=size)
+        return [response.describe(document) if response else document]
+
+
+def _sharing(documents: Iterator[Document], scale: float) -> Iterator[Document]:
+    """Fits an archive's progress to the share that was allowed for its URL."""
+    done = 0
+    for document in documents:
+        before, done = done, done + document.progress
+        yield document._replace(share=int(done * scale) - int(before * scale))

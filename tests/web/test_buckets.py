@@ -1,6 +1,7 @@
 import os
 import sys
 import threading
+from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
@@ -52,6 +53,14 @@ def bucket(web, monkeypatch):
 )
 def test_objects_are_found_as_files_are(bucket, pattern, keys):
     assert dql.query(f"SELECT {{h1}} FROM s3://pages/{pattern}").rows == [(f"s3://pages/{key}", key) for key in keys]
+
+
+def test_an_archive_in_a_bucket(bucket, web):
+    web.pages["/page"] = "<h1>crawled"
+    dql.fetch(web.url + "/page", "crawl.warc.gz", ignore_robots=True)
+    bucket["crawls/1.warc.gz"] = Path("crawl.warc.gz").read_bytes()
+    rows = dql.query("SELECT {h1} FROM s3://pages/crawls", max_document_size=200).rows
+    assert rows == [(f"s3://pages/crawls/1.warc.gz#{web.url}/page", "crawled")]
 
 
 def test_what_is_left_out_is_said(bucket):

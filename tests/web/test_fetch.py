@@ -74,6 +74,13 @@ def test_a_rerun_skips_and_again_adds(web, target):
 
 
 @TARGETS
+def test_a_vaguely_typed_page_reads_back(web, target):
+    web.pages["/raw"] = reply("<h1>raw", content_type="text/plain")
+    fetch(web, ["/raw"], target)
+    assert headings(target) == ["raw"]
+
+
+@TARGETS
 def test_a_killed_run_resumes(web, target):
     web.pages = {"/1": "<h1>1", "/2": in_turn(dripping(b"HTTP/1.1 200 OK\r\n\r\n<h1>"), reply("<h1>2"))}
     command = [commands.DQL, "fetch", web.url + "/1", web.url + "/2", "-o", target, "--delay", "0"]

@@ -6,6 +6,7 @@ import threading
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -81,6 +82,7 @@ def test_one_request_a_run_and_nothing_left_behind(web, tmp_path, monkeypatch):
         (reply(status=503, Retry_After=format_datetime(datetime.now(UTC) + timedelta(9))), "asks for a wait", 1),
         (reply(b"%PDF", content_type="application/pdf"), "it is application/pdf, not HTML", 1),
         (reply(content_type="image/svg+xml\x9b"), "it is image/svg+xml, not", 1),
+        (reply(b"\0<\1", content_type="application/octet-stream"), "not HTML or XML", 1),
         (reply("<h1>cut", Content_Length=99), "cut short", 3),
         (reply(gzip.compress(b" " * (32 << 20)), Content_Encoding="gzip"), "--max-document-size", 1),
         (redirect("/bad"), "redirects more than 10 times", 11),
@@ -114,6 +116,22 @@ def test_a_retry_waits_as_long_as_it_is_asked(web, monkeypatch):
 def test_the_query_can_overrule_the_content_type(web):
     web.otherwise = reply("<h1>x", content_type="application/json")
     assert dql.query(f"SELECT {{h1}} FROM HTML({web.url})").rows == [(web.url, "x")]
+
+
+@pytest.mark.parametrize(
+    ("path", "content_type"), [("/site.zip?v=1", "application/octet-stream"), ("/get.php", "application/zip")]
+)
+def test_an_archive_is_opened_and_may_pass_the_size_limit(web, path, content_type):
+    with ZipFile("site.zip", "w") as archive:
+        for name in "ab":
+            archive.writestr(f"{name}.html", f"<h1>{name}".ljust(900))
+    web.otherwise = reply(Path("site.zip").read_bytes(), content_type=content_type)
+    assert headings(web.url + path, max_document_size=1000).rows == [(f"{web.url}{path}#{n}.html", n) for n in "ab"]
+
+
+def test_the_type_wins_over_the_name(web):
+    web.pages = {"/about.zip": "<h1>page", "/packed": reply(gzip.compress(b"<h1>gz"), content_type="application/gzip")}
+    assert [text for _, text in headings([web.url + path for path in web.pages]).rows] == ["page", "gz"]
 
 
 def test_credentials_stay_with_their_origin_and_out_of_sight(web, other_web):
