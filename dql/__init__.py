@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from dql.api.survey import Survey as Survey
     from dql.checks.outcome import Failure as Failure
     from dql.checks.outcome import Outcome as Outcome
+    from dql.collect.fetch import Fetched as Fetched
+    from dql.collect.fetch import fetch as fetch
     from dql.engine.dispatch import Progress as Progress
     from dql.engine.indexing import Indexed as Indexed
     from dql.engine.stream import Stream as Stream
@@ -55,6 +57,7 @@ _EXPORTS = {
     "dql.index.census": "Outline",
     "dql.api.result": "Result",
     "dql.api.session": "Session connect query",
+    "dql.collect.fetch": "Fetched fetch",
     "dql.engine.dispatch": "Progress",
     "dql.engine.stream": "Stream",
     "dql.language.errors": "DataError DocumentError Error PluginError QueryError",

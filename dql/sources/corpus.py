@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
-from itertools import count, islice
+from itertools import count, groupby, islice
 from typing import NamedTuple
 from urllib.parse import quote, urljoin
 
@@ -22,8 +22,11 @@ from dql.sources.compression import codings_named
 from dql.sources.container import Container
 from dql.sources.document import USUAL_RATIO, Document, Limits, os_cause
 from dql.sources.files import Found, Search, display_name
+from dql.sources.manifest import Manifests
+from dql.sources.network import Network
 from dql.sources.pipes import Pipes, Spool
 from dql.sources.signatures import is_archive_file
+from dql.sources.urls import is_url
 
 _COUNTED_AS = {"other type": "of another type", "no body": "with no body"}
 
@@ -48,8 +51,19 @@ class Base(NamedTuple):
 class Corpus:
     """The documents of one FROM, in order, each once. Relative paths start at `folder`."""
 
-    def __init__(self, documents: Documents, folder: str, base: Base | None, pipes: Pipes, limits: Limits) -> None:
+    def __init__(
+        self,
+        documents: Documents,
+        folder: str,
+        base: Base | None,
+        pipes: Pipes,
+        limits: Limits,
+        network: Network | None = None,
+    ) -> None:
         self.spelling = "\0".join(location.text for location in documents.locations)
+        self._network = network or Network(limits)
+        self._urls: set[str] = set()
+        self._manifests = Manifests()
         self._limits = limits
         self._places: list[int] | None = None
         self._wanted: set[str] | None = None
@@ -64,8 +78,12 @@ class Corpus:
         self._passed_over: set[str] = set()
         if not documents.locations:
             raise NoDocuments("the list of documents is empty", documents.span)
-        for location in documents.locations:
-            self._add(location)
+        for remote, run in groupby(documents.locations, lambda location: is_url(location.text)):
+            if remote:
+                self._add_urls(run)
+            else:
+                for location in run:
+                    self._add(location)
         self._entries = len(self._documents)  # A subset keeps the whole set's number.
         self.size = sum(document.size for document in self._documents.values())
 
@@ -193,6 +211,14 @@ class Corpus:
         self._passed_over |= search.passed_over
         return self._add_files(location, found, start, search.folder)
 
+    def _add_urls(self, locations: Iterator[Location]) -> None:
+        from dql.sources.remote import Remote
+
+        remote = Remote(locations, self._network, self._urls, self._addresses)
+        if remote.name:  # Or the set has them all already.
+            self._documents[remote.identity] = remote
+        self._passed_over |= remote.passed_over
+
     def _add_pipe(self, location: Location, path: str) -> None:
         entry: Document | Container
         try:
@@ -225,7 +251,8 @@ class Corpus:
         if not file.problem and is_archive_file(last, file.real):
             return Archive.at(file.real, name, self._limits, location.kind, self._addresses)
         codings = codings_named(last)
-        return Document(name, file.size, file.real, url=url, kind=location.kind, problem=file.problem, codings=codings)
+        page = Document(name, file.size, file.real, url=url, kind=location.kind, problem=file.problem, codings=codings)
+        return self._manifests.describe(page)
 
     def _add_to_cache(self, location: Location, file: Found) -> None:
         real, shown = (os.path.normpath(os.path.join(path, "../../..")) for path in (file.real, file.path))

@@ -1,0 +1,18 @@
+"""Requests something that must be a page."""
+
+from __future__ import annotations
+
+from typing import IO
+
+from dql.sources.http import Client
+from dql.sources.served import Served
+from dql.sources.signatures import HEAD
+
+
+async def get_page(client: Client, url: str, body: IO[bytes]) -> Served:
+    """Leaves `body` at its start."""
+    response = await client.get(url, body, Served.require_document)
+    body.seek(0)
+    response.require_document(body.read(HEAD))
+    body.seek(0)
+    return response

@@ -1,0 +1,100 @@
+"""The documents behind a run of URLs in FROM."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from typing import NamedTuple
+
+from dql.language.errors import NoDocuments
+from dql.language.syntax import Location
+from dql.sources.archives.archive import Archive
+from dql.sources.background import looking_ahead
+from dql.sources.buckets import Stored, require_driver
+from dql.sources.compression import coding_shown, codings_named
+from dql.sources.container import Container
+from dql.sources.document import Document, Unreadable
+from dql.sources.downloads import Download
+from dql.sources.network import Network
+from dql.sources.signatures import HEAD, is_archive_file
+from dql.sources.urls import is_http, public
+
+_USUAL_PAGE = 64 << 10  # A page's share of the progress bar, since its size is not known in advance.
+
+
+class _Wanted(NamedTuple):
+    document: Document
+    source: str | Stored | None  # None where listing it failed.
+
+
+class Remote(Container):
+    """Stores are listed at once; bodies come as they are asked for. `seen` has the names that the set holds."""
+
+    def __init__(
+        self, locations: Iterable[Location], network: Network, seen: set[str], addresses: Callable[[str], str] | None
+    ) -> None:
+        self._addresses = addresses  # For the members of a zip or tar.
+        self._network = network
+        self._wanted: list[_Wanted] = []
+        self.passed_over: set[str] = set()
+        for location in locations:
+            for wanted in self._named_by(location):
+                if wanted.document.name not in seen:
+                    seen.add(wanted.document.name)
+                    self._wanted.append(wanted)
+        self.name = ", ".join(document.name for document, _ in self._wanted[:3])
+        self.size = sum(document.progress for document, _ in self._wanted)
+
+    @property
+    def identity(self) -> str:
+        return repr(([(each.name, each.kind) for each, _ in self._wanted], self._addresses and self._addresses("")))
+
+    def documents(self, passed_over: Counter[str]) -> Iterator[Document]:
+        for document, pending in looking_ahead((each.document, self._start(each)) for each in self._wanted):
+            try:
+                yield from self._opened(document, pending.result(), passed_over) if pending else [document]
+            except Unreadable as problem:
+                yield document._replace(problem=str(problem))
+
+    def _named_by(self, location: Location) -> list[_Wanted]:
+        document = Document(public(location.text), kind=location.kind, share=_USUAL_PAGE)
+        if is_http(location.text):
+            return [_Wanted(document, location.text)]
+        require_driver(location)
+        try:
+            objects, passed_over = self._network.downloads.listing(location.text).result()
+        except Unreadable as problem:
+            return [_Wanted(document._replace(problem=str(problem)), None)]
+        if not objects:
+            hints = ["it holds only files that are no documents; to read one anyway, name it"] if passed_over else []
+            raise NoDocuments(f"no documents in {document.name}", location.span, *hints)
+        self.passed_over |= passed_over
+        return [_Wanted(document._replace(name=each.name, url=each.name, share=each.size), each) for each in objects]
+
+    def _start(self, wanted: _Wanted) -> Future[Download] | None:
+        if isinstance(wanted.source, str):
+            return self._network.downloads.page(wanted.source, any_type=bool(wanted.document.kind))
+        return wanted.source and self._network.downloads.stored(wanted.source)
+
+    def _opened(self, document: Document, download: Download, passed_over: Counter[str]) -> Iterable[Document]:
+        path, size, file_name, response = download
+        if not (response and response.is_markup):
+            if is_archive_file(file_name, path) or is_archive_file("", path):
+                archive = Archive.at(path, document.name, self._network.limits, document.kind, self._addresses)
+                return _sharing(archive.documents(passed_over), document.progress / max(size, 1))
+            document = document._replace(codings=codings_named(file_name))
+            with open(path, "rb") as file:
+                head = file.read(HEAD)
+            if response and not (document.kind or document.codings or coding_shown(head)):
+                response.require_document(head)
+        document = document._replace(path=path, size=size)
+        return [response.describe(document) if response else document]
+
+
+def _sharing(documents: Iterator[Document], scale: float) -> Iterator[Document]:
+    """Fits an archive's progress to the share that was allowed for its URL."""
+    done = 0
+    for document in documents:
+        before, done = done, done + document.progress
+        yield document._replace(share=int(done * scale) - int(before * scale))
