@@ -15,6 +15,7 @@ from dql.api.script import Manner, Run, Script
 from dql.api.workspace import Workspace
 from dql.dom.page import Loading, check_loading
 from dql.engine.dispatch import Progress
+from dql.engine.pages import Pages
 from dql.engine.stream import Stream
 from dql.index.store import Store, drop
 from dql.language import syntax
@@ -185,6 +186,10 @@ class Session:
         workspace = self._workspace
         loading = workspace.loading_under(workspace.defaults)
         return Survey(workspace.current_corpus(), loading, workspace.jobs, workspace.store is not None)
+
+    def _pages(self, documents: Path | Iterable[Path] | None) -> Pages:
+        workspace = self._workspace
+        return Pages(self._corpus(documents), workspace.loading_under(workspace.defaults), workspace.dispatcher)
 
     def _corpus(self, documents: Path | Iterable[Path] | None) -> Corpus:
         workspace = self._workspace

@@ -76,7 +76,7 @@ def _parse(markup: bytes, document: Document, loading: Loading) -> Tree:
         from dql.dom.feed import FeedTree
 
         return FeedTree(bytes(markup), encoding, document.url)
-    if document.kind == "xml" or (document.kind is None and is_xml(document.name, markup)):
+    if document.kind == "xml" or (document.kind is None and is_xml("" if document.status else document.name, markup)):
         from dql.dom.xml import XmlTree
 
         return XmlTree(bytes(markup), encoding)

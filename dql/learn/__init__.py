@@ -1,0 +1,1 @@
+"""What a corpus can tell by itself: selectors from examples, templates, hypotheses and drift."""
