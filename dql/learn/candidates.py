@@ -1,0 +1,236 @@
+"""Selectors that pick a node, each with a cost: meaningful names and labels are cheap, positions dear."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from dql.dom.page import Page
+from dql.dom.text import UNREAD
+from dql.dom.tree import TEXT, RawNode
+from dql.language.css import identifier, sql_string, string
+from dql.learn.matching import matches
+from dql.learn.names import alias, column_name, is_generated
+
+__all__ = ["Candidate", "alias", "candidates", "column_name", "compounds", "is_generated", "labels", "matches"]
+
+_NAMING_ATTRIBUTES = ("itemprop", "property", "name", "data-testid", "data-test", "data-field", "rel", "role", "for")
+_LOOSE_ATTRIBUTES = frozenset(["id", "class", "style", "href", "src", "content", "value", "alt", "srcset"])
+_TELLING_TAGS = frozenset("h1 title main article time address caption".split())
+_REFUSED_TAGS = frozenset("and as at allow assert else from group having in is like limit not or order where".split())
+_POSITION = 2.0
+_LONGEST_LABEL = 40
+
+
+class Candidate(NamedTuple):
+    """Costs run from about 1 for a good name to 10 and more for a path of positions."""
+
+    selector: str
+    cost: float
+    label: str = ""  # The text on the page that it relies on, if any.
+
+
+def candidates(page: Page, node: RawNode, scope: RawNode | None = None, *, first: bool = True) -> Iterator[Candidate]:
+    """Selectors for an element or text node, cheapest first, to be written in braces from `scope` or the document.
+
+    The node is each one's first match. Without `first` it is just among the matches, as suits a list.
+    """
+    scope = page.tree.document if scope is None else scope
+    lineage = _lineage(page, node, scope)
+    if not lineage:
+        return
+    proposed = [*_by_names(page, lineage, scope), *_by_labels(page, lineage, scope)]
+    if first:
+        proposed += _by_rank(page, lineage, scope)
+    seen = set()
+    for candidate in sorted(proposed, key=lambda each: (each.cost, len(each.selector))):
+        if candidate.selector not in seen:
+            seen.add(candidate.selector)
+            if node in islice(matches(page, candidate.selector, scope), 1 if first else None):
+                yield candidate
+
+
+def compounds(page: Page, node: RawNode) -> list[Candidate]:
+    """Ways to describe the node by itself, cheapest first. The bare tag is always one."""
+    return page.remember(("compounds", node), lambda: sorted(_compounds(page, node), key=lambda each: each.cost))
+
+
+def labels(page: Page, node: RawNode, scope: RawNode | None = None, most: int = 3) -> list[RawNode]:
+    """The short text nodes just before a node, nearest first, which may say what it is."""
+    order, tree = page.order, page.tree
+    earlier = (order.nodes[n] for n in range(order.number[node] - 1, 0 if scope is None else order.number[scope], -1))
+    texts = (each for each in earlier if tree.tag(each) == TEXT and tree.tag(tree.parent(each)) not in UNREAD)
+    worded = (each for each in texts if re.search(r"[^\W\d_]", page.text(each)))
+    return list(islice((each for each in islice(worded, 2 * most) if _is_label(page.text(each))), most))
+
+
+def literal_pattern(text: str) -> str:
+    """A regular expression for just this text, in the syntax that RE2 and Python share."""
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
+
+
+def _is_label(text: str) -> bool:
+    return 1 < len(text) <= _LONGEST_LABEL and text.isprintable()
+
+
+def _lineage(page: Page, node: RawNode, scope: RawNode) -> list[RawNode]:
+    """The node, then its ancestors below the scope. Empty if it lies outside."""
+    lineage = []
+    while node is not None and node != scope:
+        lineage.append(node)
+        node = page.tree.parent(node)
+    return [] if node is None else lineage
+
+
+def _tag(page: Page, node: RawNode) -> str:
+    tag = page.tree.tag(node)
+    if tag[0] == "#":
+        return f":{tag[1:]}-node"
+    return tag if re.fullmatch(r"[A-Za-z][\w-]*", tag, re.ASCII) and tag.lower() not in _REFUSED_TAGS else "*"
+
+
+def _compounds(page: Page, node: RawNode) -> Iterator[Candidate]:
+    tag, attributes = _tag(page, node), page.tree.attributes(node)
+    yield Candidate(tag, 1.2 if tag in _TELLING_TAGS else 2.0)
+    usable = {name: value for name, value in attributes.items() if value.strip() and value.isprintable()}
+    if name := usable.get("id"):
+        yield Candidate("#" + identifier(name), 5.0 if is_generated(name) else 0.8)
+    for name in [each for each in attributes.get("class", "").split() if each.isprintable()][:4]:
+        cost = 4.0 if is_generated(name) else 1.3 if re.search(r"[0-9]", name) else 1.0
+        yield Candidate("." + identifier(name), cost + 0.05)
+        yield Candidate(f"{tag.strip('*')}.{identifier(name)}", cost + 0.1)
+    for name, value in usable.items():
+        if name in _LOOSE_ATTRIBUTES or name.startswith("on") or len(value) > 40 or not re.fullmatch("[a-z-]+", name):
+            continue
+        cost = 4.0 if is_generated(value) else 0.9 if name in _NAMING_ATTRIBUTES else 2.4
+        yield Candidate(f"{tag.strip('*')}[{name}={string(value)}]", cost)
+    if folder := re.match(r"(?:https?://[^/]+)?/?(?:[A-Za-z_.-]+[/?])+", usable.get("href", "")):
+        yield Candidate(f"{tag.strip('*')}[href^={string(folder[0])}]", 2.2)
+
+
+def _place(page: Page, node: RawNode) -> tuple[int, int]:
+    """Its position among the siblings of its kind, and their number."""
+    tree = page.tree
+
+    def count() -> dict[RawNode, tuple[int, int]]:
+        kinds: dict[str, list[RawNode]] = {}
+        for child in tree.children(tree.parent(node)):
+            if tree.tag(child) != TEXT or page.text(child):
+                kinds.setdefault(tree.tag(child), []).append(child)
+        return {each: (place, len(kind)) for kind in kinds.values() for place, each in enumerate(kind, 1)}
+
+    return page.remember(("places", tree.parent(node)), count).get(node, (1, 1))
+
+
+def _step(page: Page, node: RawNode, counted: bool) -> Candidate:
+    """One step of a path. It adds to the cost only as far as it counts siblings."""
+    tag = _tag(page, node)
+    place, total = _place(page, node)
+    if not counted:
+        best = compounds(page, node)[0]
+        return Candidate(best.selector if best.cost < 2 else tag, 0.3)
+    if total == 1 or tag == "*":
+        return Candidate(tag, 0.3)
+    position = f":nth({place})" if tag[0] == ":" else f":nth-of-type({place})"
+    return Candidate(tag + position, _POSITION / 2 if place == 1 else _POSITION)
+
+
+def _descents(page: Page, below: list[RawNode]) -> Iterator[Candidate]:
+    """Endings that lead down to `below[0]` from the parent of `below[-1]`."""
+    if not below:
+        yield Candidate("", 0)
+        return
+    for own in compounds(page, below[0])[:3]:
+        yield Candidate(" " + own.selector, own.cost / 3)
+    for counted in range(len(below) + 1) if len(below) <= 4 else (0, 1, len(below)):
+        steps = [_step(page, each, height < counted) for height, each in enumerate(below)]
+        yield Candidate("".join(f" > {step.selector}" for step in reversed(steps)), 0.4 + sum(s.cost for s in steps))
+
+
+def _anchors(page: Page, lineage: list[RawNode]) -> Iterator[tuple[int, Candidate]]:
+    """The parent, and the nearest ancestors that have a name, each with its height above the node."""
+    named = 0
+    for height, ancestor in enumerate(lineage[1:], 1):
+        names = [each for each in compounds(page, ancestor) if each.cost < 2 or height == 1][:3]
+        yield from ((height, Candidate(name.selector, name.cost + 0.1 * named)) for name in names)
+        named += bool(names)
+        if named == 5:
+            return
+
+
+def _by_names(page: Page, lineage: list[RawNode], scope: RawNode) -> Iterator[Candidate]:
+    node = lineage[0]
+    yield from compounds(page, node)
+    for height, anchor in _anchors(page, lineage):
+        for descent in _descents(page, lineage[:height]):
+            yield Candidate(anchor.selector + descent.selector, anchor.cost + descent.cost)
+    for descent in _descents(page, lineage):
+        if descent.selector.startswith(" > "):
+            start = 3 if scope is page.tree.document else 1
+            yield Candidate(descent.selector[start:], descent.cost + 1.5)
+    for height, each in enumerate(lineage[:3]):
+        if (before := _previous(page, each)) is None:
+            continue
+        for name in compounds(page, before)[:1]:
+            for descent in _descents(page, lineage[:height]) if name.cost < 2 else ():
+                step = _step(page, each, False).selector
+                yield Candidate(f"{name.selector} + {step}{descent.selector}", name.cost + 1.2 + descent.cost)
+
+
+def _by_rank(page: Page, lineage: list[RawNode], scope: RawNode) -> Iterator[Candidate]:
+    """The nth of its name. It always gives one selector that works."""
+    for height, each in enumerate(lineage[:3]):
+        for own in compounds(page, each)[:2]:
+            found = list(matches(page, own.selector, scope))
+            rank = found.index(each) + 1 if each in found else 1
+            cost = own.cost + _POSITION + min(rank, 30) / 4
+            for descent in _descents(page, lineage[:height]) if rank > 1 else ():
+                yield Candidate(f"{own.selector}:nth({rank}){descent.selector}", cost + descent.cost)
+
+
+def _previous(page: Page, node: RawNode) -> RawNode | None:
+    """The element before it among its siblings."""
+    siblings = list(page.tree.children(page.tree.parent(node)))
+    return next(filter(page.tree.is_element, reversed(siblings[: siblings.index(node)])), None)
+
+
+def _tests(text: str, whole: str) -> Iterator[Candidate]:
+    """Pseudo-classes for a node whose text is `whole` and holds the label `text`."""
+    yield Candidate(f":contains({sql_string(text)})", 0)
+    if whole.startswith(text):
+        yield Candidate(f":matches({sql_string('^' + literal_pattern(text) + '$' * (whole == text))})", 0.15)
+
+
+def _by_labels(page: Page, lineage: list[RawNode], scope: RawNode) -> Iterator[Candidate]:
+    node = lineage[0]
+    if (opening := re.match(r"[^\W\d][^:：]{1,30}[:：]", page.text(node))) and _is_label(opening[0]):
+        for own in compounds(page, node)[:3]:
+            for test in _tests(opening[0], page.text(node) + " "):
+                yield Candidate(own.selector + test.selector, 1 + own.cost / 4 + test.cost, opening[0])
+    for distance, label in enumerate(labels(page, node, scope)):
+        text = page.text(label)
+        cost = (1.0 if text[-1] in ":：" else 1.6) + 1.2 * distance + bool(re.search(r"[0-9]{3}", text))
+        for route in _routes(page, _lineage(page, label, scope), lineage):
+            yield Candidate(route.selector, cost + route.cost, text)
+
+
+def _routes(page: Page, from_label: list[RawNode], lineage: list[RawNode]) -> Iterator[Candidate]:
+    """From a label to the node: across from the label's branch to the node's, then down."""
+    shared = len(set(from_label) & set(lineage))
+    side, below = from_label[len(from_label) - shared - 1], lineage[: len(lineage) - shared]
+    if len(below) > 5:
+        return
+    text, branch = page.text(from_label[0]), below[-1]
+    step = _step(page, branch, False).selector
+    crossings = [Candidate(f" + {step}", 0), Candidate(f" ~ {step}", 0.7)]
+    if step != (tag := _tag(page, branch)):
+        crossings.append(Candidate(f" + {tag}", 0.05))
+    if (between := _previous(page, branch)) is not None and page.order.position(side, between) == "before":
+        crossings.append(Candidate(f" + {_tag(page, between)} + {step}", 0.6))
+    for test in _tests(text, page.text(side)):
+        for crossing in crossings:
+            for descent in _descents(page, below[:-1]):
+                selector = _tag(page, side) + test.selector + crossing.selector + descent.selector
+                yield Candidate(selector, test.cost + crossing.cost + descent.cost)
