@@ -10,6 +10,13 @@ if TYPE_CHECKING:
     from dql.api.engines import compare_engines as compare_engines
     from dql.api.files import assertions_in as assertions_in
     from dql.api.files import read_script as read_script
+    from dql.api.learning import PageString as PageString
+    from dql.api.learning import learn_essence as learn_essence
+    from dql.api.learning import learn_fields as learn_fields
+    from dql.api.learning import learn_records as learn_records
+    from dql.api.learning import page_strings as page_strings
+    from dql.api.learning import rank_selectors as rank_selectors
+    from dql.api.learning import smallest_subtree as smallest_subtree
     from dql.api.reference import Entry as Entry
     from dql.api.reference import reference as reference
     from dql.api.report import CheckFailed as CheckFailed
@@ -32,6 +39,9 @@ if TYPE_CHECKING:
     from dql.language.errors import Error as Error
     from dql.language.errors import PluginError as PluginError
     from dql.language.errors import QueryError as QueryError
+    from dql.learn.lesson import Learnt as Learnt
+    from dql.learn.lesson import LearntField as LearntField
+    from dql.learn.lesson import RankedSelector as RankedSelector
     from dql.nodes.node import Node as Node
     from dql.nodes.parsing import parse as parse
     from dql.nodes.plugins import load_plugin as load_plugin
@@ -48,6 +58,9 @@ if TYPE_CHECKING:
 # Names load on first use: `dql --help` and worker processes need few of them.
 _EXPORTS = {
     "dql.api.engines": "Differences compare_engines",
+    "dql.api.learning": "PageString learn_essence learn_fields learn_records page_strings rank_selectors"
+    " smallest_subtree",
+    "dql.learn.lesson": "Learnt LearntField RankedSelector",
     "dql.api.reference": "Entry reference",
     "dql.api.files": "assertions_in read_script",
     "dql.api.report": "CheckFailed Report",

@@ -1,0 +1,112 @@
+"""Queries and selectors learnt from examples.
+
+`documents` is what FROM takes, or None for the session's default. A page is named by any path to it, or by the
+end of its name. Pass an open `session` to keep its options and workers from one call to the next.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import NamedTuple
+
+from dql.api.session import Path, Session, _documents
+from dql.dom.describe import css_path
+from dql.dom.page import Page
+from dql.dom.text import collapse
+from dql.language.errors import Error
+from dql.learn import lesson, subtrees
+from dql.learn.examples import checked
+from dql.learn.lesson import Learnt, RankedSelector
+from dql.learn.matching import matches
+from dql.learn.sample import SIZE, Sample
+from dql.learn.sightings import text_nodes
+from dql.learn.use import use_statement
+
+Documents = Path | Iterable[Path] | None
+Examples = Mapping[str, Mapping[str, str | Sequence[str] | None]]
+
+
+class PageString(NamedTuple):
+    """A node's ::text and ::path."""
+
+    text: str
+    path: str
+
+
+def learn_fields(documents: Documents, examples: Examples, *, session: Session | None = None) -> Learnt:
+    """A query with a row a page, from `{page: {field: value}}`. None says that the page has no such value."""
+    labels = checked(examples)
+    with _sampled(documents, labels, session) as (sample, use):
+        return lesson.from_examples(sample, labels, False, use)
+
+
+def learn_records(documents: Documents, examples: Examples, *, session: Session | None = None) -> Learnt:
+    """A query with a row a repeated item, from the values of one such item on each page of `examples`."""
+    labels = checked(examples)
+    with _sampled(documents, labels, session) as (sample, use):
+        return lesson.from_examples(sample, labels, True, use)
+
+
+def learn_essence(
+    documents: Documents, page: Path, strings: Iterable[str], *, session: Session | None = None
+) -> Learnt:
+    """A query for each page's counterpart of the smallest subtree of `page` that holds these strings."""
+    with _sampled(documents, [page], session) as (sample, use):
+        seen = _only(sample)
+        return lesson.from_subtree(sample, seen, subtrees.smallest_subtree(seen, _strings(strings)), use)
+
+
+def smallest_subtree(
+    documents: Documents, page: Path, strings: Iterable[str], *, session: Session | None = None
+) -> PageString:
+    """The smallest element of the page that holds all these strings."""
+    with _sampled(documents, [page], session, 0) as (sample, _):
+        seen = _only(sample)
+        node = subtrees.smallest_subtree(seen, _strings(strings))
+        return PageString(seen.text(node), css_path(seen, node))
+
+
+def page_strings(documents: Documents, page: Path, *, session: Session | None = None) -> list[PageString]:
+    """The page's text nodes in order, less those that are blank or in the head, a script or a style."""
+    with _sampled(documents, [page], session, 0) as (sample, _):
+        seen = _only(sample)
+        unseen = set(matches(seen, "html > head :text-node"))
+        return [PageString(seen.text(node), css_path(seen, node)) for node in text_nodes(seen) if node not in unseen]
+
+
+def rank_selectors(
+    documents: Documents, page: Path, path: str, *, most: int = 5, session: Session | None = None
+) -> list[RankedSelector]:
+    """Selectors for the node of `page` at this ::path, those that hold best on the other pages first."""
+    with _sampled(documents, [page], session) as (sample, _):
+        seen = _only(sample)
+        if not (found := matches(seen, path)):
+            raise Error(f"nothing on {seen.document.name} matches {path}")
+        return lesson.selectors_for(sample, seen, found[0], max(most, 1))
+
+
+@contextmanager
+def _sampled(
+    documents: Documents, named: Iterable[Path], session: Session | None, size: int = SIZE
+) -> Iterator[tuple[Sample, str]]:
+    """The sample, and the USE that names its corpus."""
+    if documents is not None and not isinstance(documents, str | os.PathLike):
+        documents = list(documents)
+    with nullcontext(session) if session else Session() as opened, opened._lock:
+        pages, workspace = opened._pages(documents), opened._workspace
+        listed = workspace.documents or workspace.defaults.documents if documents is None else _documents(documents)
+        assert listed is not None  # Or there would be no pages.
+        use = use_statement(listed, pages.loading.engine, workspace.defaults.folder)
+        yield Sample(pages, [os.fspath(each) for each in named], size), use
+
+
+def _only(sample: Sample) -> Page:
+    return next(iter(sample.named.values()))
+
+
+def _strings(given: Iterable[str]) -> list[str]:
+    if not (strings := list(filter(None, map(collapse, [given] if isinstance(given, str) else given)))):
+        raise Error("there are no strings to look for", None, "give a few from the start and the end of the content")
+    return strings

@@ -1,0 +1,85 @@
+"""How recipes fare on every page, and which pages would teach the most."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dql.dom.page import Page
+from dql.learn.fields import strings_of
+from dql.learn.likeness import kind_likeness
+from dql.learn.matching import matches
+from dql.learn.reading import Recipe, Unit
+from dql.learn.sample import Sample
+
+_ODD = 0.6
+
+
+class Tally(NamedTuple):
+    """One page's rows, and for each field the number with a value, with several matches, and with an odd value."""
+
+    rows: int
+    found: Counter[str]
+    several: Counter[str]
+    odd: Counter[str]
+
+
+class Doubt(NamedTuple):
+    """A page worth labelling, and why."""
+
+    doc: str
+    reason: str
+
+
+@dataclass
+class Counting:
+    """It is sent to the workers."""
+
+    rows: str
+    recipes: Mapping[str, Recipe]
+    examples: Mapping[str, list[str]]
+
+    def __call__(self, page: Page) -> Tally:
+        units = units_of(page, self.rows)
+        tally = Tally(len(units), Counter(), Counter(), Counter())
+        for name, recipe in self.recipes.items():
+            for unit in units:
+                if values := strings_of(recipe.value(unit)):
+                    reading = recipe.readings[0]
+                    tally.found[name] += 1
+                    tally.several[name] += not reading.many and len(reading.nodes(unit)) > 1
+                    likeness = (kind_likeness(values[0], each) for each in self.examples.get(name, [])[:10])
+                    tally.odd[name] += max(likeness, default=1) < _ODD
+        return tally
+
+    def everywhere(self, sample: Sample) -> dict[str, Tally]:
+        tallies = {name: self(page) for name, page in sample.pages.items()}
+        tallies.update(sample.all.map(self, (name for name in sample.all.names if name not in tallies)))
+        return {name: tallies[name] for name in sample.all.names if name in tallies}
+
+
+def units_of(page: Page, rows: str) -> list[Unit]:
+    return [Unit(page, row) for row in matches(page, rows)] if rows else [Unit(page)]
+
+
+def doubts(tallies: Mapping[str, Tally], fields: list[str], labelled: Collection[str], most: int = 3) -> list[Doubt]:
+    """Each page in turn is the one whose troubles, not yet shown by another, are shared by the most pages."""
+    troubles = {doc: _troubles(tally, fields) for doc, tally in tallies.items() if doc not in labelled}
+    weights = Counter(trouble for each in troubles.values() for trouble in each)
+    chosen: list[Doubt] = []
+    while weights and len(chosen) < most:
+        doc = max(troubles, key=lambda doc: sum(weights[trouble] for trouble in troubles[doc]))
+        chosen.append(Doubt(doc, ", ".join(troubles[doc])))
+        for trouble in troubles[doc]:
+            del weights[trouble]
+    return chosen
+
+
+def _troubles(tally: Tally, fields: list[str]) -> list[str]:
+    if not tally.rows:
+        return ["no records"]
+    found = [f"no {name}" for name in fields if tally.found[name] < tally.rows]
+    found += [f"{name} is unlike the examples" for name in fields if tally.odd[name]]
+    return found + [f"several matches for {name}" for name in fields if tally.several[name]]

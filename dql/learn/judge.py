@@ -1,0 +1,107 @@
+"""Scores readings by how they behave on rows that nobody labelled."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from dql.dom.tree import RawNode
+from dql.learn.likeness import kind_likeness, place_likeness, text_before
+from dql.learn.proposals import Proposal
+from dql.learn.reading import Unit, Value
+from dql.learn.sample import Sample
+
+_FIRST_ROUND = 8
+_FINALISTS = 15  # For each place where the example was seen.
+
+
+class Trial(NamedTuple):
+    proposal: Proposal
+    values: list[Value]
+    merits: list[float]  # About 1 for a convincing value, 0 for none, and below 0 for one that is worse than none.
+    score: float
+
+
+class Judge:
+    def __init__(self, sample: Sample, units: Sequence[Unit], examples: Sequence[str]) -> None:
+        self._sample = sample
+        self._units = units
+        self._examples = examples[:10]
+        self._known: dict[object, float] = {}
+
+    def rank(self, proposals: Sequence[Proposal]) -> list[Trial]:
+        """Best first. A short round on a few rows spares most proposals the full one."""
+        few = self._units[:: max(len(self._units) // _FIRST_ROUND, 1)]
+        by_place: dict[object, list[Trial]] = defaultdict(list)
+        for trial in _best_first([self._try(proposal, few) for proposal in proposals]):
+            by_place[trial.proposal.sighting.place].append(trial)
+        finals = [
+            _best_first([self._try(trial.proposal, self._units) for trial in _varied(trials)])
+            for trials in by_place.values()
+        ]
+        leaders = [trials[0] for trials in finals]
+        return _best_first([_seconded(trial, leaders) for trials in finals for trial in trials])
+
+    def _try(self, proposal: Proposal, units: Sequence[Unit]) -> Trial:
+        values = [proposal.reading.value(unit) for unit in units]
+        merits = [self._merit(proposal, unit, value) for unit, value in zip(units, values, strict=True)]
+        score = fmean(merits or [0]) - 0.025 * proposal.cost
+        present = list(filter(None, values))
+        if present:  # What repeats the example wherever it is found may be a menu's entry, not the field.
+            score -= 0.4 * fmean(merits) * (fmean(_first(value) in self._examples for value in present) > 0.9)
+        return Trial(proposal, values, merits, score)
+
+    def _merit(self, proposal: Proposal, unit: Unit, value: Value) -> float:
+        reading = proposal.reading
+        nodes = reading.nodes(unit)
+        if not value and (any(self._examples) or not nodes):  # A node with no text, such as an image, is itself.
+            return 0.0
+        value = value or ""
+        key = (proposal.sighting.node, unit.page, nodes[0], _first(value))
+        if key not in self._known:
+            self._known[key] = 1 - self._oddness(proposal, unit, nodes[0], _first(value))
+        if reading.many:
+            last = place_likeness(unit.page, nodes[-1], proposal.page, proposal.sighting.node)
+            return self._known[key] - 0.6 * (1 - last) + 0.05 * (len(nodes) > 1)
+        return self._known[key] - 0.08 * (len(nodes) > 1)
+
+    def _oddness(self, proposal: Proposal, unit: Unit, node: RawNode, value: str) -> float:
+        commonness, example = self._sample.commonness, proposal.sighting.node
+        oddness = 1.2 * (1 - max(kind_likeness(value, each) for each in self._examples))
+        oddness += 0.8 * (1 - place_likeness(unit.page, node, proposal.page, example))
+        label, found = text_before(proposal.page, example), text_before(unit.page, node)
+        if label != found and not proposal.sighting.attribute:
+            if label.endswith((":", "：")):
+                oddness += 1.1 if commonness(label) else 0.3
+            elif commonness(label) > 0.3:
+                oddness += 0.2 + 0.8 * min(commonness(label), commonness(found))  # Under another label.
+        if commonness(value) > 0.7 and max(map(commonness, self._examples)) < 0.3:
+            oddness += 0.4  # It is the template's own text.
+        return oddness
+
+
+def _first(value: str | list[str]) -> str:
+    return value if isinstance(value, str) else value[0]
+
+
+def _best_first(trials: list[Trial]) -> list[Trial]:
+    return sorted(trials, key=lambda trial: -trial.score)
+
+
+def _varied(trials: list[Trial]) -> list[Trial]:
+    """The best, and the best of those that behave otherwise."""
+    kinds = {repr(trial.values): trial for trial in reversed(trials)}
+    chosen = trials[:_FINALISTS] + _best_first(list(kinds.values()))[:5]
+    return list({trial.proposal.reading: trial for trial in chosen}.values())
+
+
+def _seconded(trial: Trial, leaders: list[Trial]) -> Trial:
+    """A page that shows the same value at another of the example's places confirms it."""
+    others = [each for each in leaders if each.proposal.sighting.place != trial.proposal.sighting.place]
+    others = [each for each in others if len(set(map(repr, filter(None, each.values)))) > 1]
+    confirmed = [
+        bool(value) and any(each.values[n] == value for each in others) for n, value in enumerate(trial.values)
+    ]
+    return trial._replace(score=trial.score + 0.15 * fmean(confirmed or [0]))

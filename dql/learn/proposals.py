@@ -1,0 +1,76 @@
+"""The readings that an example allows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from dql.dom.page import Page
+from dql.dom.tree import RawNode
+from dql.learn.candidates import Candidate, candidates, compounds
+from dql.learn.reading import Reading, Unit
+from dql.learn.sightings import Sighting, holders, patterns, sightings
+
+_PLACES = 6
+
+
+class Proposal(NamedTuple):
+    reading: Reading
+    cost: float
+    page: Page  # Where the example was seen.
+    sighting: Sighting
+
+
+def reach(unit: Unit) -> list[RawNode | None]:
+    """The row's node, and for a record the siblings that may continue it, as a `dd` does a `dt`."""
+    tree = unit.page.tree
+    if unit.scope is None:
+        return [None]
+    siblings = list(filter(tree.is_element, tree.children(tree.parent(unit.scope))))
+    return [*siblings[siblings.index(unit.scope) :][:3]]
+
+
+def for_value(unit: Unit, value: str, many: bool = False) -> Iterator[Proposal]:
+    found = next(filter(None, (sightings(Unit(unit.page, top), value) for top in reach(unit))), [])
+    places = list(dict.fromkeys(each.place for each in found))[:_PLACES]
+    for sighting in found:
+        # A part is a poor witness where the whole is to be had, so it gets fewer tries.
+        if sighting.place in places and sighting.cost <= found[0].cost + 5:
+            yield from at(unit, sighting, value, many, 50 if sighting.cost < found[0].cost + 2 else 6)
+
+
+def for_list(unit: Unit, values: list[str]) -> Iterator[Proposal]:
+    yield from for_value(unit, values[0], many=True)
+    if len(values) < 2:
+        return
+    between = re.compile(re.escape(values[0]) + r"( ?[^\w\s]? ?)" + re.escape(values[1]))
+    texts = (
+        unit.page.text(each)
+        for node in holders(unit.page, values[0], unit.scope)
+        for each in (node, unit.page.tree.parent(node))
+    )
+    for separator in sorted({found[1] for found in map(between.search, texts) if found and found[1].isprintable()}):
+        for each in for_value(unit, separator.join(values)) if separator else ():
+            yield each._replace(reading=each.reading._replace(separator=separator), cost=each.cost + 2)
+
+
+def at(unit: Unit, sighting: Sighting, value: str, many: bool = False, most: int = 50) -> Iterator[Proposal]:
+    whole = Reading("", sighting.attribute).text(unit.page, sighting.node) or ""
+    cuts = patterns(whole, value)[:8] if sighting.is_part else [("", 0.0)]
+    for candidate in islice(_selectors(unit, sighting.node, not many), most):
+        for pattern, cost in cuts if candidate.selector or not many else ():
+            reading = Reading(candidate.selector, sighting.attribute, pattern, many)
+            yield Proposal(reading, sighting.cost + candidate.cost + cost, unit.page, sighting)
+
+
+def _selectors(unit: Unit, node: RawNode, first: bool) -> Iterator[Candidate]:
+    page, across = unit.page, ""
+    for top in reach(unit):
+        if top != unit.scope:
+            across += f"+ {compounds(page, top)[0].selector if compounds(page, top)[0].cost > 1 else '*'} "
+        if top == node:
+            yield Candidate(across.strip(), 0.5)
+        for each in candidates(page, node, top, first=first):
+            yield each._replace(selector=across + each.selector)

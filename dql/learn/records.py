@@ -1,0 +1,102 @@
+"""From the values of one record to a selector for all of its kind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+from dql.dom.page import Page
+from dql.dom.tree import RawNode
+from dql.language.errors import Error
+from dql.learn.candidates import candidates, matches
+from dql.learn.fields import strings_of
+from dql.learn.likeness import place_likeness
+from dql.learn.proposals import reach
+from dql.learn.reading import Unit, Value
+from dql.learn.sample import Sample
+from dql.learn.sightings import not_found, sightings
+from dql.learn.subtrees import enclosing
+
+_PAGES = 6
+_ROWS = 60  # Judged on each page.
+
+
+def learn_rows(sample: Sample, page: Page, record: Mapping[str, Value]) -> tuple[str, RawNode]:
+    """The selector of the rows, and the row that holds this record."""
+    groups = _nodes(page, record)
+    pages = list(dict.fromkeys([page, *sample.pages.values()]))[:_PAGES]
+    options = []
+    for row in dict.fromkeys(_possible_rows(page, groups)):
+        wanted = [_tags_down(page, row, node) for group in groups for node in _within(page, row, group)[:1]]
+        merits: dict[RawNode, float] = {}
+        for candidate in islice((each for each in candidates(page, row, first=False) if not each.label), 40):
+            total, repeats = 0.0, False
+            for other in pages:
+                rows = list(matches(other, candidate.selector))
+                judged = rows[:: len(rows) // _ROWS + 1]
+                merits |= {each: _merit(other, each, page, row, wanted) for each in judged if each not in merits}
+                total += sum(merits[each] for each in judged) * len(rows) / max(len(judged), 1)
+                repeats = repeats or sum(merits[each] > 0 for each in judged) > 1
+            if repeats and total > 0:
+                spills = any(path[0] for path in wanted)
+                options.append((total * (1 - 0.02 * candidate.cost - 0.1 * spills), candidate.selector, row))
+    if not options:
+        hint = "take all the values from one item of a list; for one row a page, do not ask for records"
+        raise Error(f"nothing that holds these values repeats on {page.document.name}", None, hint)
+    return max(options, key=lambda option: option[0])[1:]
+
+
+def row_holding(page: Page, selector: str, record: Mapping[str, Value]) -> RawNode:
+    groups = _nodes(page, record)
+    rows = [row for row in matches(page, selector) if all(_within(page, row, group) for group in groups)]
+    if not rows:
+        raise Error(f"no match of {selector} on {page.document.name} holds all of its values")
+    return rows[-1] if len(rows) > 1 and not any(_is_in(page, node, rows[0]) for node in groups[0]) else rows[0]
+
+
+def _nodes(page: Page, record: Mapping[str, Value]) -> list[list[RawNode]]:
+    """For each value, the nodes that show it best."""
+    groups = []
+    for name, values in record.items():
+        for value in strings_of(values):
+            if not (found := sightings(Unit(page), value)):
+                raise not_found(page, name, value)
+            groups.append([each.place for each in found if each.cost <= found[0].cost + 4])
+    return groups
+
+
+def _possible_rows(page: Page, groups: list[list[RawNode]]) -> Iterator[RawNode]:
+    tree = page.tree
+    for lowest in enclosing(page, groups)[:3]:
+        yield from islice((lowest, *tree.ancestors(lowest)), 4)
+        # A record may be a run of siblings, with no element of its own.
+        holding = (child for child in tree.children(lowest) if tree.is_element(child))
+        starts = (child for child in holding if any(_is_in(page, node, child) for group in groups for node in group))
+        yield from islice((child for child in starts if all(_within(page, child, group) for group in groups)), 1)
+
+
+def _is_in(page: Page, node: RawNode, top: RawNode) -> bool:
+    return page.order.position(node, top) in ("equal", "descendant")
+
+
+def _within(page: Page, row: RawNode, nodes: list[RawNode]) -> list[RawNode]:
+    return [node for top in reach(Unit(page, row)) for node in nodes if _is_in(page, node, top)]
+
+
+def _tags_down(page: Page, row: RawNode, node: RawNode) -> tuple[int, list[str]]:
+    """Which sibling of the row holds the node, and the tags from there down to it."""
+    lineage = [node, *page.tree.ancestors(node)]
+    step, top = next((step, top) for step, top in enumerate(reach(Unit(page, row))) if top in lineage)
+    return step, [page.tree.tag(each) for each in reversed(lineage[: lineage.index(top) + 1])]
+
+
+def _merit(page: Page, row: RawNode, model_page: Page, model: RawNode, paths: Sequence[tuple[int, list[str]]]) -> float:
+    """Above 0 for a row that stands where the model does and has its parts."""
+    tree, had = page.tree, 0
+    tops = reach(Unit(page, row)) if any(step for step, _ in paths) else [row]
+    for step, tags in paths:
+        level = [top for top in tops[step : step + 1] if tree.tag(top) == tags[0]]
+        for tag in tags[1:]:
+            level = [child for node in level for child in tree.children(node) if tree.tag(child) == tag]
+        had += bool(level)
+    return 1 - 1.8 * (1 - had / len(paths)) - 4 * (1 - place_likeness(page, row, model_page, model))

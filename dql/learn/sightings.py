@@ -1,0 +1,155 @@
+"""Where on a page a value is seen, and how to cut it from the text round it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from heapq import nlargest
+from typing import NamedTuple
+
+from dql.dom.page import Page
+from dql.dom.text import UNREAD, collapse
+from dql.dom.tree import TEXT, RawNode
+from dql.language.errors import Error, clipped
+from dql.learn.candidates import literal_pattern
+from dql.learn.reading import Unit
+
+_PLAIN_ATTRIBUTE = re.compile(r"[a-z_][a-z0-9_]*(?:-[a-z0-9_]+)*")
+
+
+class Sighting(NamedTuple):
+    node: RawNode
+    cost: float
+    place: RawNode  # Nested nodes with the same text are one place.
+    attribute: str = ""
+    is_part: bool = False
+
+
+def text_nodes(page: Page) -> list[RawNode]:
+    """Those that are not blank, scripts and styles aside."""
+    tree = page.tree
+
+    def find() -> list[RawNode]:
+        texts = (node for node in page.order.nodes if tree.tag(node) == TEXT and tree.raw_text(node).strip())
+        return [node for node in texts if tree.tag(tree.parent(node)) not in UNREAD]
+
+    return page.remember("text nodes", find)
+
+
+def holders(page: Page, text: str, scope: RawNode | None = None) -> list[RawNode]:
+    """The deepest nodes whose text holds this, in tree order."""
+    tree, found = page.tree, []
+
+    def holds(node: RawNode) -> bool:
+        tag = tree.tag(node)
+        return (tag == TEXT or (tag[0] != "#" and tag not in UNREAD)) and text in page.text(node)
+
+    pending = list(filter(holds, [tree.root if scope is None else scope]))
+    while pending:
+        node = pending.pop()
+        inner = list(filter(holds, tree.children(node))) if tree.is_element(node) else []
+        pending += reversed(inner)
+        if not inner:
+            found.append(node)
+    return found
+
+
+def sightings(unit: Unit, value: str) -> list[Sighting]:
+    """Cheapest first: an element's text, then a text node, an attribute, and a part of any of them."""
+    page, tree = unit.page, unit.page.tree
+    top = tree.root if unit.scope is None else unit.scope
+    found = [each for place in holders(page, value, top) for each in _in_text(page, place, value, top)]
+    start = page.order.number[top]
+    for node in page.order.nodes[start : page.order.last[start] + 1]:
+        for name, text in tree.attributes(node).items():
+            if value in collapse(text) and _PLAIN_ATTRIBUTE.fullmatch(name):
+                if collapse(text) == value:
+                    found.append(Sighting(node, 2.0, node, name))
+                elif _find(text, value) >= 0:
+                    found.append(Sighting(node, 5.0, node, name, True))
+        if tree.tag(node) == "script" and _find(page.text(node), value) >= 0:
+            found.append(Sighting(node, 7.0, node, "", True))
+    return sorted(found, key=lambda each: each.cost)
+
+
+def _in_text(page: Page, place: RawNode, value: str, top: RawNode) -> Iterator[Sighting]:
+    tree, text = page.tree, page.text(place)
+    is_part = text != value
+    cost = 0.0
+    if is_part:
+        cost = 3.0 + min(len(text) - len(value), 200) / 100 + 6 * (_find(text, value) < 0)
+    lineage = [place]
+    while lineage[-1] != top and len(lineage) < 4 and page.text(parent := tree.parent(lineage[-1])) == text:
+        lineage.append(parent)
+    for node in lineage:
+        yield Sighting(node, cost + 0.5 * (tree.tag(node) == TEXT), place, "", is_part)
+
+
+def _find(text: str, value: str) -> int:
+    """Where the value stands as whole words, or -1."""
+    found = re.search(
+        r"(?<![^\W_])" * value[0].isalnum() + re.escape(value) + r"(?![^\W_])" * value[-1].isalnum(), text
+    )
+    return found.start() if found else -1
+
+
+def patterns(text: str, value: str) -> list[tuple[str, float]]:
+    """Regular expressions whose group may cut the value from this text and its like, with their costs."""
+    start = _find(text, value) if _find(text, value) >= 0 else text.find(value)
+    before, after = text[:start], text[start + len(value) :]
+    found = [
+        (f"{opening}(.+?){closing}", cost + more)
+        for opening, cost in _openings(before)
+        for closing, more in _closings(after)
+    ]
+    if re.search("[0-9]", value) and len(value) <= 40:
+        shape = re.sub(r"[0-9](?:(?:,|\\\.)?[0-9])*", "[0-9]+(?:[.,][0-9]+)*", literal_pattern(value))
+        found += [(f"({shape})", 0.2), *((f"{opening}({shape})", cost + 0.3) for opening, cost in _openings(before))]
+    if not re.search(r"\s", value):
+        found += [(rf"{opening}(\S+)", cost + 0.6) for opening, cost in _openings(before)]
+        found.append((r"(\S+)$", 0.8))
+    fitting = ((pattern, cost, re.search(pattern, text)) for pattern, cost in found if pattern.isprintable())
+    return sorted({(pattern, cost) for pattern, cost, cut in fitting if cut and cut[1] == value}, key=lambda x: x[::-1])
+
+
+def _openings(before: str) -> Iterator[tuple[str, float]]:
+    if len(before) <= 40:
+        yield "^" + literal_pattern(before), len(before) / 100
+    if word := re.search(r"\w+\W*$", before[-30:]):
+        yield literal_pattern(word[0]), 0.4
+    if mark := re.search(r" ?[^\w\s]+ ?$", before[-5:]):
+        separator = literal_pattern(mark[0])
+        yield f"^.*{separator}", 0.7
+        count = before.count(mark[0])
+        if count < 10:
+            yield (separator if count == 1 else f"^(?:.*?{separator}){{{count}}}"), 0.6
+
+
+def _closings(after: str) -> Iterator[tuple[str, float]]:
+    if len(after) <= 40:
+        yield literal_pattern(after) + "$", len(after) / 100
+    if word := re.match(r"\W*\w+", after[:30]):
+        yield literal_pattern(word[0]), 0.4
+    if mark := re.match(r" ?[^\w\s] ?", after):
+        yield f"(?:{literal_pattern(mark[0])}|$)", 0.3
+
+
+def not_found(page: Page, what: str, value: str) -> Error:
+    """The error for a value that is not on the page, with the text that is most like it."""
+    tree = page.tree
+    texts = {page.text(each) for node in text_nodes(page) for each in (node, tree.parent(node))}
+    texts |= {collapse(text) for node in tree.elements() for text in tree.attributes(node).values()}
+    wanted = value.lower()[:200]
+    pairs = {wanted[n : n + 2] for n in range(len(wanted))}
+
+    def overlap(text: str) -> tuple[int, int]:
+        lowered = text.lower()
+        return sum(pair in lowered for pair in pairs) - min(len(text) // (8 * len(wanted)), 3), -len(text)
+
+    def likeness(text: str) -> tuple[bool, float]:
+        return wanted in text.lower(), SequenceMatcher(None, wanted, text.lower()[:400]).ratio()
+
+    nearest = max(nlargest(50, sorted(texts - {""}), overlap), key=likeness, default=None)
+    hint = f"the nearest text is: {clipped(nearest, 160)}" if nearest else "the page has no text"
+    return Error(f"{what}: '{clipped(value)}' is not on {page.document.name}", None, hint)
