@@ -47,9 +47,8 @@ class Counting:
         for name, recipe in self.recipes.items():
             for unit in units:
                 if values := strings_of(recipe.value(unit)):
-                    reading = recipe.readings[0]
                     tally.found[name] += 1
-                    tally.several[name] += not reading.many and len(reading.nodes(unit)) > 1
+                    tally.several[name] += recipe.readings[0].rival(unit) is not None
                     likeness = (kind_likeness(values[0], each) for each in self.examples.get(name, [])[:10])
                     tally.odd[name] += max(likeness, default=1) < _ODD
         return tally

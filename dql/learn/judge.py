@@ -8,13 +8,14 @@ from statistics import fmean
 from typing import NamedTuple
 
 from dql.dom.tree import RawNode
+from dql.learn.candidates import compounds
 from dql.learn.likeness import kind_likeness, place_likeness, text_before
 from dql.learn.proposals import Proposal
 from dql.learn.reading import Unit, Value
 from dql.learn.sample import Sample
 
-_FIRST_ROUND = 8
-_FINALISTS = 15  # For each place where the example was seen.
+_FIRST_ROUND = 6
+_FINALISTS = 8  # For each place where the example was seen.
 
 
 class Trial(NamedTuple):
@@ -50,7 +51,7 @@ class Judge:
         score = fmean(merits or [0]) - 0.025 * proposal.cost
         present = list(filter(None, values))
         if present:  # What repeats the example wherever it is found may be a menu's entry, not the field.
-            score -= 0.4 * fmean(merits) * (fmean(_first(value) in self._examples for value in present) > 0.9)
+            score -= 0.25 * fmean(merits) * (fmean(_first(value) in self._examples for value in present) > 0.9)
         return Trial(proposal, values, merits, score)
 
     def _merit(self, proposal: Proposal, unit: Unit, value: Value) -> float:
@@ -65,7 +66,10 @@ class Judge:
         if reading.many:
             last = place_likeness(unit.page, nodes[-1], proposal.page, proposal.sighting.node)
             return self._known[key] - 0.6 * (1 - last) + 0.05 * (len(nodes) > 1)
-        return self._known[key] - 0.08 * (len(nodes) > 1)
+        if (rival := reading.rival(unit)) is None:
+            return self._known[key]
+        is_next_item = unit.page.tree.parent(rival) == unit.page.tree.parent(nodes[0])
+        return self._known[key] - (0.02 if is_next_item else 0.08)
 
     def _oddness(self, proposal: Proposal, unit: Unit, node: RawNode, value: str) -> float:
         commonness, example = self._sample.commonness, proposal.sighting.node
@@ -77,6 +81,8 @@ class Judge:
                 oddness += 1.1 if commonness(label) else 0.3
             elif commonness(label) > 0.3:
                 oddness += 0.2 + 0.8 * min(commonness(label), commonness(found))  # Under another label.
+            elif compounds(proposal.page, example)[0].cost >= 2:
+                oddness += 0.1  # Neither a name nor the text before it says that this is the same thing.
         if commonness(value) > 0.7 and max(map(commonness, self._examples)) < 0.3:
             oddness += 0.4  # It is the template's own text.
         return oddness
@@ -91,15 +97,19 @@ def _best_first(trials: list[Trial]) -> list[Trial]:
 
 
 def _varied(trials: list[Trial]) -> list[Trial]:
-    """The best, and the best of those that behave otherwise."""
-    kinds = {repr(trial.values): trial for trial in reversed(trials)}
-    chosen = trials[:_FINALISTS] + _best_first(list(kinds.values()))[:5]
+    """The best, and the best of those that behave otherwise or end otherwise: a few rows cannot tell them apart."""
+    behaviours = {repr(trial.values): trial for trial in reversed(trials)}
+    endings = {trial.proposal.reading.selector.rpartition(" ")[2]: trial for trial in reversed(trials)}
+    chosen = trials[:_FINALISTS] + [
+        each for kinds in (behaviours, endings) for each in _best_first([*kinds.values()])[:5]
+    ]
     return list({trial.proposal.reading: trial for trial in chosen}.values())
 
 
 def _seconded(trial: Trial, leaders: list[Trial]) -> Trial:
     """A page that shows the same value at another of the example's places confirms it."""
     others = [each for each in leaders if each.proposal.sighting.place != trial.proposal.sighting.place]
+    others = [each for each in others if not (each.proposal.sighting.is_part and trial.proposal.sighting.is_part)]
     others = [each for each in others if len(set(map(repr, filter(None, each.values)))) > 1]
     confirmed = [
         bool(value) and any(each.values[n] == value for each in others) for n, value in enumerate(trial.values)

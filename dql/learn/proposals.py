@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
+from dql.language.css import sql_string
 from dql.learn.candidates import Candidate, candidates, compounds
 from dql.learn.reading import Reading, Unit
-from dql.learn.sightings import Sighting, holders, patterns, sightings
+from dql.learn.sightings import Sighting, holders, patterns, shape_of, sightings
 
-_PLACES = 6
+_PLACES = 8
 
 
 class Proposal(NamedTuple):
@@ -34,11 +36,23 @@ def reach(unit: Unit) -> list[RawNode | None]:
 
 def for_value(unit: Unit, value: str, many: bool = False) -> Iterator[Proposal]:
     found = next(filter(None, (sightings(Unit(unit.page, top), value) for top in reach(unit))), [])
-    places = list(dict.fromkeys(each.place for each in found))[:_PLACES]
+    places = _varied_places(unit.page, found)
     for sighting in found:
         # A part is a poor witness where the whole is to be had, so it gets fewer tries.
-        if sighting.place in places and sighting.cost <= found[0].cost + 5:
-            yield from at(unit, sighting, value, many, 50 if sighting.cost < found[0].cost + 2 else 6)
+        if sighting.place in places and sighting.cost <= found[0].cost + 7:
+            yield from at(unit, sighting, value, many, 40 if sighting.cost < found[0].cost + 3 else 6)
+
+
+def _varied_places(page: Page, found: list[Sighting]) -> list[RawNode]:
+    """A value repeated in every item of some list must not crowd out its other places."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    places = []
+    for place in dict.fromkeys(each.place for each in found):
+        kind = tuple(compounds(page, each)[0].selector for each in (place, *islice(page.tree.ancestors(place), 2)))
+        seen[kind] += 1
+        if seen[kind] <= 2:
+            places.append(place)
+    return places[:_PLACES]
 
 
 def for_list(unit: Unit, values: list[str]) -> Iterator[Proposal]:
@@ -58,11 +72,18 @@ def for_list(unit: Unit, values: list[str]) -> Iterator[Proposal]:
 
 def at(unit: Unit, sighting: Sighting, value: str, many: bool = False, most: int = 50) -> Iterator[Proposal]:
     whole = Reading("", sighting.attribute).text(unit.page, sighting.node) or ""
-    cuts = patterns(whole, value)[:8] if sighting.is_part else [("", 0.0)]
-    for candidate in islice(_selectors(unit, sighting.node, not many), most):
+    cuts = patterns(whole, value)[:16] if sighting.is_part else [("", 0.0)]
+    for candidate in islice(_selectors(unit, sighting.node, not many), min(most, 240 // max(len(cuts), 1))):
         for pattern, cost in cuts if candidate.selector or not many else ():
             reading = Reading(candidate.selector, sighting.attribute, pattern, many)
             yield Proposal(reading, sighting.cost + candidate.cost + cost, unit.page, sighting)
+    if (shape := shape_of(value)) and not (sighting.is_part or sighting.attribute):
+        # Among lines that come and go, a value may be known only by its form.
+        by_name = (each for each in _selectors(unit, sighting.node, False) if each.selector and not each.label)
+        for candidate in islice(by_name, 4):
+            reading = Reading(f"{candidate.selector}:matches({sql_string(f'^{shape}$')})", many=many)
+            if sighting.node in islice(reading.nodes(unit), None if many else 1):
+                yield Proposal(reading, sighting.cost + candidate.cost + 3, unit.page, sighting)
 
 
 def _selectors(unit: Unit, node: RawNode, first: bool) -> Iterator[Candidate]:
@@ -73,4 +94,4 @@ def _selectors(unit: Unit, node: RawNode, first: bool) -> Iterator[Candidate]:
         if top == node:
             yield Candidate(across.strip(), 0.5)
         for each in candidates(page, node, top, first=first):
-            yield each._replace(selector=across + each.selector)
+            yield each._replace(selector=across + each.selector, cost=each.cost + 0.2 * bool(each.label))

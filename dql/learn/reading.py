@@ -47,6 +47,13 @@ class Reading(NamedTuple):
         text = self.text(unit.page, nodes[0]) if nodes else None
         return text.split(self.separator) if text and self.separator else text or None
 
+    def rival(self, unit: Unit) -> RawNode | None:
+        """The second match, where one value is wanted and it says something else."""
+        nodes = self.nodes(unit)
+        if self.many or len(nodes) < 2 or self.text(unit.page, nodes[0]) == self.text(unit.page, nodes[1]):
+            return None
+        return nodes[1]
+
     def has_blanks(self, unit: Unit) -> bool:
         nodes = self.nodes(unit)
         return any(self.text(unit.page, node) == "" for node in (nodes if self.many else list(nodes)[:1]))

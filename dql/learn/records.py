@@ -8,7 +8,7 @@ from itertools import islice
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.errors import Error
-from dql.learn.candidates import candidates, matches
+from dql.learn.candidates import candidates, compounds, matches
 from dql.learn.fields import strings_of
 from dql.learn.likeness import place_likeness
 from dql.learn.proposals import reach
@@ -29,12 +29,17 @@ def learn_rows(sample: Sample, page: Page, record: Mapping[str, Value]) -> tuple
     for row in dict.fromkeys(_possible_rows(page, groups)):
         wanted = [_tags_down(page, row, node) for group in groups for node in _within(page, row, group)[:1]]
         merits: dict[RawNode, float] = {}
+        nearest = {other: _nearest_likeness(other, page, row) for other in pages}
         for candidate in islice((each for each in candidates(page, row, first=False) if not each.label), 40):
             total, repeats = 0.0, False
             for other in pages:
                 rows = list(matches(other, candidate.selector))
                 judged = rows[:: len(rows) // _ROWS + 1]
-                merits |= {each: _merit(other, each, page, row, wanted) for each in judged if each not in merits}
+                merits |= {
+                    each: _merit(other, each, wanted) - 4 * (nearest[other] - place_likeness(other, each, page, row))
+                    for each in judged
+                    if each not in merits
+                }
                 total += sum(merits[each] for each in judged) * len(rows) / max(len(judged), 1)
                 repeats = repeats or sum(merits[each] > 0 for each in judged) > 1
             if repeats and total > 0:
@@ -61,7 +66,7 @@ def _nodes(page: Page, record: Mapping[str, Value]) -> list[list[RawNode]]:
         for value in strings_of(values):
             if not (found := sightings(Unit(page), value)):
                 raise not_found(page, name, value)
-            groups.append([each.place for each in found if each.cost <= found[0].cost + 4])
+            groups.append([each.place for each in found if each.cost <= found[0].cost + 6])
     return groups
 
 
@@ -90,8 +95,17 @@ def _tags_down(page: Page, row: RawNode, node: RawNode) -> tuple[int, list[str]]
     return step, [page.tree.tag(each) for each in reversed(lineage[: lineage.index(top) + 1])]
 
 
-def _merit(page: Page, row: RawNode, model_page: Page, model: RawNode, paths: Sequence[tuple[int, list[str]]]) -> float:
-    """Above 0 for a row that stands where the model does and has its parts."""
+def _nearest_likeness(page: Page, model_page: Page, model: RawNode) -> float:
+    """Records that have a name may stand elsewhere on another page. The likest there set the standard."""
+    name = next(
+        (each.selector for each in compounds(model_page, model) if each.cost < 2 and "#" not in each.selector), ""
+    )
+    namesakes = matches(page, name) if name and page is not model_page else ()
+    return max((place_likeness(page, each, model_page, model) for each in islice(namesakes, 500)), default=1)
+
+
+def _merit(page: Page, row: RawNode, paths: Sequence[tuple[int, list[str]]]) -> float:
+    """Above 0 for a row that has about half of the model's parts, or more."""
     tree, had = page.tree, 0
     tops = reach(Unit(page, row)) if any(step for step, _ in paths) else [row]
     for step, tags in paths:
@@ -99,4 +113,4 @@ def _merit(page: Page, row: RawNode, model_page: Page, model: RawNode, paths: Se
         for tag in tags[1:]:
             level = [child for node in level for child in tree.children(node) if tree.tag(child) == tag]
         had += bool(level)
-    return 1 - 1.8 * (1 - had / len(paths)) - 4 * (1 - place_likeness(page, row, model_page, model))
+    return 1 - 1.8 * (1 - had / len(paths))

@@ -9,7 +9,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from dql.dom.page import Page
-from dql.dom.text import UNREAD, collapse
+from dql.dom.text import UNREAD, collapse, own_text
 from dql.dom.tree import TEXT, RawNode
 from dql.language.errors import Error, clipped
 from dql.learn.candidates import literal_pattern
@@ -67,9 +67,9 @@ def sightings(unit: Unit, value: str) -> list[Sighting]:
                 if collapse(text) == value:
                     found.append(Sighting(node, 2.0, node, name))
                 elif _find(text, value) >= 0:
-                    found.append(Sighting(node, 5.0, node, name, True))
+                    found.append(Sighting(node, 7.0, node, name, True))
         if tree.tag(node) == "script" and _find(page.text(node), value) >= 0:
-            found.append(Sighting(node, 7.0, node, "", True))
+            found.append(Sighting(node, 9.0, node, "", True))
     return sorted(found, key=lambda each: each.cost)
 
 
@@ -78,12 +78,20 @@ def _in_text(page: Page, place: RawNode, value: str, top: RawNode) -> Iterator[S
     is_part = text != value
     cost = 0.0
     if is_part:
-        cost = 3.0 + min(len(text) - len(value), 200) / 100 + 6 * (_find(text, value) < 0)
+        cost = 5.0 + min(len(text) - len(value), 200) / 100 + 6 * (_find(text, value) < 0)
     lineage = [place]
     while lineage[-1] != top and len(lineage) < 4 and page.text(parent := tree.parent(lineage[-1])) == text:
         lineage.append(parent)
-    for node in lineage:
-        yield Sighting(node, cost + 0.5 * (tree.tag(node) == TEXT), place, "", is_part)
+    if lineage[-1] != top and tree.is_element(lineage[-1]) and _is_in_prose(page, lineage[-1]):
+        cost += 4
+    for height, node in enumerate(lineage):
+        yield Sighting(node, cost + (0.7 if tree.tag(node) == TEXT else 0.2 * height), place, "", is_part)
+
+
+def _is_in_prose(page: Page, node: RawNode) -> bool:
+    """A word in a sentence mentions a value; the next page's sentence will differ."""
+    around = own_text(page.tree, page.tree.parent(node))
+    return len(around.split()) > 12 and around.count(":") < 2
 
 
 def _find(text: str, value: str) -> int:
@@ -92,6 +100,19 @@ def _find(text: str, value: str) -> int:
         r"(?<![^\W_])" * value[0].isalnum() + re.escape(value) + r"(?![^\W_])" * value[-1].isalnum(), text
     )
     return found.start() if found else -1
+
+
+def shape_of(value: str) -> str:
+    """For a short value with numbers in it, an expression for the same with any numbers."""
+    if len(value) > 40 or not value.isprintable() or not re.search("[0-9]", value):
+        return ""
+    pieces = re.split(r"([0-9]+(?:[.,][0-9]+)*)", value)
+    # A lone number is an amount, which may gain marks; several are more likely a date or a code.
+    pieces[1::2] = [
+        "[0-9]+" if each.isdigit() and len(pieces) > 3 else "[0-9]+(?:[.,][0-9]+)*" for each in pieces[1::2]
+    ]
+    pieces[::2] = map(literal_pattern, pieces[::2])
+    return "".join(pieces)
 
 
 def patterns(text: str, value: str) -> list[tuple[str, float]]:
@@ -103,12 +124,13 @@ def patterns(text: str, value: str) -> list[tuple[str, float]]:
         for opening, cost in _openings(before)
         for closing, more in _closings(after)
     ]
-    if re.search("[0-9]", value) and len(value) <= 40:
-        shape = re.sub(r"[0-9](?:(?:,|\\\.)?[0-9])*", "[0-9]+(?:[.,][0-9]+)*", literal_pattern(value))
+    if shape := shape_of(value):
         found += [(f"({shape})", 0.2), *((f"{opening}({shape})", cost + 0.3) for opening, cost in _openings(before))]
     if not re.search(r"\s", value):
         found += [(rf"{opening}(\S+)", cost + 0.6) for opening, cost in _openings(before)]
         found.append((r"(\S+)$", 0.8))
+        if 0 < (words := before.count(" ")) < 5:
+            found.append((rf"^(?:\S+ ){{{words}}}(\S+)", 0.9))
     fitting = ((pattern, cost, re.search(pattern, text)) for pattern, cost in found if pattern.isprintable())
     return sorted({(pattern, cost) for pattern, cost, cut in fitting if cut and cut[1] == value}, key=lambda x: x[::-1])
 
@@ -116,6 +138,8 @@ def patterns(text: str, value: str) -> list[tuple[str, float]]:
 def _openings(before: str) -> Iterator[tuple[str, float]]:
     if len(before) <= 40:
         yield "^" + literal_pattern(before), len(before) / 100
+    if shape := shape_of(before):
+        yield "^" + shape, 0.8
     if word := re.search(r"\w+\W*$", before[-30:]):
         yield literal_pattern(word[0]), 0.4
     if mark := re.search(r" ?[^\w\s]+ ?$", before[-5:]):
@@ -129,6 +153,8 @@ def _openings(before: str) -> Iterator[tuple[str, float]]:
 def _closings(after: str) -> Iterator[tuple[str, float]]:
     if len(after) <= 40:
         yield literal_pattern(after) + "$", len(after) / 100
+    if shape := shape_of(after):
+        yield shape + "$", 0.8
     if word := re.match(r"\W*\w+", after[:30]):
         yield literal_pattern(word[0]), 0.4
     if mark := re.match(r" ?[^\w\s] ?", after):

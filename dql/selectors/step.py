@@ -74,7 +74,10 @@ class Step:
         elements = page.remember(self.query, lambda: tree.select(self.query, tree.document)) if self.query else []
         if self.kinds == ELEMENTS:
             return elements
-        others = [node for node in page.order.nodes if tree.tag(node) in self.kinds and _counts(page, node)]
+        others = page.remember(
+            self.kinds,
+            lambda: [node for node in page.order.nodes if tree.tag(node) in self.kinds and _counts(page, node)],
+        )
         return page.order.sorted([*elements, *others]) if elements else others
 
     def _next(self, page: Page, number: int) -> int:
