@@ -52,7 +52,7 @@ def main() -> None:
 
         def checking(name: str, assertions: list[str], *options: str) -> list[str]:
             Path(folder, name).write_text("".join(f"ASSERT {each};\n" for each in assertions))
-            return [DQL, "check", f"{folder}/{name}", "--from", ".", *options]
+            return [DQL, "check", f"{folder}/{name}", "--no-index", "--from", ".", *options]
 
         def verdicts(assertions: list[str]) -> list[tuple[str, int, int]]:
             report = run(checking("verdicts", assertions, "--format", "json", "--diagnose", "0"), pages, (0, 1)).output

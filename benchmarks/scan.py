@@ -17,7 +17,7 @@ TARGETS = {"parsel loop": 4.0, "selectolax pool": 1.0, "frostwork pool": None}
 
 
 def counting(pages: str = PAGES) -> list[str]:
-    return [DQL, "--format", "raw", "-q", f"SELECT doc, COUNT(*) FROM {pages} WHERE {SELECTOR}"]
+    return [DQL, "--no-index", "--format", "raw", "-q", f"SELECT doc, COUNT(*) FROM {pages} WHERE {SELECTOR}"]
 
 
 def speed() -> None:

@@ -10,11 +10,10 @@ from dql.api.result import Result
 from dql.api.session import Path, Session
 from dql.differences.matches import compiled
 from dql.differences.probes import Probe, every_match, probes_in
-from dql.differences.scan import Difference, compare_corpus
+from dql.differences.scan import Difference, compare_pages
 from dql.engine.stream import Stream
-from dql.language.errors import DocumentError, Error
+from dql.language.errors import Error
 from dql.language.parser import parse_script, parse_selector
-from dql.sources.corpus import Corpus
 
 _TYPES = ("VARCHAR", "VARCHAR", "BIGINT", "BIGINT", "VARCHAR", "VARCHAR")
 
@@ -49,15 +48,11 @@ def compare_engines(
         workspace = session._workspace
         if workspace.documents is None:
             raise Error("there are no documents to compare on")
-        corpus = Corpus(workspace.documents, "", None, workspace.pipes, workspace.loading.limits)
+        pages = session._pages(None)
+        pages.loading = pages.loading._replace(engine="browser")
+        rows = compare_pages(probes, pages)
         stream = Stream(Difference._fields, _TYPES)
-        stream.notes += corpus.notes
-        rows: list[Difference] = []
-        for outcome in compare_corpus(probes, corpus, workspace.loading.encoding, workspace.dispatcher):
-            if isinstance(outcome, DocumentError):
-                stream.errors.append(outcome)
-            else:
-                rows += outcome
+        stream.notes, stream.errors = pages.corpus.leftovers.notes(), list(pages.errors.values())
         order = {str(probe): number for number, probe in enumerate(probes)}
         rows.sort(key=lambda row: order[row.selector])
         columns = {name: [getattr(row, name) for row in rows] for name in Difference._fields}

@@ -18,6 +18,7 @@ from dql.language.errors import DataError, NoDocuments, QueryError
 from dql.language.parser import parse_script
 from dql.sources.corpus import Base, Corpus
 from dql.sources.network import Network
+from dql.sources.resolve import resolve
 
 if TYPE_CHECKING:
     from dql.checks.judge import Judge
@@ -182,7 +183,7 @@ class Run:
         base = Base(use.base) if use.base else None
         self._defaults = Defaults(use.documents, self._folder, use.engine, base)
         try:
-            folders = tuple(self._corpus(None, use).folders)
+            folders = tuple(self._corpus(None, use).origin.folders)
         except NoDocuments:
             if not self._manner.apart:  # In a check, each assertion reports it.
                 raise
@@ -205,15 +206,16 @@ class Run:
         key = (documents, folder, self._defaults.base)
         if key not in self._corpora:
             pipes, limits = self._workspace.pipes, self._workspace.loading.limits
-            self._corpora[key] = Corpus(documents, folder, self._defaults.base, pipes, limits, self.network)
+            self._corpora[key] = resolve(documents, folder, self._defaults.base, pipes, limits, self.network)
         return self._corpora[key]
 
     def _runner(self, select: syntax.Select, scans: bool = True) -> Runner:
         workspace = self._workspace
         corpus = self._corpus(select.documents, select)
         loading = workspace.loading_under(self._defaults)
-        if scans and not (workspace.store and workspace.store.find(corpus.real_folders, loading)):
-            workspace.dispatcher.executor_for(corpus)  # Workers load while DuckDB does.
+        if scans:
+            is_indexed = workspace.store and workspace.store.find(corpus.real_folders, loading)
+            workspace.dispatcher.prepare(corpus, will_parse=not is_indexed)
         return Runner(corpus, loading, workspace.database, workspace.dispatcher, workspace.store)
 
 

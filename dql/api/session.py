@@ -24,6 +24,7 @@ from dql.language.parser import parse_documents
 from dql.language.statement_builder import documents_from
 from dql.sources.corpus import Corpus
 from dql.sources.document import Limits
+from dql.sources.resolve import resolve
 
 if TYPE_CHECKING:
     from dql.api.report import Report
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 
 Path = str | os.PathLike[str]
 
-_OPTIONS = ("db", "jobs", "engine", "encoding", "timeout", "max_document_size", "documents", "use_index")
+_OPTIONS = ("db", "jobs", "engine", "encoding", "timeout", "max_document_size", "documents", "use_index", "cluster")
 
 
 class Session:
@@ -43,6 +44,7 @@ class Session:
     `db` is a DuckDB file for the tables. `jobs` is the number of workers: by default all allowed cores, or
     none for a small input. `documents` and `engine` win over USE. `encoding` overrides what pages declare.
     `timeout`, in seconds, and `max_document_size`, in bytes once unpacked, are for each document.
+    `cluster` is the address of a Dask scheduler to scan on.
     """
 
     def __init__(
@@ -56,6 +58,7 @@ class Session:
         max_document_size: int = Limits().size,
         documents: Path | Iterable[Path] | None = None,
         use_index: bool = True,
+        cluster: str | None = None,
         on_progress: Callable[[Progress], None] | None = None,
     ) -> None:
         if jobs is not None and (not isinstance(jobs, int) or not 1 <= jobs <= 1024):
@@ -66,6 +69,7 @@ class Session:
         self._workspace.dispatcher.on_progress = on_progress
         # Only a worker can be stopped inside compiled code, so a deliberate limit gets workers.
         self._workspace.dispatcher.isolates = timeout != Limits().seconds
+        self._workspace.dispatcher.cluster_address = cluster
         if not use_index:
             self._workspace.store = None
         self._lock = threading.RLock()
@@ -166,13 +170,11 @@ class Session:
 
     def index(self, documents: Path | Iterable[Path] | None = None) -> Indexed:
         """Build or refresh the index of these documents, or of the default ones."""
-        from dql.engine.database import load_duckdb
         from dql.engine.indexing import refresh
 
         workspace = self._workspace
         with self._lock, closing(Store()) as store:
             corpus = self._corpus(documents)
-            load_duckdb()
             return refresh(corpus, workspace.loading_under(workspace.defaults), store, workspace.dispatcher)
 
     def drop_index(self, documents: Path | Iterable[Path] | None = None) -> int:
@@ -195,7 +197,7 @@ class Session:
         workspace = self._workspace
         if documents is None:
             return workspace.current_corpus()()
-        return Corpus(_documents(documents), "", None, workspace.pipes, workspace.loading.limits)
+        return resolve(_documents(documents), "", None, workspace.pipes, workspace.loading.limits)
 
     def close(self) -> None:
         self._close()

@@ -14,6 +14,7 @@ from dql.language import syntax
 from dql.language.errors import Error
 from dql.sources.corpus import Base, Corpus
 from dql.sources.pipes import Pipes
+from dql.sources.resolve import resolve
 
 
 class Defaults(NamedTuple):
@@ -54,7 +55,7 @@ class Workspace:
         defaults = self.defaults
         if (documents := self.documents or defaults.documents) is None:
             raise Error("there are no documents yet", None, "USE ./pages sets them")
-        return lambda: Corpus(documents, defaults.folder, defaults.base, self.pipes, self.loading.limits)
+        return lambda: resolve(documents, defaults.folder, defaults.base, self.pipes, self.loading.limits)
 
     def close(self) -> None:
         self.dispatcher.close()

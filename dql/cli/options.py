@@ -67,6 +67,7 @@ _READING_OPTIONS = [
     click.option(
         "--jobs", "-j", type=int, metavar="N", help="Workers. [default: all cores, or none for a small input]"
     ),
+    click.option("--cluster", metavar="ADDRESS", help="Scan on this Dask scheduler's workers."),
     click.option("--encoding", metavar="E", help="Decode pages as E, whatever they declare."),
     click.option(
         "--timeout", type=float, metavar="S", help="Seconds for each document, retries included. [default: 60]"

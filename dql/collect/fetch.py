@@ -115,7 +115,7 @@ def _renderer(client: Client, click: str | None, max_clicks: int) -> Renderer:
     try:
         from dql.collect.render import Renderer
     except ImportError:
-        raise Error("rendering needs Playwright", None, "pip install 'html-dql[render]'") from None
+        raise Error("rendering needs Playwright", None, "install DQL's render extra: pip install '.[render]'") from None
     return Renderer(client, click, max_clicks)
 
 

@@ -6,22 +6,30 @@ import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError, Executor, Future
-from typing import NamedTuple
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
 
 from dql.engine.deadline import too_slow
 from dql.engine.plan import Extraction
 from dql.engine.pool import InProcess, WorkerDied, WorkerPool, allowed_cores
-from dql.engine.scan import Harvest, Scan, scan_batch
+from dql.engine.scan import Harvest, Parcel, Scan, scan_batch
 from dql.engine.shipping import Unshippable, packed_plugins
 from dql.language.errors import Error
+from dql.sources.container import Container
 from dql.sources.corpus import Corpus
 from dql.sources.document import Document
 
+if TYPE_CHECKING:
+    from dql.engine.cluster import Cluster
+
 _SMALL_INPUT = 8 << 20  # Below this, starting workers takes longer than the scan.
+_MANY_FILES = 20_000  # From here on, even looking at the files is worth the workers.
 _FIRST_BATCH, _LARGEST_BATCH = 1 << 20, 8 << 20
 _LARGEST_CARRIED = 2 << 20  # For a batch out of containers, which carries its pages' bytes with it.
 _IN_FLIGHT = 64 << 20  # With this many such bytes under way, the next batch waits.
 _OVERHEAD = 2048  # What opening a document costs, as bytes parsed.
+
+Batch = list[Document | Parcel]
 
 
 class Progress(NamedTuple):
@@ -37,25 +45,55 @@ class Dispatcher:
     def __init__(self, jobs: int | None, in_background: bool = False) -> None:
         self._jobs = jobs
         self._in_background = in_background
+        self._pool: WorkerPool | None = None
+        self._cluster: Cluster | None = None
+        self.cluster_address: str | None = None
         self.is_cancelled = False
         self.isolates = False  # Use workers even for a small input, unless told to use one job.
-        self._pool: WorkerPool | None = None
         self.on_progress: Callable[[Progress], None] | None = None
 
     def workers_for(self, corpus: Corpus) -> int:
-        """How many worker processes a scan of these documents uses; 0 for none."""
+        """How many workers a scan of these documents uses; 0 for none."""
+        if self.cluster_address:
+            return self._connected().size
         if self.isolates and not self._jobs:
             return allowed_cores()
-        alone = len(corpus) < 2 and not corpus.has_containers
-        small = alone or corpus.work + _OVERHEAD * len(corpus) < _SMALL_INPUT
-        jobs = self._jobs or (1 if small and not (self._pool and len(corpus) > 8) else allowed_cores())
+        jobs = self._jobs or (allowed_cores() if self._is_worth_workers(corpus) else 1)
         return jobs if jobs > 1 else 0
 
-    def executor_for(self, corpus: Corpus) -> Executor:
-        if not (workers := self.workers_for(corpus)):
+    def _is_worth_workers(self, corpus: Corpus) -> bool:
+        if len(corpus) < 2 and not corpus.has_containers:
+            return False
+        overhead = _OVERHEAD * len(corpus)
+        return (
+            bool(self._pool and len(corpus) > 8) or overhead >= _SMALL_INPUT or corpus.work + overhead >= _SMALL_INPUT
+        )
+
+    def prepare(self, corpus: Corpus, will_parse: bool) -> None:
+        """Put the workers to use while this process loads DuckDB and plans."""
+        has_many = len(corpus) >= _MANY_FILES
+        if self.cluster_address or not (will_parse or has_many) or not (workers := self.workers_for(corpus)):
+            return
+        is_new = self._pool is None
+        pool = self._executor(workers)
+        if has_many:
+            corpus.start_measuring(pool)
+        for _ in range(workers if is_new and will_parse else 0):
+            pool.submit(_warm_up)
+
+    def _executor(self, workers: int) -> Executor:
+        if self.cluster_address:
+            return self._connected()
+        if not workers:
             return InProcess()
         self._pool = self._pool or WorkerPool(workers, self._in_background)
         return self._pool
+
+    def _connected(self) -> Cluster:
+        from dql.engine.cluster import Cluster
+
+        self._cluster = self._cluster or Cluster(self.cluster_address or "")
+        return self._cluster
 
     def cancel(self) -> None:
         """From another thread: the scan under way, and any later one, ends in an error."""
@@ -67,24 +105,23 @@ class Dispatcher:
             raise Error("this was cancelled")
 
     def close(self) -> None:
-        pool, self._pool = self._pool, None
-        if pool:
-            pool.shutdown()
+        executors, self._pool, self._cluster = (self._pool, self._cluster), None, None
+        for executor in filter(None, executors):
+            executor.shutdown()
 
     def scan(self, scan: Scan, corpus: Corpus, may_stop_early: bool = False) -> Generator[Harvest, None, None]:
-        executor, workers = self.executor_for(corpus), self.workers_for(corpus)
+        workers = self.workers_for(corpus)
+        executor = self._executor(workers)
         try:
-            scan = scan._replace(
-                plugins=packed_plugins([*scan.extractions, Extraction((), scan.selectors, ())]) if workers else b""
-            )
+            plugins = packed_plugins([*scan.extractions, Extraction((), scan.selectors, ())]) if workers else b""
         except Unshippable as problem:
-            executor, workers = InProcess(), 0
+            executor, workers, plugins = InProcess(), 0, b""
             excuse = Harvest(scan)
             excuse.remarks.others.append(f"{problem}, so the scan ran in one process")
             yield excuse
-        scan = scan._replace(loading=scan.loading._replace(in_worker=workers > 0))
-        batches = _batches(corpus, max(workers, 1), may_stop_early)
-        running: deque[tuple[list[Document], Future[Harvest]]] = deque()
+        scan = scan._replace(plugins=plugins, loading=scan.loading._replace(in_worker=executor is self._pool))
+        batches = _batches(corpus, max(workers, 1), may_stop_early, executor is self._cluster)
+        running: deque[tuple[Batch, Future[Harvest]]] = deque()
         documents = done = 0
         try:
             self._report(0, 0, corpus.size)
@@ -93,12 +130,14 @@ class Dispatcher:
                 while _has_room([batch for batch, _ in running], workers) and (batch := next(batches, None)):
                     running.append((batch, executor.submit(scan_batch, scan, batch)))
                 if not running:
-                    return
+                    return corpus.require_documents()
                 batch, future = running[0]
                 harvests = _collect(executor, scan, batch, future)
                 running.popleft()
-                documents += len(batch)
-                done += sum(document.progress for document in batch)
+                for harvest in harvests:
+                    documents += len(harvest.names) + len(harvest.failures)
+                    corpus.leftovers.merge(harvest.leftovers)
+                done += sum(each.progress for each in batch)
                 self._report(documents, done, corpus.size)
                 yield from harvests
         except CancelledError:
@@ -117,22 +156,34 @@ class Dispatcher:
             self.on_progress(Progress(documents, done, total, finished))
 
 
-def _has_room(running: list[list[Document]], workers: int) -> bool:
-    carried = sum(len(document.data) for batch in running for document in batch if document.data)
+def _warm_up() -> None:
+    import_module("dql.dom.browser")
+
+
+def _has_room(running: list[Batch], workers: int) -> bool:
+    carried = sum(len(each.data) for batch in running for each in batch if isinstance(each, Document) and each.data)
     return len(running) < max(3 * workers, 1) and carried < _IN_FLIGHT
 
 
-def _batches(corpus: Corpus, workers: int, may_stop_early: bool) -> Iterator[list[Document]]:
+def _batches(corpus: Corpus, workers: int, may_stop_early: bool, is_remote: bool) -> Iterator[Batch]:
     """Batches grow, so that the first rows come soon, and then shrink, so that workers finish together."""
+
+    def for_cluster(container: Container, place: int) -> Iterator[Document | Parcel]:
+        if parts := container.portable():
+            yield from (Parcel(part, place, corpus.wanted) for part in parts)
+            return
+        for document in corpus.leftovers.expand(container, place):
+            yield document.carried()
+
     streamed = corpus.has_containers  # Then the end is not known until it comes.
     largest = _LARGEST_CARRIED if streamed else _LARGEST_BATCH
     total = corpus.work + _OVERHEAD * len(corpus)
     first = 0 if may_stop_early else _FIRST_BATCH
-    batch: list[Document] = []
+    batch: Batch = []
     weight = dealt = 0
-    for document in corpus:
-        batch.append(document)
-        weight += document.work + _OVERHEAD
+    for each in corpus.dealt(for_cluster) if is_remote else corpus:
+        batch.append(each)
+        weight += each.work + _OVERHEAD
         fair = largest if streamed or may_stop_early else (total - dealt) // workers // 2
         if weight >= min(largest, max(first, dealt), fair):
             yield batch
@@ -141,23 +192,25 @@ def _batches(corpus: Corpus, workers: int, may_stop_early: bool) -> Iterator[lis
         yield batch
 
 
-def _collect(executor: Executor, scan: Scan, batch: list[Document], future: Future[Harvest]) -> list[Harvest]:
+def _collect(executor: Executor, scan: Scan, batch: Batch, future: Future[Harvest]) -> list[Harvest]:
     try:
         return [future.result()]
     except WorkerDied:
         pass
     # Run each document alone, so that only the one at fault is lost.
     harvests = []
-    for document, retry in [(document, executor.submit(scan_batch, scan, [document])) for document in batch]:
+    for each, retry in [(each, executor.submit(scan_batch, scan, [each])) for each in batch]:
         try:
             harvests.append(retry.result())
         except WorkerDied as death:
             harvests.append(Harvest(scan))
-            harvests[-1].failures.append((document.name, _cause_of(death.args[0], scan)))
+            harvests[-1].failures.append((each.name, _cause_of(death.args[0], scan)))
     return harvests
 
 
-def _cause_of(status: int, scan: Scan) -> str:
+def _cause_of(status: int | None, scan: Scan) -> str:
+    if status is None:
+        return "it crashed its worker"
     if -status == getattr(signal, "SIGPROF", None):
         return too_slow(scan.loading.limits.seconds)
     how = (signal.strsignal(-status) or "a signal").lower() if status < 0 else f"exit status {status}"

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from dql.dom.page import Loading
+from dql.engine.database import load_duckdb
 from dql.engine.dispatch import Dispatcher
 from dql.engine.scan import Scan
 from dql.index import store as stores
@@ -19,8 +21,10 @@ from dql.index.summary import Summary
 from dql.language.css import Selectors
 from dql.language.errors import DocumentError, Error
 from dql.sources.corpus import Corpus
+from dql.sources.measure import tick_after
 
 _MOST_SMALL_PACKS = 8
+_LONGEST_TICK = 2.1  # Seconds. A time further ahead is a clock that is off.
 
 
 class Indexed(NamedTuple):
@@ -32,19 +36,22 @@ class Indexed(NamedTuple):
 
 
 def refresh(corpus: Corpus, loading: Loading, store: Store, dispatcher: Dispatcher) -> Indexed:
+    dispatcher.prepare(corpus, will_parse=False)
+    load_duckdb()
     signatures = corpus.signatures
     errors: list[DocumentError] = []
     parsed = 0
     try:
-        shelf = stores.make_shelf(corpus.real_folders, corpus.spelling)
+        shelf = stores.make_shelf(corpus.real_folders, corpus.origin.spelling)
         files = store.find(corpus.real_folders, loading)
         worn = _worn(store.cover(files, signatures), shelf)
         files = [file for file in files if file not in worn]
-        places = [place for place in store.cover(files, signatures).missing if signatures[place]]
+        places = sorted(set(store.cover(files, signatures).missing).intersection(corpus.files()))
         if places:
-            _let_settle(corpus.last_change)
+            stale = corpus.at(places)
+            _let_settle(stale)
             signature_of = {corpus.names[place]: signatures[place] for place in places}
-            for builder in summarise(corpus.at(places), loading, dispatcher, errors, signature_of):
+            for builder in summarise(stale, loading, dispatcher, errors, signature_of):
                 files.append(store.write(builder, shelf, loading))
                 parsed += len(builder.signatures)
         for file in worn:
@@ -89,7 +96,10 @@ def _worn(coverage: Coverage, shelf: Path) -> list[Path]:
     return [file for file, size, live in ours if live * 2 < size or (file in small and len(small) > _MOST_SMALL_PACKS)]
 
 
-def _let_settle(last_change: int) -> None:
+def _let_settle(corpus: Corpus) -> None:
     """A file written twice within one tick of its file system's clock keeps its signature, so wait that tick out."""
-    tick = 2.1 if last_change % 1_000_000_000 == 0 else 0.03
-    time.sleep(min(tick, max(0, last_change / 1e9 + tick - time.time())))
+    latest = 0
+    for document in corpus:
+        with suppress(OSError):
+            latest = max(latest, os.stat(document.path or "").st_ctime_ns)
+    time.sleep(max(0, min(tick_after(latest) - time.time(), _LONGEST_TICK)))

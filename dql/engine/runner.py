@@ -99,7 +99,7 @@ class Runner:
             line = f"index answers {len(self.corpus) - len(corpus):,} of {plural(len(self.corpus), 'document')}"
             lines.append(line + f"; {shortcut.not_indexed:,} new, changed or not indexed" * bool(shortcut.not_indexed))
         workers = self._dispatcher.workers_for(corpus)
-        where = f"on {workers} workers" if workers else "in this process"
+        where = f"on {plural(workers, 'worker')}" if workers else "in this process"
         size = f"{plural(len(corpus), 'document')}, {corpus.size / 1e6:,.1f} MB"
         return [*lines, f"parse {size}, with the {self.loading.engine} engine, {where}", *plan.describe()]
 
@@ -169,7 +169,7 @@ class Runner:
             if unmatched and self.on_no_matches:
                 remarks.others += filter(None, [self.on_no_matches(unmatched)])
         finally:
-            report.notes += self.corpus.notes + remarks.notes()
+            report.notes += self.corpus.leftovers.notes() + remarks.notes()
 
 
 def _window(rows: Relation, offset: int, limit: int | None) -> Relation:

@@ -14,7 +14,9 @@ from dql.engine.shipping import install_plugins
 from dql.language.css import Selectors
 from dql.language.errors import Error, QueryError
 from dql.selectors.compile import compile_selectors
+from dql.sources.container import Container
 from dql.sources.document import Document, Unreadable
+from dql.sources.leftovers import Leftovers
 from dql.values.compile import compile_value
 from dql.values.reader import Setting
 from dql.values.remarks import Remarks
@@ -37,6 +39,26 @@ class Scan(NamedTuple):
     selectors: Selectors | None = None  # What that uses, for the sake of plugins.
 
 
+class Parcel(NamedTuple):
+    """A container for a worker to open by itself."""
+
+    container: Container
+    place: int
+    wanted: set[str] | None  # All its documents, if None.
+
+    @property
+    def name(self) -> str:
+        return self.container.name
+
+    @property
+    def work(self) -> int:
+        return self.container.size
+
+    @property
+    def progress(self) -> int:
+        return self.container.size
+
+
 class Yield:
     """What one extraction got from a batch."""
 
@@ -57,6 +79,7 @@ class Harvest:
         self.gathered: Any = None
         self.findings: list[Any] = []
         self.remarks = Remarks()
+        self.leftovers = Leftovers()
 
 
 class _Extractor:
@@ -93,7 +116,7 @@ def _extractors(scan: Scan, remarks: Remarks, dialect: str) -> list[_Extractor]:
         raise Unreadable(f"{culprit} cannot run on this kind of document: {refusal.message}") from None
 
 
-def scan_batch(scan: Scan, documents: Sequence[Document]) -> Harvest:
+def scan_batch(scan: Scan, batch: Sequence[Document | Parcel]) -> Harvest:
     if scan.plugins:
         install_plugins(scan.plugins)
     harvest = Harvest(scan)
@@ -114,7 +137,7 @@ def scan_batch(scan: Scan, documents: Sequence[Document]) -> Harvest:
             return extracted
         return []
 
-    for document, extracted in _survivors(documents, read, scan.loading, harvest.failures):
+    for document, extracted in _survivors(_opened(batch, harvest.leftovers), read, scan.loading, harvest.failures):
         harvest.places.append(document.place)
         harvest.names.append(document.name)
         for taken, (count, columns) in zip(harvest.yields, extracted, strict=False):
@@ -126,8 +149,17 @@ def scan_batch(scan: Scan, documents: Sequence[Document]) -> Harvest:
     return harvest
 
 
+def _opened(batch: Sequence[Document | Parcel], leftovers: Leftovers) -> Iterator[Document]:
+    for each in batch:
+        if isinstance(each, Document):
+            yield each
+        else:
+            documents = leftovers.expand(each.container, each.place)
+            yield from (document for document in documents if each.wanted is None or document.name in each.wanted)
+
+
 def _survivors(
-    documents: Sequence[Document], read: Callable[[Document], T], loading: Loading, failures: list[tuple[str, str]]
+    documents: Iterator[Document], read: Callable[[Document], T], loading: Loading, failures: list[tuple[str, str]]
 ) -> Iterator[tuple[Document, T]]:
     """Whatever goes wrong with one document, the others are still read."""
     deadline = Deadline(loading.limits.seconds, loading.in_worker)

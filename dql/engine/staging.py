@@ -37,13 +37,15 @@ class Staging:
         self._rows = self._characters = 0
 
     def add(self, names: list[str], taken: Yield) -> None:
-        for name, count in zip(names, taken.counts, strict=True):
-            if count is not None:
-                self._names.append(name)
-                self._counts.append(count)
-                self.documents += 1
-                self.matches += count
-                self._rows += 1 if self._plan.counts_only else count + 1
+        counts: list[Any] = taken.counts
+        if None in counts:
+            names = [name for name, count in zip(names, counts, strict=True) if count is not None]
+            counts = [count for count in counts if count is not None]
+        self._names += names
+        self._counts += counts
+        self.documents += len(names)
+        self.matches += (matches := sum(counts))
+        self._rows += len(names) + (0 if self._plan.counts_only else matches)
         for column, values in zip(self._columns, taken.columns, strict=True):
             column += values
         self._characters += taken.size

@@ -34,10 +34,6 @@ def serve() -> NoReturn:
     threading.Thread(target=_listen, args=(calls, waiting), daemon=True).start()
 
     gc.set_threshold(50_000)  # Imports and rows make many objects and few cycles.
-    # Load these while the parent is still planning.
-    import dql.dom.browser
-    import dql.engine.scan  # noqa: F401
-
     while True:
         call = waiting.get()
         try:

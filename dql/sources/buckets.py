@@ -35,7 +35,7 @@ def require_driver(location: Location) -> None:
 
         fsspec.get_filesystem_class(scheme)
     except ImportError as error:
-        hint = "pip install 'html-dql[s3]'" if scheme == "s3" or error.name == "fsspec" else str(error)
+        hint = "install DQL's s3 extra: pip install '.[s3]'" if scheme == "s3" or error.name == "fsspec" else str(error)
         raise QueryError(f"reading {scheme}:// needs a package that is not installed", location.span, hint) from None
     except ValueError:
         raise QueryError(f"there is no way to read {scheme}://", location.span) from None

@@ -18,6 +18,10 @@ class Container(ABC):
         """Equal for two that give the same documents from the same place."""
         return self.name
 
+    def portable(self) -> list[Container]:
+        """The same documents as parts that another machine can open, given shared paths. There may be none."""
+        return []
+
     @abstractmethod
     def documents(self, passed_over: Counter[str]) -> Iterator[Document]:
         """Streams them in order; it may be asked again. Damage comes as a document with a `problem`.

@@ -1,4 +1,4 @@
-"""Resolves what FROM names into a set of documents."""
+"""A set of documents, in order. A big one is mostly a list of names, which become documents only to be read."""
 
 from __future__ import annotations
 
@@ -6,29 +6,22 @@ import hashlib
 import os
 import zlib
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import Executor, Future
 from contextlib import suppress
-from copy import copy
 from functools import cached_property
-from itertools import count, groupby, islice
-from typing import NamedTuple
+from itertools import accumulate, groupby, islice
+from typing import Any, NamedTuple
 from urllib.parse import quote, urljoin
 
-from dql.language.errors import NoDocuments, QueryError, nearest, plural
-from dql.language.syntax import Documents, Location
-from dql.sources.archives.archive import Archive
-from dql.sources.archives.scrapy_cache import ScrapyCache, is_cache_file
-from dql.sources.compression import codings_named
+from dql.language.errors import NoDocuments, Span
 from dql.sources.container import Container
-from dql.sources.document import USUAL_RATIO, Document, Limits, os_cause
-from dql.sources.files import Found, Search, display_name
-from dql.sources.manifest import Manifests
-from dql.sources.network import Network
-from dql.sources.pipes import Pipes, Spool
-from dql.sources.signatures import is_archive_file
-from dql.sources.urls import is_url
+from dql.sources.document import USUAL_RATIO, Document
+from dql.sources.files import PLAIN_ENDINGS
+from dql.sources.leftovers import Leftovers
+from dql.sources.measure import measure, signature
 
-_COUNTED_AS = {"other type": "of another type", "no body": "with no body"}
+_MEASURED_AT_ONCE = 10_000
 
 
 class Base(NamedTuple):
@@ -48,256 +41,195 @@ class Base(NamedTuple):
         return urljoin(self.url if self.url.endswith("/") else self.url + "/", "./" + relative)
 
 
-class Corpus:
-    """The documents of one FROM, in order, each once. Relative paths start at `folder`."""
+class Shelf(NamedTuple):
+    """What the ordinary pages of one pattern share. Each is named `prefix` and then its path below the folder."""
 
-    def __init__(
-        self,
-        documents: Documents,
-        folder: str,
-        base: Base | None,
-        pipes: Pipes,
-        limits: Limits,
-        network: Network | None = None,
-    ) -> None:
-        self.spelling = "\0".join(location.text for location in documents.locations)
-        self._network = network or Network(limits)
-        self._urls: set[str] = set()
-        self._manifests = Manifests()
-        self._limits = limits
-        self._places: list[int] | None = None
-        self._wanted: set[str] | None = None
-        self._in_containers: Counter[str] = Counter()  # What they held that was passed over.
-        self._empty: list[str] = []  # The containers that held no documents.
-        self._span = documents.span
-        self.folders: list[str] = []
-        self._folder = folder
-        self._base = base
-        self._pipes = pipes
-        self._documents: dict[str, Document | Container] = {}
-        self._passed_over: set[str] = set()
-        if not documents.locations:
-            raise NoDocuments("the list of documents is empty", documents.span)
-        for remote, run in groupby(documents.locations, lambda location: is_url(location.text)):
-            if remote:
-                self._add_urls(run)
-            else:
-                for location in run:
-                    self._add(location)
-        self._entries = len(self._documents)  # A subset keeps the whole set's number.
-        self.size = sum(document.size for document in self._documents.values())
+    prefix: str
+    folder: str
+    real_folder: str
+    kind: str | None
+    base: Base | None
+
+    def document(self, name: str, size: int, place: int) -> Document:
+        below = name[len(self.prefix) :]
+        url = self.base and self.base.address(os.path.join(self.folder, below), self.folder)
+        return Document(name, size, f"{self.real_folder}/{below}", url=url, kind=self.kind, place=place)
+
+
+Entry = Shelf | Document | Container
+
+
+class Origin(NamedTuple):
+    """What named the set."""
+
+    span: Span
+    spelling: str
+    folders: list[str]
+    entries: int
+
+
+class Corpus:
+    """`names` and `entries` run side by side. A container is one entry, however many documents it holds."""
+
+    def __init__(self, names: list[str], entries: list[Entry], origin: Origin, leftovers: Leftovers) -> None:
+        self.names = names
+        self.origin = origin
+        self.leftovers = leftovers
+        self._entries = entries
+        self._places: Sequence[int] = range(len(names))
+        self.wanted: set[str] | None = None
+        self._measuring: list[Future[Any]] | None = None
+
+    def __len__(self) -> int:
+        return len(self.names)
 
     def __iter__(self) -> Iterator[Document]:
-        if self._wanted is None:
-            return self._all()
-        return islice((each for each in self._all() if each.name in (self._wanted or ())), len(self._wanted))
+        yield from self.dealt(self.leftovers.expand)
+        self.require_documents()
 
-    def _all(self) -> Iterator[Document]:
-        passed_over, empty = self._in_containers, self._empty
-        passed_over.clear()
-        empty.clear()
-        for place, entry in zip(self._places or count(), self._documents.values(), strict=False):
-            if not isinstance(entry, Container):
+    def dealt(self, expand: Callable[[Container, int], Iterator[Any]]) -> Iterator[Any]:
+        """The documents, with whatever `expand` makes of each container: documents, or things that hold them."""
+        if (wanted := self.wanted) is None:
+            return self._all(expand)
+        kept = (each for each in self._all(expand) if not isinstance(each, Document) or each.name in wanted)
+        return islice(kept, len(wanted)) if expand == self.leftovers.expand else kept
+
+    def _all(self, expand: Callable[[Container, int], Iterator[Any]]) -> Iterator[Any]:
+        self.leftovers.restart()
+        for name, entry, size, place in zip(self.names, self._entries, self._measures[0], self._places, strict=True):
+            if isinstance(entry, Shelf):
+                yield entry.document(name, size, place)
+            elif isinstance(entry, Document):
                 yield entry._replace(place=place)
-                continue
-            documents = (each._replace(place=place) for each in entry.documents(passed_over))
-            if first := next(documents, None):
-                yield first
-                yield from documents
             else:
-                empty.append(entry.name)
-        if self._wanted is None and len(empty) == self._entries:
-            hints = [f"passed over {_count(passed_over)}"] if passed_over else []
-            error = NoDocuments(f"no documents in {_some(empty)}", self._span, *hints)
-            passed_over.clear()  # The error says it all.
-            empty.clear()
-            raise error
+                yield from expand(entry, place)
+
+    def require_documents(self) -> None:
+        """Once it has been read: only then is it known whether its containers held any."""
+        if self.wanted is None and len(self.leftovers.empty) == self.origin.entries:
+            message, *hints = reversed(self.leftovers.of_containers())
+            self.leftovers.restart()  # The error says it all.
+            raise NoDocuments(message, self.origin.span, *hints)
+
+    @cached_property
+    def _runs(self) -> list[tuple[Entry, int, int]]:
+        """Each entry, with the stretch of places that it fills."""
+        runs, start = [], 0
+        for entry, members in groupby(self._entries):
+            runs.append((entry, start, start := start + len(list(members))))
+        return runs
+
+    @cached_property
+    def has_containers(self) -> bool:
+        """If so, its length and size say little about how much there is to parse."""
+        return any(isinstance(entry, Container) for entry, _, _ in self._runs)
+
+    def start_measuring(self, executor: Executor) -> None:
+        """Have workers look at the files meanwhile. On a big set, that is most of what an indexed query costs."""
+        if self._measuring is None and "_measures" not in vars(self):
+            self._measuring = [executor.submit(measure, *job) for job in self._jobs()]
+
+    def _jobs(self) -> Iterator[tuple[str, str, int]]:
+        shelved: dict[Shelf, list[str]] = {}
+        for entry, start, stop in self._runs:
+            if isinstance(entry, Shelf):
+                shelved.setdefault(entry, []).extend(self.names[start:stop])
+        for shelf, names in shelved.items():
+            for start in range(0, len(names), _MEASURED_AT_ONCE):
+                paths = "\0" + "\0".join(names[start : start + _MEASURED_AT_ONCE])
+                yield (
+                    shelf.real_folder,
+                    paths.replace("\0" + shelf.prefix, "\0")[1:],
+                    _manner(Document(".html", kind=shelf.kind)),
+                )
+
+    @cached_property
+    def _measures(self) -> tuple[list[int], list[int]]:
+        try:
+            measured = [future.result() for future in self._measuring or ()]
+        except Exception:  # The workers were stopped, or one died.
+            measured = []
+        measured = measured or [measure(*job) for job in self._jobs()]
+        shelved = [[number for each in measured for number in each[column]] for column in (0, 1)]
+        totals: Counter[Shelf] = Counter()
+        for entry, start, stop in self._runs:
+            if isinstance(entry, Shelf):
+                totals[entry] += stop - start
+        offsets = dict(zip(totals, [0, *accumulate(totals.values())], strict=False))
+        sizes: list[int] = []
+        signatures: list[int] = []
+        for entry, start, stop in self._runs:
+            if isinstance(entry, Shelf):
+                first, offsets[entry] = offsets[entry], offsets[entry] + stop - start
+                sizes += shelved[0][first : offsets[entry]]
+                signatures += shelved[1][first : offsets[entry]]
+            else:
+                sizes += [entry.size] * (stop - start)
+                signatures += [_signature(entry)] * (stop - start)
+        return sizes, signatures
+
+    @property
+    def signatures(self) -> list[int]:
+        """For each entry, a number that changes whenever its content may have; 0 for what is no plain file."""
+        return self._measures[1]
+
+    @cached_property
+    def size(self) -> int:
+        return sum(self._measures[0])
 
     @cached_property
     def work(self) -> int:
         """About how many bytes there are to parse."""
-        return sum(
-            each.size * USUAL_RATIO if isinstance(each, Container) else each.work for each in self._documents.values()
+        packed = (entry for entry, _, _ in self._runs if not isinstance(entry, Shelf))
+        return self.size + (USUAL_RATIO - 1) * sum(
+            each.size for each in packed if isinstance(each, Container) or each.codings
         )
-
-    @property
-    def has_containers(self) -> bool:
-        """If so, its length and size say little about how much there is to parse."""
-        return any(isinstance(entry, Container) for entry in self._documents.values())
-
-    def __len__(self) -> int:
-        return len(self._documents)
 
     @cached_property
     def identity(self) -> Hashable:
         """Equal for two sets that give the same documents under the same names."""
         described = [
-            (key, each.identity) if isinstance(each, Container) else (key, each.name, each.url, each.kind)
-            for key, each in self._documents.items()
+            (entry.identity if isinstance(entry, Container) else _described(entry), stop)
+            for entry, _, stop in self._runs
         ]
-        return hashlib.sha256(repr(described).encode()).digest()
+        return hashlib.sha256((repr(described) + "\0".join(self.names)).encode()).digest()
 
     @property
     def real_folders(self) -> list[str]:
-        return sorted(set(map(os.path.realpath, self.folders)))
+        return sorted(set(map(os.path.realpath, self.origin.folders)))
 
-    @cached_property
-    def names(self) -> list[str]:
-        return [each.name for each in self._documents.values()]
-
-    @cached_property
-    def signatures(self) -> list[int]:
-        """For each entry, a number that changes whenever its content may have; 0 for what is no plain file."""
-        self.last_change = 0
-        found = []
-        for each in self._documents.values():
-            found.append(0)
-            if isinstance(each, Document) and each.path and not each.problem:
-                with suppress(OSError):
-                    s = os.stat(each.path)
-                    self.last_change = max(self.last_change, s.st_ctime_ns)
-                    how = zlib.crc32(f"{os.path.basename(each.name)} {each.kind} {each.charset}".encode())
-                    found[-1] = hash((s.st_dev, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns, how))
-        return found
+    def files(self) -> list[int]:
+        """The places of the entries that are single files on disk."""
+        runs = ((entry, range(start, stop)) for entry, start, stop in self._runs if not isinstance(entry, Container))
+        return [place for entry, places in runs if isinstance(entry, Shelf) or entry.path for place in places]
 
     def at(self, places: list[int]) -> Corpus:
-        entries = list(self._documents.items())
-        subset = copy(self)
-        subset._documents = dict(entries[place] for place in places)
+        columns: tuple[list[Any], ...] = (self.names, self._entries, *self._measures)
+        names, entries, sizes, signatures = (list(map(column.__getitem__, places)) for column in columns)
+        subset = Corpus(names, entries, self.origin, self.leftovers)
         subset._places = places
-        vars(subset).pop("work", None)
-        subset.size = sum(each.size for each in subset._documents.values())
+        vars(subset)["_measures"] = sizes, signatures
         return subset
 
     def only(self, names: set[str]) -> Corpus:
-        subset = copy(self)
-        subset._documents = {
-            key: each for key, each in self._documents.items() if each.name in names or isinstance(each, Container)
-        }
-        subset._wanted = names
-        subset._in_containers, subset._empty = Counter(), []  # It stops early, so its counts are not the set's.
-        subset.size = sum(each.size for each in subset._documents.values())
-        for cached in ("identity", "work"):
-            vars(subset).pop(cached, None)
+        """Those documents, wherever they are. It stops once it has them, so it keeps no count of leftovers."""
+        pairs = enumerate(zip(self.names, self._entries, strict=True))
+        subset = self.at([place for place, (name, entry) in pairs if name in names or isinstance(entry, Container)])
+        subset.wanted, subset.leftovers = names, Leftovers()
         return subset
 
-    @property
-    def notes(self) -> list[str]:
-        skipped = self._passed_over - self._documents.keys()
-        notes = [f"passed over {_describe(skipped)}"] if skipped else []
-        if self._in_containers:
-            notes.append(f"passed over {_count(self._in_containers)}")
-        if self._empty:
-            notes.append(f"no documents in {_some(self._empty)}")
-        return notes
 
-    def _add(self, location: Location) -> None:
-        start = self._folder if location.from_script else ""
-        pattern = location.text
-        if not os.path.lexists(os.path.join(start, pattern)):
-            pattern = os.path.expanduser(pattern)
-        path = os.path.join(start, pattern)
-        if not pattern or "\0" in pattern:
-            raise QueryError("this is no path", location.span, "the working folder is .")
-        if pattern == "-" or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)):
-            return self._add_pipe(location, "-" if pattern == "-" else path)
-        if os.path.isfile(path):
-            found = [Found(pattern, os.path.realpath(path), os.path.getsize(path))]
-            return self._add_files(location, found, start, os.path.dirname(pattern))
-        search = Search(pattern, start)
-        found = search.files()
-        if not found:
-            raise _nothing_found(location, search)
-        self._passed_over |= search.passed_over
-        return self._add_files(location, found, start, search.folder)
-
-    def _add_urls(self, locations: Iterator[Location]) -> None:
-        from dql.sources.remote import Remote
-
-        remote = Remote(locations, self._network, self._urls, self._addresses)
-        if remote.name:  # Or the set has them all already.
-            self._documents[remote.identity] = remote
-        self._passed_over |= remote.passed_over
-
-    def _add_pipe(self, location: Location, path: str) -> None:
-        entry: Document | Container
-        try:
-            given = self._pipes.read(path, self._limits)
-            if isinstance(given, Spool):
-                entry = Archive(location.text, given.size, given.open, self._limits, location.kind, self._addresses)
-            else:
-                url = self._base and self._base.url
-                entry = Document(location.text, len(given), data=given, url=url, kind=location.kind)
-        except OSError as error:
-            entry = Document(location.text, problem=os_cause(error))
-        self._documents.setdefault(path, entry)
-
-    def _add_files(self, location: Location, found: list[Found], start: str, folder: str) -> None:
-        self.folders.append(folder := os.path.abspath(os.path.join(start, folder)))
-        unlinked = {file.real for file in found if not file.linked}
-        for file in sorted(found):
-            if file.real in self._documents or (file.linked and file.real in unlinked):
-                continue
-            if is_cache_file(file.real):
-                self._add_to_cache(location, file)
-                continue
-            url = self._base and self._base.address(os.path.abspath(os.path.join(start, file.path)), folder)
-            self._documents[file.real] = self._entry(location, file, url)
-
-    def _entry(self, location: Location, file: Found, url: str | None) -> Document | Container:
-        """What a found file becomes."""
-        name = display_name(file.path)
-        last = name.rpartition("/")[2]
-        if not file.problem and is_archive_file(last, file.real):
-            return Archive.at(file.real, name, self._limits, location.kind, self._addresses)
-        codings = codings_named(last)
-        page = Document(name, file.size, file.real, url=url, kind=location.kind, problem=file.problem, codings=codings)
-        return self._manifests.describe(page)
-
-    def _add_to_cache(self, location: Location, file: Found) -> None:
-        real, shown = (os.path.normpath(os.path.join(path, "../../..")) for path in (file.real, file.path))
-        cache = self._documents.setdefault(real, ScrapyCache(display_name(shown), self._limits, location.kind))
-        if isinstance(cache, ScrapyCache):
-            cache.add(file.real, file.size)
-
-    @property
-    def _addresses(self) -> Callable[[str], str] | None:
-        """For a zip or tar, BASE stands for its top."""
-        return self._base.address_below if self._base else None
+def _described(entry: Shelf | Document) -> object:
+    return entry if isinstance(entry, Shelf) else (entry.path, entry.url, entry.kind)
 
 
-def _count(passed_over: Counter[str]) -> str:
-    reasons = ", ".join(
-        f"{number:,} {_COUNTED_AS[reason]}" if reason in _COUNTED_AS else plural(number, reason)
-        for reason, number in passed_over.most_common()
-    )
-    return f"{plural(passed_over.total(), 'archive entry', 'archive entries')} ({reasons})"
+def _manner(document: Document) -> int:
+    name = "" if document.name.endswith(PLAIN_ENDINGS) else document.name.rpartition("/")[2]
+    return zlib.crc32(f"{name} {document.kind} {document.charset} {document.status}".encode())
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
-
-
-def _describe(skipped: set[str]) -> str:
-    kinds = Counter(os.path.splitext(path.partition("?")[0])[1].lower() for path in sorted(skipped))
-    listed = ", ".join(kind for kind, _ in kinds.most_common(4)) + (", …" if len(kinds) > 4 else "")
-    return f"{plural(len(skipped), 'file that is no document', 'files that are no documents')} ({listed})"
-
-
-def _nothing_found(location: Location, search: Search) -> NoDocuments:
-    hints = []
-    folder = os.path.join(search.start, search.folder).rstrip("/") or "."
-    if search.passed_over:
-        hints.append(f"it holds only {_describe(search.passed_over)}; to read one anyway, name it")
-    elif not os.path.exists(folder):
-        parent, name = os.path.split(folder)
-        hints.append(f"there is no {os.path.abspath(folder)}")
-        if os.path.isdir(parent or ".") and (guess := nearest(name, _names_in(parent or "."))):
-            hints.append(f"did you mean {location.text.replace(name, guess)}?")
-    elif "**" not in location.text and Search(search.folder or ".", search.start).files():
-        hints.append(f"for every document below that folder, try: {search.folder or '.'}")
-    return NoDocuments(f"no documents in {location.text}", location.span, *hints)
-
-
-def _names_in(folder: str) -> list[str]:
-    return os.listdir(folder) if os.access(folder, os.R_OK) else []
+def _signature(entry: Document | Container) -> int:
+    if isinstance(entry, Document) and entry.path and not entry.problem:
+        with suppress(OSError):
+            return signature(os.stat(entry.path), _manner(entry))
+    return 0

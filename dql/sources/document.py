@@ -39,6 +39,13 @@ class Document(NamedTuple):
         """About how many bytes there are to parse."""
         return self.size * USUAL_RATIO if self.codings else self.size
 
+    def carried(self) -> Document:
+        """With its bytes in place of its path, which only this machine has."""
+        if self.path is None or self.problem:
+            return self
+        with open(self.path, "rb") as file:
+            return self._replace(path=None, data=file.read())
+
     @property
     def progress(self) -> int:
         """How much of its set's size it stands for."""

@@ -5,102 +5,156 @@ from __future__ import annotations
 import fnmatch
 import os
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable
 from typing import NamedTuple
 
+from dql.sources import manifest
 from dql.sources.document import os_cause
+from dql.sources.measure import signature, tick_after
 from dql.sources.signatures import extension_of, names_an_asset
 
+PLAIN_ENDINGS = (".html", ".htm")
+
 _WILDCARD = re.compile(r"[*?\[]")
+_WORTH_REMEMBERING = 5000
 
 
 class Found(NamedTuple):
-    """A file, or a folder that could not be listed."""
+    """A file that needs a closer look, or a folder that could not be listed."""
 
-    path: str  # Spelt as the pattern spells it.
+    path: str  # Below the search's folder.
     real: str
-    size: int = 0
     linked: bool = False
     problem: str | None = None
+
+
+class Listing(NamedTuple):
+    plain: list[str]  # Ordinary pages, as sorted paths below the search's folder. Most sets have little else.
+    others: list[Found]
+    passed_over: set[str]
 
 
 class Search:
     """One pattern's walk. `start` is where a relative pattern starts."""
 
+    # The last big walk, with a signature of each folder in it: while those hold, so does the listing.
+    _last: tuple[object, dict[str, int], Listing] | None = None
+
     def __init__(self, pattern: str, start: str) -> None:
         self.start = start
-        self.passed_over: set[str] = set()
         literal = os.path.lexists(os.path.join(start, pattern)) or not _WILDCARD.search(pattern)
         parts = re.split(f"[/{re.escape(os.sep)}]", pattern)
         fixed = len(parts) if literal else next(n for n, part in enumerate(parts) if _WILDCARD.search(part))
         # The part before any wildcard, which is also what BASE stands for.
         self.folder = "/".join([*parts[:fixed], ""]) if not literal else pattern
+        self.real_folder = os.path.realpath(os.path.join(start, self.folder))
         self._parts = [part for part in parts[fixed:] if part] or ["**"]
         if self._parts[-1] == "**" or (fixed < len(parts) and not parts[-1]):
             self._parts.append("*")
+        self._fits = list(map(_matcher, self._parts))
         # Someone who writes *.txt means those files.
         self._wanted = extension_of(self._parts[-1])
-        self._visited: set[tuple[str, int]] = set()
+        self._listing = Listing([], [], set())
+        self._folders: dict[str, int] = {}
+        self._is_settled = True  # Whether those folders' signatures can vouch for the listing later.
 
-    def files(self) -> list[Found]:
-        real = os.path.realpath(os.path.join(self.start, self.folder))
-        found: list[Found] = []
-        pending = [(self.folder, real, 0)]
-        linked: list[tuple[str, str, int]] = []
+    def files(self) -> Listing:
+        key = (self.real_folder, self._parts)
+        if (last := Search._last) and last[0] == key and _unchanged(last[1]):
+            return last[2]
+        visited = set()
+        pending = [("", self.real_folder, 0, False)]
+        linked: list[tuple[str, str, int, bool]] = []
         # Links wait until the real folders are done, so that a file gets its real name.
         while pending or linked:
-            folder, real, level = (pending or linked).pop()
-            for entry, next_level in self._entries(folder, real, level, found):
-                path = os.path.join(folder, entry.name)
-                if next_level is None:
-                    found += self._file(entry, path)
-                elif entry.is_symlink():
-                    linked.append((path, os.path.realpath(entry.path), next_level))
-                else:
-                    pending.append((path, entry.path, next_level))
-        return found
+            below, real, level, is_linked = (pending or linked).pop()
+            if (real, level) not in visited:
+                visited.add((real, level))
+                for name, next_level, is_link in self._visit(below, real, level, is_linked):
+                    path = os.path.join(real, name)
+                    step = (
+                        f"{below}{name}/",
+                        os.path.realpath(path) if is_link else path,
+                        next_level,
+                        is_linked or is_link,
+                    )
+                    (linked if is_link else pending).append(step)
+        listing = self._listing._replace(
+            plain=sorted(dict.fromkeys(self._listing.plain) if self._parts.count("**") > 1 else self._listing.plain)
+        )
+        if self._is_settled and len(listing.plain) > _WORTH_REMEMBERING:
+            Search._last = (key, self._folders, listing)
+        return listing
 
-    def _entries(
-        self, folder: str, real: str, level: int, found: list[Found]
-    ) -> Iterator[tuple[os.DirEntry[str], int | None]]:
-        """Each entry that fits, with the pattern's next level for a folder and None for a file."""
-        if (real, level) in self._visited:
-            return
-        self._visited.add((real, level))
+    def _visit(self, below: str, real: str, level: int, is_linked: bool) -> list[tuple[str, int, bool]]:
+        """Take the folder's files. Returns the folders to go on to, with their level and whether each is a link."""
         try:
-            entries = sorted(os.scandir(real), key=lambda entry: entry.name, reverse=True)
-        except (FileNotFoundError, NotADirectoryError):
-            return
+            status = os.stat(real)
+            entries = list(os.scandir(real))
         except OSError as error:
-            found.append(Found(folder or ".", real, problem=os_cause(error)))
-            return
-        folders = {entry.name for entry in entries if _is_folder(entry)}
-        while self._parts[level] == "**":
-            yield from ((entry, level) for entry in entries if entry.name in folders and entry.name[0] != ".")
-            level += 1
-        part, last = self._parts[level], level == len(self._parts) - 1
-        fits = re.compile(("" if part[0] == "." else r"(?!\.)") + fnmatch.translate(part)).match
-        for entry in entries:
-            if (entry.name in folders) != last and fits(entry.name):
-                yield entry, None if last else level + 1
-
-    def _file(self, entry: os.DirEntry[str], path: str) -> list[Found]:
-        if names_an_asset(entry.name) and extension_of(entry.name) != self._wanted:
-            self.passed_over.add(entry.path)
+            self._is_settled = False
+            if not isinstance(error, FileNotFoundError | NotADirectoryError):
+                self._listing.others.append(Found(below, real, problem=os_cause(error)))
             return []
-        linked = entry.is_symlink()
-        real = os.path.realpath(entry.path) if linked else entry.path
-        try:
-            size = entry.stat().st_size
-        except OSError as error:
-            return [Found(path, real, 0, linked, os_cause(error))]
-        return [Found(path, real, size, linked)] if entry.is_file() else []
+        self._folders[real] = signature(status, 0)
+        self._is_settled &= tick_after(status.st_ctime_ns) < time.time()
+        files, folders, links = [], [], set()
+        for entry in entries:
+            if entry.is_file(follow_symlinks=False):
+                files.append(entry.name)
+            elif entry.is_symlink():
+                links.add(entry.name)
+                self._is_settled = False  # What it leads to can change behind the folder's back.
+                if os.path.isdir(entry.path):
+                    folders.append(entry.name)
+                elif os.path.isfile(entry.path) or not os.path.exists(entry.path):
+                    files.append(entry.name)
+            elif entry.is_dir():
+                folders.append(entry.name)
+        folders.sort(reverse=True)
+        onward = []
+        while self._parts[level] == "**":
+            onward += [(name, level, name in links) for name in folders if name[0] != "."]
+            level += 1
+        if level < len(self._parts) - 1:
+            return onward + [(name, level + 1, name in links) for name in self._fits[level](folders)]
+        self._take(self._fits[level](files), below, real, links, is_linked, manifest.NAME in files)
+        return onward
+
+    def _take(self, names: list[str], below: str, real: str, links: set[str], is_linked: bool, described: bool) -> None:
+        if not (is_linked or described) and below.isascii():
+            plain = [
+                below + name for name in names if name.endswith(PLAIN_ENDINGS) and name.isascii() and name not in links
+            ]
+            self._listing.plain.extend(plain)
+            if len(plain) == len(names):
+                return
+            taken = set(plain)
+            names = [name for name in names if below + name not in taken]
+        for name in names:
+            path = os.path.join(real, name)
+            if names_an_asset(name) and extension_of(name) != self._wanted:
+                self._listing.passed_over.add(path)
+            else:
+                is_link = name in links
+                self._listing.others.append(
+                    Found(below + name, os.path.realpath(path) if is_link else path, is_linked or is_link)
+                )
 
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
+def _matcher(part: str) -> Callable[[list[str]], list[str]]:
+    if re.fullmatch(r"\*[^*?\[]*", part):  # The usual patterns, at a third of the cost.
+        ending = part[1:]
+        return lambda names: [name for name in names if name[0] != "." and name.endswith(ending)]
+    fits = re.compile(("" if part[0] == "." else r"(?!\.)") + fnmatch.translate(part)).match
+    return lambda names: list(filter(fits, names))
+
+
+def _unchanged(folders: dict[str, int]) -> bool:
     try:
-        return entry.is_dir()
-    except OSError:  # A link that leads to itself; reading it reports that.
+        return all(signature(os.stat(folder), 0) == known for folder, known in folders.items())
+    except OSError:
         return False
 
 

@@ -21,6 +21,7 @@ from dql.sources.signatures import HEAD, is_archive_file
 from dql.sources.urls import is_http, public
 
 _USUAL_PAGE = 64 << 10  # A page's share of the progress bar, since its size is not known in advance.
+_PART, _PART_OBJECTS = 8 << 20, 64
 
 
 class _Wanted(NamedTuple):
@@ -49,6 +50,19 @@ class Remote(Container):
     @property
     def identity(self) -> str:
         return repr(([(each.name, each.kind) for each, _ in self._wanted], self._addresses and self._addresses("")))
+
+    def portable(self) -> list[Container]:
+        """Web pages are fetched here, where the limits for each host hold. Objects go in parts of a useful size."""
+        if any(isinstance(each.source, str) for each in self._wanted):
+            return []
+        parts: list[Remote] = []
+        for wanted in self._wanted:
+            if not parts or parts[-1].size > _PART or len(parts[-1]._wanted) >= _PART_OBJECTS:
+                parts.append(part := Remote((), Network(self._network.limits), set(), self._addresses))
+                part.name = wanted.document.name
+            parts[-1]._wanted.append(wanted)
+            parts[-1].size += wanted.document.progress
+        return [*parts]
 
     def documents(self, passed_over: Counter[str]) -> Iterator[Document]:
         for document, pending in looking_ahead((each.document, self._start(each)) for each in self._wanted):

@@ -84,5 +84,5 @@ def test_a_missing_driver_is_named(bucket, monkeypatch):
     with pytest.raises(dql.QueryError, match="no way to read htps://"):
         dql.query("SELECT {h1} FROM htps://pages")
     monkeypatch.setitem(sys.modules, "fsspec", None)
-    with pytest.raises(dql.QueryError, match=r"html-dql\[s3\]"):
+    with pytest.raises(dql.QueryError, match=r"s3 extra"):
         dql.query("SELECT {h1} FROM s3://pages")

@@ -6,6 +6,7 @@ import io
 import os
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from dql.sources.archives.member import Member
@@ -41,11 +42,14 @@ class Archive(Container):
     ) -> Archive:
         """The archive in a local file, to be shown as `name`."""
         size = os.path.getsize(path) if os.path.exists(path) else 0
-        return cls(name, size, lambda: open(path, "rb"), limits, kind, address)
+        return cls(name, size, partial(_opened, path), limits, kind, address)
 
     @property
     def identity(self) -> Hashable:
         return self.name, self._kind, self._address and self._address("")
+
+    def portable(self) -> list[Container]:
+        return [self] if isinstance(self._opener, partial) else []  # A pipe's copy is this process's own.
 
     def documents(self, passed_over: Counter[str]) -> Iterator[Document]:
         try:
@@ -130,3 +134,7 @@ class Archive(Container):
             data = read_whole(stream, self._limits)
             url = self._address(member.path) if self._address else None
             yield Document(name, len(data), data=data, url=url, codings=codings_named(parts[-1]))
+
+
+def _opened(path: str) -> io.BufferedReader[Any]:
+    return open(path, "rb")

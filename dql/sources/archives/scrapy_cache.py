@@ -40,6 +40,9 @@ class ScrapyCache(Container):
     def identity(self) -> Hashable:
         return self.name, self._kind, tuple(self._folders)
 
+    def portable(self) -> list[Container]:
+        return [self]
+
     def documents(self, passed_over: Counter[str]) -> Iterator[Document]:
         return named(map(self._entry, self._folders), self.name, self._kind, passed_over)
 

@@ -1,0 +1,57 @@
+"""What a set of documents passed over, for the notes."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+from dql.language.errors import plural
+from dql.sources.container import Container
+from dql.sources.document import Document
+
+_COUNTED_AS = {"other type": "of another type", "no body": "with no body"}
+
+
+class Leftovers:
+    def __init__(self) -> None:
+        self.files: set[str] = set()
+        self.entries: Counter[str] = Counter()  # In containers, by reason.
+        self.empty: list[str] = []  # The containers that held no documents.
+
+    def restart(self) -> None:
+        self.entries, self.empty = Counter(), []
+
+    def expand(self, container: Container, place: int) -> Iterator[Document]:
+        is_empty = True
+        for document in container.documents(self.entries):
+            is_empty = False
+            yield document._replace(place=place)
+        if is_empty:
+            self.empty.append(container.name)
+
+    def merge(self, other: Leftovers) -> None:
+        self.entries += other.entries
+        self.empty += other.empty
+
+    def notes(self) -> list[str]:
+        return ([f"passed over {describe_files(self.files)}"] if self.files else []) + self.of_containers()
+
+    def of_containers(self) -> list[str]:
+        notes = []
+        if self.entries:
+            reasons = ", ".join(
+                f"{number:,} {_COUNTED_AS[reason]}" if reason in _COUNTED_AS else plural(number, reason)
+                for reason, number in self.entries.most_common()
+            )
+            notes.append(f"passed over {plural(self.entries.total(), 'archive entry', 'archive entries')} ({reasons})")
+        if self.empty:
+            more = f" and {len(self.empty) - 3:,} more" if len(self.empty) > 3 else ""
+            notes.append(f"no documents in {', '.join(self.empty[:3])}{more}")
+        return notes
+
+
+def describe_files(skipped: set[str]) -> str:
+    kinds = Counter(os.path.splitext(path.partition("?")[0])[1].lower() for path in sorted(skipped))
+    listed = ", ".join(kind for kind, _ in kinds.most_common(4)) + (", …" if len(kinds) > 4 else "")
+    return f"{plural(len(skipped), 'file that is no document', 'files that are no documents')} ({listed})"

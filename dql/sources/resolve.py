@@ -1,0 +1,174 @@
+"""Resolves what FROM names into a corpus."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from itertools import groupby
+
+from dql.language.errors import NoDocuments, QueryError, nearest
+from dql.language.syntax import Documents, Location
+from dql.sources.archives.archive import Archive
+from dql.sources.archives.scrapy_cache import ScrapyCache, is_cache_file
+from dql.sources.compression import codings_named
+from dql.sources.container import Container
+from dql.sources.corpus import Base, Corpus, Entry, Origin, Shelf
+from dql.sources.document import Document, Limits, os_cause
+from dql.sources.files import Found, Listing, Search, display_name
+from dql.sources.leftovers import Leftovers, describe_files
+from dql.sources.manifest import Manifests
+from dql.sources.network import Network
+from dql.sources.pipes import Pipes, Spool
+from dql.sources.signatures import is_archive_file
+from dql.sources.urls import is_url
+
+
+def resolve(
+    documents: Documents, folder: str, base: Base | None, pipes: Pipes, limits: Limits, network: Network | None = None
+) -> Corpus:
+    """The documents in order, each once. Relative paths start at `folder`."""
+    if not documents.locations:
+        raise NoDocuments("the list of documents is empty", documents.span)
+    found = _Resolver(folder, base, pipes, network or Network(limits))
+    for remote, run in groupby(documents.locations, lambda location: is_url(location.text)):
+        if remote:
+            found.add_urls(run)
+        else:
+            for location in run:
+                found.add(location)
+    found.leftovers.files -= found.seen.keys()
+    spelling = "\0".join(location.text for location in documents.locations)
+    origin = Origin(documents.span, spelling, found.folders, len(found.names))
+    return Corpus(found.names, found.entries, origin, found.leftovers)
+
+
+class _Resolver:
+    def __init__(self, folder: str, base: Base | None, pipes: Pipes, network: Network) -> None:
+        self._folder, self._base, self._pipes, self._network = folder, base, pipes, network
+        self._limits = network.limits
+        self._manifests = Manifests()
+        self._urls: set[str] = set()
+        self._unseen: list[tuple[Shelf, list[str]]] = []  # Pages that join `seen` only if another location follows.
+        self.seen: dict[str, Entry] = {}  # By real path.
+        self.names: list[str] = []
+        self.entries: list[Entry] = []
+        self.folders: list[str] = []
+        self.leftovers = Leftovers()
+
+    def add(self, location: Location) -> None:
+        while self._unseen:
+            shelf, paths = self._unseen.pop()
+            self.seen |= dict.fromkeys((os.path.join(shelf.real_folder, path) for path in paths), shelf)
+        start = self._folder if location.from_script else ""
+        pattern = location.text
+        if not os.path.lexists(os.path.join(start, pattern)):
+            pattern = os.path.expanduser(pattern)
+        path = os.path.join(start, pattern)
+        if not pattern or "\0" in pattern:
+            raise QueryError("this is no path", location.span, "the working folder is .")
+        if pattern == "-" or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)):
+            return self._add_pipe(location, "-" if pattern == "-" else path)
+        if os.path.isfile(path):
+            folder, name = os.path.split(pattern)
+            return self._add_files(location, Listing([], [Found(name, os.path.realpath(path))], set()), start, folder)
+        search = Search(pattern, start)
+        listing = search.files()
+        if not listing.plain and not listing.others:
+            raise _nothing_found(location, search, listing)
+        self.leftovers.files |= listing.passed_over
+        return self._add_files(location, listing, start, search.folder)
+
+    def add_urls(self, locations: Iterator[Location]) -> None:
+        from dql.sources.remote import Remote
+
+        remote = Remote(locations, self._network, self._urls, self._addresses)
+        if remote.name:  # Or the set has them all already.
+            self._append(remote.identity, remote)
+        self.leftovers.files |= remote.passed_over
+
+    def _append(self, key: str, entry: Document | Container) -> None:
+        if key not in self.seen:
+            self.seen[key] = entry
+            self.names.append(entry.name)
+            self.entries.append(entry)
+
+    def _add_pipe(self, location: Location, path: str) -> None:
+        try:
+            given = self._pipes.read(path, self._limits)
+        except OSError as error:
+            return self._append(path, Document(location.text, problem=os_cause(error)))
+        if isinstance(given, Spool):
+            archive = Archive(location.text, given.size, given.open, self._limits, location.kind, self._addresses)
+            return self._append(path, archive)
+        url = self._base and self._base.url
+        return self._append(path, Document(location.text, len(given), data=given, url=url, kind=location.kind))
+
+    def _add_files(self, location: Location, listing: Listing, start: str, written: str) -> None:
+        self.folders.append(folder := os.path.abspath(os.path.join(start, written)))
+        prefix = display_name(os.path.join(written, "x"))[:-1]
+        shelf = Shelf(prefix, folder, os.path.realpath(os.path.join(start, written)), location.kind, self._base)
+        plain = listing.plain
+        if self.seen:
+            plain = [path for path in plain if os.path.join(shelf.real_folder, path) not in self.seen]
+        self._unseen.append((shelf, plain))
+        unlinked = {file.real for file in listing.others if not file.linked}
+        done = 0
+        for file in [*sorted(listing.others), None]:
+            before = bisect_left(plain, file.path) if file else len(plain)
+            self.names += [prefix + path for path in plain[done:before]] if prefix else plain[done:before]
+            self.entries += [shelf] * (before - done)
+            done = before
+            if file and not (file.linked and (file.real in unlinked or _has(plain, file.real, shelf.real_folder))):
+                self._add_file(location, file, os.path.join(written, file.path), folder)
+
+    def _add_file(self, location: Location, file: Found, written: str, folder: str) -> None:
+        name, size, problem = display_name(written), 0, file.problem
+        try:
+            size = os.path.getsize(file.real)
+        except OSError as error:
+            problem = problem or os_cause(error)
+        last = name.rpartition("/")[2]
+        if is_cache_file(file.real):
+            real, shown = (os.path.normpath(os.path.join(path, "../../..")) for path in (file.real, written))
+            self._append(real, ScrapyCache(display_name(shown), self._limits, location.kind))
+            if file.real not in self.seen and isinstance(cache := self.seen[real], ScrapyCache):
+                self.seen[file.real] = cache
+                cache.add(file.real, size)
+        elif not problem and is_archive_file(last, file.real):
+            self._append(file.real, Archive.at(file.real, name, self._limits, location.kind, self._addresses))
+        else:
+            url = self._base and self._base.address(os.path.join(folder, file.path), folder)
+            page = Document(
+                name, size, file.real, url=url, kind=location.kind, problem=problem, codings=codings_named(last)
+            )
+            self._append(file.real, self._manifests.describe(page))
+
+    @property
+    def _addresses(self) -> Callable[[str], str] | None:
+        """For a zip or tar, BASE stands for its top."""
+        return self._base.address_below if self._base else None
+
+
+def _has(paths: list[str], real: str, real_folder: str) -> bool:
+    below = os.path.relpath(real, real_folder)
+    return paths[(place := bisect_left(paths, below)) : place + 1] == [below]
+
+
+def _nothing_found(location: Location, search: Search, listing: Listing) -> NoDocuments:
+    hints = []
+    folder = os.path.join(search.start, search.folder).rstrip("/") or "."
+    if listing.passed_over:
+        hints.append(f"it holds only {describe_files(listing.passed_over)}; to read one anyway, name it")
+    elif not os.path.exists(folder):
+        parent, name = os.path.split(folder)
+        hints.append(f"there is no {os.path.abspath(folder)}")
+        if os.path.isdir(parent or ".") and (guess := nearest(name, _names_in(parent or "."))):
+            hints.append(f"did you mean {location.text.replace(name, guess)}?")
+    elif "**" not in location.text and any(Search(search.folder or ".", search.start).files()[:2]):
+        hints.append(f"for every document below that folder, try: {search.folder or '.'}")
+    return NoDocuments(f"no documents in {location.text}", location.span, *hints)
+
+
+def _names_in(folder: str) -> list[str]:
+    return os.listdir(folder) if os.access(folder, os.R_OK) else []
