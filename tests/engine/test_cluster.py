@@ -55,7 +55,7 @@ def cluster(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def root(site):
     crawl = b"".join(response(f"<p>w{n}".encode(), url=f"https://example.com/{n}") for n in range(5))
-    archives = {"p/crawl.warc": crawl + record("revisit", b""), "p/site.zip": zipped({"z.html": b"<p>z", "a.css": b""})}
+    archives = {"p/crawl.warc": crawl + record(b"", kind="revisit"), "p/site.zip": zipped({"z.html": b"<p>z", "a.css": b""})}
     return site({f"p/{n:03}.html": f"<p>{n}" * (n % 3) for n in range(200)} | archives | {"plugin.py": PLUGIN})
 
 
