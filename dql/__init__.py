@@ -8,8 +8,13 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from dql.api.engines import Differences as Differences
     from dql.api.engines import compare_engines as compare_engines
+    from dql.api.explorer import Explorer as Explorer
+    from dql.api.explorer import functions as functions
     from dql.api.files import assertions_in as assertions_in
     from dql.api.files import read_script as read_script
+    from dql.api.origin import Origin as Origin
+    from dql.api.origin import Sighting as Sighting
+    from dql.api.origin import TracedStream as TracedStream
     from dql.api.reference import Entry as Entry
     from dql.api.reference import reference as reference
     from dql.api.report import CheckFailed as CheckFailed
@@ -19,6 +24,7 @@ if TYPE_CHECKING:
     from dql.api.session import connect as connect
     from dql.api.session import query as query
     from dql.api.survey import Survey as Survey
+    from dql.api.workspace import Scope as Scope
     from dql.checks.outcome import Failure as Failure
     from dql.checks.outcome import Outcome as Outcome
     from dql.engine.dispatch import Progress as Progress
@@ -46,6 +52,9 @@ if TYPE_CHECKING:
 # Names load on first use: `dql --help` and worker processes need few of them.
 _EXPORTS = {
     "dql.api.engines": "Differences compare_engines",
+    "dql.api.explorer": "Explorer functions",
+    "dql.api.origin": "Origin Sighting TracedStream",
+    "dql.api.workspace": "Scope",
     "dql.api.reference": "Entry reference",
     "dql.api.files": "assertions_in read_script",
     "dql.api.report": "CheckFailed Report",

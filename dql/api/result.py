@@ -30,6 +30,7 @@ class Result:
         self.types: list[str] = stream.types
         self._count_column = stream.count_column
         self._is_prose = stream.is_prose
+        self._implied_doc = stream.implied_doc
         with reported_at(None):
             parts = [Table.from_arrow(batch) for batch in stream.batches]
         batches = [batch for part in parts for batch in part.to_batches()]
@@ -40,7 +41,7 @@ class Result:
     @cached_property
     def rows(self) -> list[tuple[Any, ...]]:
         with _converting:
-            return list(self._stream())
+            return list(self.stream())
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return iter(self.rows)
@@ -75,14 +76,14 @@ class Result:
         text = io.StringIO()
         with _converting:
             if self.columns:
-                write_table(self._stream(_SHOWN_ROWS), Screen(text))
+                write_table(self.stream(_SHOWN_ROWS), Screen(text))
         return text.getvalue() + "\n".join(self._remarks())
 
     def _repr_html_(self) -> str:
         from dql.output.notebook import html_table
 
         with _converting:
-            return html_table(self._stream(_SHOWN_ROWS), self._remarks())
+            return html_table(self.stream(_SHOWN_ROWS), self._remarks())
 
     def _remarks(self) -> list[str]:
         size = f"{len(self):,} row{'s' * (len(self) != 1)}" + f", the first {_SHOWN_ROWS} shown" * (
@@ -103,9 +104,11 @@ class Result:
         ]
         return _scratch().connection.from_arrow(self._rows_table()).project(", ".join(columns))
 
-    def _stream(self, limit: int | None = None) -> Stream:
+    def stream(self, limit: int | None = None) -> Stream:
+        """The rows again, for a writer."""
         stream = Stream(self.columns, self.types)
         stream.count_column, stream.is_prose = self._count_column, self._is_prose
+        stream.implied_doc = self._implied_doc
         if self.columns:
             stream.batches = [self._relation() if limit is None else self._relation().limit(limit)]
         return stream

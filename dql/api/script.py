@@ -43,6 +43,7 @@ class Manner(NamedTuple):
     tree: bool = False
     keep_last: bool = True
     hints: bool = False
+    traced: bool = False
     apart: bool = False  # Each script starts from the session's defaults and tables, and leaves them as they were.
     diagnosed: int | None = None
     for_report: bool = False
@@ -127,6 +128,11 @@ class Run:
             from dql.checks.judge import why_no_matches
 
             runner.on_no_matches = lambda names: why_no_matches(select, runner, names)
+        if self._manner.traced:
+            from dql.api.origin import Origin
+
+            folder = self._folder
+            return lambda: Origin(select, folder, workspace.scope, plan, runner).stream(self._manner.tree)
         return lambda: with_branches(select, plan, runner) if self._manner.tree else runner.stream(plan)
 
     def _explain(self, statement: syntax.Select | syntax.Assert) -> Step:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, Self
 
+from dql.api.explorer import Explorer
 from dql.api.result import Result
 from dql.api.script import Manner, Run, Script
 from dql.api.workspace import Workspace
@@ -94,14 +95,22 @@ class Session:
         tree: bool = False,
         keep_last: bool = True,
         hints: bool = False,
+        traced: bool = False,
     ) -> Generator[Stream, None, None]:
         """Run statements, giving each one's rows as they come. Read one stream before asking for the next.
 
         `path` is the file that the text came from, where its relative paths start. `tree` asks for
         `Stream.branches`. Without `keep_last`, a result becomes the table `_` only if this text needs it.
-        With `hints`, a selector that matches nowhere gets a note on why.
+        With `hints`, a selector that matches nowhere gets a note on why. With `traced`, a SELECT gives a
+        `TracedStream`.
         """
-        return self._run([Script.parse(text, parameters or {}, path)], parameters or {}, Manner(tree, keep_last, hints))
+        manner = Manner(tree, keep_last, hints, traced)
+        return self._run([Script.parse(text, parameters or {}, path)], parameters or {}, manner)
+
+    @property
+    def explorer(self) -> Explorer:
+        """The current documents, engine and tables, for an interactive front end."""
+        return Explorer(self._workspace)
 
     def check(self, assertions: str | Path | type[View], /, **parameters: Any) -> Report:
         """Judge the assertions in a text, in a file or folder given as a `pathlib.Path`, or of a View."""

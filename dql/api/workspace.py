@@ -24,6 +24,15 @@ class Defaults(NamedTuple):
     base: Base | None = None
 
 
+class Scope(NamedTuple):
+    """The defaults of a statement, from USE and from the session's options."""
+
+    documents: syntax.Documents | None
+    folder: str  # Where their relative paths start.
+    engine: str
+    base: str | None
+
+
 class Workspace:
     """What a session keeps from one script to the next."""
 
@@ -54,6 +63,12 @@ class Workspace:
         if (documents := self.documents or defaults.documents) is None:
             raise Error("there are no documents yet", None, "USE ./pages sets them")
         return lambda: Corpus(documents, defaults.folder, defaults.base, self.pipes, self.loading.limits)
+
+    @property
+    def scope(self) -> Scope:
+        used = self.defaults
+        engine = self.engine or used.engine or "browser"
+        return Scope(self.documents or used.documents, used.folder, engine, used.base.url if used.base else None)
 
     def close(self) -> None:
         self.dispatcher.close()

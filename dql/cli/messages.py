@@ -1,4 +1,4 @@
-"""Errors and notes, on standard error."""
+"""What a command says beside its results, and what it does when no one reads those."""
 
 from __future__ import annotations
 
@@ -7,15 +7,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from dql.language.errors import Error, printable
-
-
-def error(problem: Error) -> None:
-    _say("error", "red", str(problem))
-
-
-def note(text: str) -> None:
-    _say("note", "yellow", printable(text))
+from dql.output.messages import error as error
+from dql.output.messages import note as note
 
 
 @contextmanager
@@ -31,10 +24,3 @@ def despite_closed_pipe() -> Iterator[None]:
 def abandon_output() -> None:
     """Or Python would try again to flush standard output as it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-
-
-def _say(label: str, style: str, text: str) -> None:
-    from dql.output.screen import Screen
-
-    screen = Screen(sys.stderr)
-    screen.print(f"{screen.styled(label + ':', style)} {text}")

@@ -53,10 +53,12 @@ def query(
       dql -q "SELECT {h2} AS title, {a}@href FROM ./feed WHERE article" -o posts.csv
       dql script.dql
 
-    With neither SCRIPT nor -q, the statements are read from standard input.
+    With neither SCRIPT nor -q, a shell opens, or the statements are read from a pipe.
 
     Exit status: 0 fine, 1 an assertion failed, 2 an error or an unreadable document, 130 interrupted.
     """
+    if script is None and not statements and sys.stdin.isatty():
+        return _repl(format_ or "table", output, exact, options)
     from dql.output.writer import Writer
 
     text = _statements(script, statements)
@@ -98,13 +100,21 @@ def query(
     return status
 
 
+def _repl(format_: str, output: str | None, exact: bool, options: dict[str, Any]) -> int:
+    if output or format_ == "parquet":
+        raise click.UsageError("to write a file, give statements with -q or a script, or use .once in the shell")
+    from dql.repl.loop import interact
+
+    parameters = options.pop("parameters")
+    with open_session(options) as session:
+        return interact(session, parameters, format_, exact)
+
+
 def _statements(script: str | None, statements: tuple[str, ...]) -> str:
     if statements and script:
         raise click.UsageError(f"give -q or a script, not both; to read pages from {script}, put --from before it")
     if statements:
         return "\n;".join(statements)
-    if script is None and sys.stdin.isatty():
-        raise click.UsageError("give statements with -q, or a script")
     if script in (None, "-"):
         return sys.stdin.buffer.read().decode("utf-8", "surrogateescape")
     return dql.read_script(str(script))

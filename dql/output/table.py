@@ -16,7 +16,7 @@ _NARROWEST = 6
 _SPREAD_ENTRIES = 8
 
 
-def write_table(stream: Stream, screen: Screen) -> str:
+def write_table(stream: Stream, screen: Screen, numbered: bool = False) -> str:
     """Returns a line that sums the result up."""
     if stream.is_prose:
         for (text,) in stream:
@@ -29,14 +29,26 @@ def write_table(stream: Stream, screen: Screen) -> str:
         for batch in text_batches(stream)
         for row in batch
     ]
-    headings = [shown(name, width) for name in stream.columns]
+    numbers = [is_number_type(type_) for type_ in stream.types]
+    if numbered:
+        write_grid(["#", *stream.columns], [True, *numbers], [[str(n), *row] for n, row in enumerate(rows, 1)], screen)
+    else:
+        write_grid(stream.columns, numbers, rows, screen)
+    if stream.count_column is None or not rows:
+        return plural(len(rows), "row")
+    return spread(Counter(int(row[stream.count_column] or 0) for row in rows))
+
+
+def write_grid(columns: list[str], numbers: list[bool], rows: list[list[str | None]], screen: Screen) -> None:
+    """The cells must be printable. `numbers` says which columns hold numbers."""
+    width = screen.width
+    headings = [shown(name, width) for name in columns]
     wanted = [
         max(cell_len(heading), max((4 if row[n] is None else cell_len(row[n] or "") for row in rows), default=0))
         for n, heading in enumerate(headings)
     ]
-    numbers = [is_number_type(type_) for type_ in stream.types]
     widths = _fitted(wanted, numbers, width - 3 * len(wanted) - 1)
-    clippers = [clip_middle if name == "doc" else clip for name in stream.columns]
+    clippers = [clip_middle if name == "doc" else clip for name in columns]
     bar = screen.styled("│", "dim")
 
     def cell(text: str | None, n: int, style: str | None) -> str:
@@ -58,9 +70,6 @@ def write_table(stream: Stream, screen: Screen) -> str:
     for row in rows:
         line(row)
     rule(*"└┴┘")
-    if stream.count_column is None or not rows:
-        return plural(len(rows), "row")
-    return spread(Counter(int(row[stream.count_column] or 0) for row in rows))
 
 
 def spread(documents_by_count: Counter[int]) -> str:

@@ -1,0 +1,169 @@
+"""Where a result came from: its query, and the node behind each row."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from dql.api.workspace import Scope
+from dql.dom.describe import start_tag
+from dql.dom.page import Page
+from dql.engine.branches import with_branches
+from dql.engine.database import quoted
+from dql.engine.plan import Plan
+from dql.engine.runner import Runner
+from dql.engine.stream import Stream
+from dql.language.css import Selectors
+from dql.language.errors import Error, clipped, plural
+from dql.language.syntax import Call, Item, Select, built_in
+from dql.selectors.compile import compile_selectors
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation as Relation
+
+_LINES_BEFORE, _LINES_AFTER = 3, 6
+_LINE_LENGTH = 2000
+
+
+class Sighting(NamedTuple):
+    """A node in its page's source."""
+
+    doc: str
+    node: str  # Its start tag.
+    text: str
+    line: int | None  # None if the parser implied it. The source is then that of the nearest written node.
+    source: list[tuple[int, str]]  # Numbered lines. Very long ones are cut down to the part round the node.
+    marked: tuple[int, int]  # The line's number, and the node's offset in that line as given.
+
+
+class Origin:
+    def __init__(self, select: Select, folder: str, scope: Scope, plan: Plan, runner: Runner) -> None:
+        self.select = select
+        self.folder = folder  # Where the relative paths of its own FROM start.
+        self.scope = scope
+        self._plan = plan
+        self._runner = runner
+        self._began = time.time()
+        self._places: list[Any] = []  # An Arrow table a batch: each row's document, and which match it is there.
+
+    def stream(self, tree: bool) -> TracedStream:
+        plan, runner = self._plan, self._runner
+        placed = None if tree or plan.grouping == "corpus" else runner.plan(self._with_places())
+        inner = with_branches(self.select, plan, runner) if tree else runner.stream(placed or plan)
+        stream = TracedStream()
+        vars(stream).update(vars(inner), origin=self)
+        if placed:
+            stream.columns, stream.types = list(plan.columns), list(plan.types)
+            stream.implied_doc, stream.count_column = plan.implied_doc, plan.count_column
+            stream.batches = self._without_places(inner.batches, placed)
+        return stream
+
+    def sightings(self, rows: Iterable[int]) -> list[Sighting]:
+        """Rows count from 1. One that sums up several matches stands for the first of them."""
+        places = [self._place(row) for row in rows]
+        names = {doc for doc, _ in places}
+        self._refuse_changed(names)
+        look = partial(_sight, self.select.selectors, places)
+        found = {place: each for _, seen in self._runner.inspect(names, look, [self._plan]) for place, each in seen}
+        if lost := [place for place in places if place not in found]:
+            raise Error(f"there is no match to show in {lost[0][0]}")
+        return [found[place] for place in places]
+
+    def _with_places(self) -> Select:
+        """The places travel with the rows, as a second run might order them differently."""
+        span = self.select.span
+        items = [Item(span, built_in(span, "doc"), "#doc")]
+        if not self._plan.counts_only:
+            ordinal = built_in(span, "#ordinal")
+            first = ordinal if self._plan.grouping == "none" else Call(span, "min", (ordinal,))
+            items.append(Item(span, first, "#ordinal"))
+        return self.select.replace(items=(*self.select.items, *items))
+
+    def _without_places(self, batches: Iterable[Relation], placed: Plan) -> Iterator[Relation]:
+        from arro3.core import Table
+
+        # Selecting the document may have taken the implied column away.
+        shown = ", ".join(
+            quoted(name) if name in placed.columns else f'"#doc" AS {quoted(name)}' for name in self._plan.columns
+        )
+        places = '"#doc", ' + ("0" if self._plan.counts_only else '"#ordinal"')
+        try:
+            for batch in batches:
+                self._places.append(Table.from_arrow(batch.project(places)))
+                yield batch.project(shown)
+        finally:
+            getattr(batches, "close", lambda: None)()
+
+    def _place(self, row: int) -> tuple[str, int | None]:
+        if not self._places:
+            hint = "a tree, and a query with DISTINCT or a GROUP BY across documents, keep no nodes"
+            raise Error("these rows stand for no single node", None, hint)
+        index = row - 1
+        for table in self._places:
+            if 0 <= index < table.num_rows:
+                return table.column(0)[index].as_py(), table.column(1)[index].as_py()
+            index -= table.num_rows
+        size = plural(sum(table.num_rows for table in self._places), "row")
+        raise Error(f"there is no row {row}", None, f"the result has {size}")
+
+    def _refuse_changed(self, names: set[str]) -> None:
+        for document in self._runner.corpus.only(names):
+            path = document.path
+            if path and (not os.path.exists(path) or os.stat(path).st_ctime > self._began):
+                raise Error(f"{document.name} has changed since that query", None, "run it again")
+
+
+class TracedStream(Stream):
+    """A SELECT's rows. Once they are read, `origin` finds their nodes."""
+
+    origin: Origin
+
+
+def _sight(
+    selectors: Selectors | None, places: list[tuple[str, int | None]], page: Page
+) -> list[tuple[tuple[str, int], Sighting]]:
+    tree, name = page.tree, page.document.name
+    nodes = compile_selectors(selectors, tree.dialect).all(page, tree.document) if selectors else [tree.root]
+    ordinals = [n for doc, n in places if doc == name and n is not None and n < len(nodes)]
+    return [((name, n), _sighting(page, nodes[n])) for n in ordinals]
+
+
+def _sighting(page: Page, node: Any) -> Sighting:
+    tree = page.tree
+    nearby = [node, *tree.children(node), *tree.ancestors(node)]
+    written = next((each for each in nearby if tree.line(each)), node)
+    lines = re.split(r"\r\n?|\n", tree.source())
+    centre = min(tree.line(written) or 1, len(lines))
+    column = _column(page, written, lines[centre - 1])
+    cut = max(0, column - _LINE_LENGTH // 2)
+    source = [
+        (number, lines[number - 1][cut if number == centre else 0 :][:_LINE_LENGTH])
+        for number in range(max(1, centre - _LINES_BEFORE), min(len(lines), centre + _LINES_AFTER) + 1)
+    ]
+    text = clipped(page.text(node), _LINE_LENGTH)
+    return Sighting(page.document.name, start_tag(tree, node), text, tree.line(node), source, (centre, column - cut))
+
+
+def _column(page: Page, node: Any, line: str) -> int:
+    """Parsers give no column for text, and lxml none at all. Then it is found by counting its like on the line."""
+    tree = page.tree
+    tag = tree.tag(node)
+    if not tree.is_element(node):
+        start = (
+            min(_column(page, parent, line), len(line)) if _shares_line(page, parent := tree.parent(node), node) else 0
+        )
+        return max(start, line.find(tree.raw_text(node).strip().partition("\n")[0][:40], start))
+    if column := tree.column(node):
+        return column
+    alike = [each for each in tree.descendants() if tree.tag(each) == tag and _shares_line(page, each, node)]
+    markup = rf"<!--.*?-->|<({re.escape(tag)})(?![^\s/>])(?:(?<=<script).*?</script)?|<script\b.*?</script"
+    starts = [found.start() for found in re.finditer(markup, line, re.IGNORECASE) if found[1]]
+    return dict(zip(alike, starts, strict=False)).get(node, 0)
+
+
+def _shares_line(page: Page, other: Any, node: Any) -> bool:
+    return page.tree.is_element(other) and page.tree.line(other) == page.tree.line(node)

@@ -1,0 +1,1 @@
+"""The interactive shell: a front end over the public API."""

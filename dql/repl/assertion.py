@@ -1,0 +1,162 @@
+"""`.assert`: from a query's usual count to an assertion in a checks file."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+import dql
+from dql.language import css, syntax
+from dql.language.parser import parse_script
+from dql.output.chart import counts_of
+from dql.output.files import whole_file
+from dql.repl.tokens import Scanner, Token
+
+_RESERVED = {*"AND GROUP HAVING ORDER LIMIT ALLOW AT ELSE AS OR NOT IS IN LIKE FROM WHERE ASSERT USE".split()}
+
+
+def append_assertion(session: dql.Session, origin: dql.Origin, parameters: Mapping[str, str], path: str) -> str:
+    """Returns the text that was added."""
+    existing = _existing(path)
+    # The file's own parameters get their values only when it is checked.
+    statements = parse_script(existing, _AnyParameter(), path)
+    count, clauses = (_inlined(text, parameters) for text in _count_and_clauses(origin.select))
+    spread = _spread(session, f"{_use(origin, '.')} SELECT {count}{_from(origin, '.')}{clauses}", origin.scope.engine)
+    usual, documents = max(spread.items(), key=lambda pair: (pair[1], pair[0]))
+    permille = 1000 * documents // spread.total()
+    threshold = f" AT LEAST {permille / 10 or 100 * documents / spread.total() * 0.99:g}%" * (permille < 1000)
+    folder = os.path.dirname(path) or "."
+    use = _use(origin, folder)
+    uses = [each.span.text + ";" for each in statements if isinstance(each, syntax.Use)]
+    added = (
+        f"{use}\n" * (uses[-1:] != [use]) + f"ASSERT {count} = {usual}{_from(origin, folder)}{clauses}{threshold};\n"
+    )
+    gap = "\n" * (bool(existing) and not existing.endswith("\n"))
+    if not all(entry.is_finished for entry in Scanner(existing.removeprefix("\ufeff")).entries):
+        gap += ";\n"
+    text = existing + (gap + added).replace("\n", "\r\n" if "\r\n" in existing else "\n")
+    parse_script(text, _AnyParameter(), path)
+    with whole_file(path) as file:
+        file.write(text)
+    return added
+
+
+class _AnyParameter(defaultdict[str, str]):
+    def __init__(self) -> None:
+        super().__init__(lambda: "1")
+
+    def __contains__(self, _: object) -> bool:
+        return True
+
+
+def _existing(path: str) -> str:
+    if not path.lower().endswith(".dql"):
+        raise dql.Error(f"{path} is no checks file", None, "its name must end in .dql")
+    return Path(path).read_bytes().decode("utf-8", "surrogateescape") if os.path.exists(path) else ""
+
+
+def _spread(session: dql.Session, script: str, engine: str) -> Counter[int]:
+    """Count afresh, as the result may have been cut by LIMIT or HAVING, or have had no count at all."""
+    with session.explorer.aside(engine):
+        streams = session.stream(script, keep_last=False)
+        [result] = [dql.Result(stream) for stream in streams if stream.columns]
+    if result.errors:
+        raise result.errors[0]
+    if not result:
+        raise dql.Error("the last query leaves no documents to judge")
+    return Counter(counts_of(result.stream()))
+
+
+def _count_and_clauses(select: syntax.Select) -> tuple[str, str]:
+    counts = [item.expression for item in select.items if _is_count(item.expression, select)]
+    if not counts and not select.selectors:
+        raise dql.Error("the last query counts no matches", None, "run a selector, or a query with WHERE or COUNT {…}")
+    clauses = [each.span.text for each in select.filters]
+    if select.selectors:
+        written = select.selectors.span.text
+        needs_braces = any(
+            token.kind == "tag" and token.text.upper() in _RESERVED for token in Scanner("{" + written).tokens
+        )
+        clauses.append(f"WHERE {{{written}}}" if needs_braces else f"WHERE {written}")
+    if select.condition:
+        clauses.append(f"AND {_without_aliases(select.condition, select)}")
+    return _without_aliases(counts[0], select) if counts else "COUNT(*)", "".join(f" {each}" for each in clauses)
+
+
+def _is_count(expression: syntax.Expression, select: syntax.Select) -> bool:
+    match expression:
+        case syntax.Call(name="count"):
+            return True
+        case syntax.PageValue(hops=[syntax.Hop(quantifier="count"), *_]):
+            return not select.selectors
+    return False
+
+
+def _without_aliases(expression: syntax.Expression, select: syntax.Select) -> str:
+    """The assertion has no items, so an alias would be read as an attribute."""
+    items = {item.alias.lower(): item for item in select.items if item.alias and item.expression is not expression}
+    names = [node for node in expression.walk() if isinstance(node, syntax.Reference) and node.name.lower() in items]
+    text, start = expression.span.text, expression.span.start
+    for name in sorted(names, key=lambda node: -node.span.start):
+        item = items[name.name.lower()]
+        others = select.replace(items=tuple(each for each in select.items if each is not item))
+        meaning = _without_aliases(item.expression, others)
+        text = f"{text[: name.span.start - start]}({meaning}){text[name.span.end - start :]}"
+    return text
+
+
+def _inlined(text: str, parameters: Mapping[str, str]) -> str:
+    """The file must run with no --param."""
+    tokens = Scanner(f"SELECT {text}").tokens[2:]
+    marks = [token for token in tokens if token.kind != "space"]
+
+    def spelt(token: Token) -> str:
+        value = str(parameters[token.text[1:]])
+        if token.place == "attribute":
+            return css.string(value)
+        place = marks.index(token)
+        beside = "".join(each.text for each in marks[max(0, place - 2) : place + 2] if each.kind == "mark")
+        is_ranked = re.search("[<>]", beside) and "<>" not in beside and re.fullmatch(r"-?\d+(\.\d+)?", value)
+        return value if is_ranked else css.sql_string(value)
+
+    return "".join(spelt(token) if token.kind == "parameter" else token.text for token in tokens)
+
+
+def _use(origin: dql.Origin, folder: str) -> str:
+    """The documents go in USE, so that `dql check --from` can put others in their place."""
+    scope, own = origin.scope, origin.select.documents
+    documents, start = (own, origin.folder) if own and not scope.base else (scope.documents, scope.folder)
+    assert documents
+    engine = f" ENGINE {scope.engine}" * (scope.engine != "browser")
+    base = f" BASE {css.sql_string(scope.base)}" if scope.base else ""
+    return f"USE {_spelt(documents, start, folder)}{engine}{base};"
+
+
+def _from(origin: dql.Origin, folder: str) -> str:
+    """BASE belongs to the documents of USE, so beside it the query's own need a FROM."""
+    own = origin.select.documents
+    return f" FROM {_spelt(own, origin.folder, folder)}" if own and origin.scope.base else ""
+
+
+def _spelt(documents: syntax.Documents, start: str, folder: str) -> str:
+    places = []
+    for location in documents.locations:
+        path = _seen_from(folder, start if location.from_script else "", location.text)
+        path = path if re.fullmatch(r"[\w./~*?:-]+", path) else css.sql_string(path)
+        places.append(f"{location.kind.upper()}({path})" if location.kind else path)
+    return places[0] if len(places) == 1 else f"[{', '.join(places)}]"
+
+
+def _seen_from(folder: str, start: str, path: str) -> str:
+    if path == "-":
+        raise dql.Error("a checks file cannot name what was typed on standard input")
+    if os.path.isabs(os.path.expanduser(path)) or "://" in path:
+        return path
+    way = os.path.relpath(os.path.realpath(start or "."), os.path.realpath(folder))
+    if not os.path.lexists(os.path.join(start, path)):
+        way = glob.escape(way)
+    return f"{way if way.startswith('.') else './' + way}/{path.removeprefix('./')}"

@@ -1,0 +1,77 @@
+"""Keeps the survey of the current corpus loaded, without ever making the prompt wait."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Mapping
+
+import dql
+from dql.language.errors import plural
+
+_REFRESH_AFTER = 20  # Seconds. A refresh looks at every file, which is too much to do after every statement.
+
+
+class Surveyor:
+    def __init__(self, session: dql.Session) -> None:
+        self._session = session
+        self._scope: dql.Scope | None = None
+        self._loader: _Loader | None = None
+
+    @property
+    def names(self) -> Mapping[str, Mapping[str, float]]:
+        return self._loader.names if self._loader else {}
+
+    @property
+    def status(self) -> str:
+        return self._loader.status if self._loader else ""
+
+    def follow(self) -> None:
+        """Catch up with the session's documents and engine."""
+        if (scope := self._session.explorer.scope) != self._scope:
+            self.close()
+            self._scope = scope
+            self._loader = _Loader(self._session.survey()) if scope.documents else None
+        elif self._loader and self._loader.idle.is_set() and time.monotonic() > self._loader.ended + _REFRESH_AFTER:
+            self._loader.start()
+
+    def fresh(self) -> dql.Survey:
+        """Wait for a survey of the files as they are now. Ctrl-C ends the wait, and the load goes on."""
+        loader = self._loader = self._loader or _Loader(self._session.survey())
+        loader.idle.wait()
+        loader.start()
+        loader.idle.wait()
+        if loader.problem:
+            raise loader.problem
+        return loader.survey
+
+    def close(self) -> None:
+        loader, self._loader = self._loader, None
+        if loader:
+            loader.survey.close()
+
+
+class _Loader:
+    def __init__(self, survey: dql.Survey) -> None:
+        self.survey = survey
+        self.names: Mapping[str, Mapping[str, float]] = {}
+        self.status = "indexing…"
+        self.problem: Exception | None = None
+        self.ended = 0.0
+        self.idle = threading.Event()
+        self.start()
+
+    def start(self) -> None:
+        self.idle.clear()
+        threading.Thread(target=self._load, daemon=True).start()
+
+    def _load(self) -> None:
+        try:
+            self.survey.load()
+            self.names, self.problem = self.survey.names, None
+            self.status = plural(self.survey.documents, "document")
+        except Exception as problem:  # Printed here, it would tear the prompt.
+            self.problem, self.status = problem, "not indexed; .outline says why"
+        finally:
+            self.ended = time.monotonic()
+            self.idle.set()

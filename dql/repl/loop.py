@@ -1,0 +1,129 @@
+"""Read, run, print, and survive whatever goes wrong."""
+
+from __future__ import annotations
+
+import signal
+import sys
+import threading
+from collections.abc import Mapping
+from contextlib import closing, suppress
+
+import click
+
+import dql
+from dql.language.errors import nearest, printable
+from dql.output import messages
+from dql.output.screen import clip_middle
+from dql.repl.commands import COMMANDS, run_command
+from dql.repl.completion import Knowledge, Usage
+from dql.repl.display import Display
+from dql.repl.prompt import list_folder, make_prompt
+from dql.repl.shell import Shell
+from dql.repl.tokens import STATEMENTS, Entry, Scanner
+
+
+def interact(session: dql.Session, parameters: Mapping[str, str], mode: str, exact: bool) -> int:
+    """Returns the exit status. It takes over the process's signals."""
+    shell = Shell(session, parameters, Display(mode, exact))
+
+    def terminate(number: int, _: object) -> None:
+        shell.exit_status = 128 + number
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, terminate)
+    with closing(shell.surveyor):
+        _Loop(shell).run()
+    return shell.exit_status or 0
+
+
+class _Loop:
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._tables = dict(shell.session.explorer.tables())  # A --db that cannot be opened stops the shell here.
+        self._functions: list[dql.Entry] = []
+        self._function_loader = threading.Thread(target=lambda: self._functions.extend(dql.functions()))
+        self._prompt = make_prompt(self._knowledge, self._toolbar)
+
+    def run(self) -> None:
+        shell = self._shell
+        self._function_loader.start()
+        first_step = "Type a selector or a statement" if shell.session.explorer.scope.documents else "Try USE ./pages;"
+        shell.display.say(f"DQL {dql.__version__}. {first_step} or .help. Ctrl-D leaves.")
+        while shell.exit_status is None:
+            try:
+                self._catch_up()
+                draft, shell.draft = shell.draft, ""
+                self._run(self._prompt.prompt(default=draft))
+            except KeyboardInterrupt:
+                continue
+            except EOFError:
+                return
+
+    def _catch_up(self) -> None:
+        sys.stdout.flush()
+        with suppress(dql.Error):  # The next statement reports it better.
+            self._tables = dict(self._shell.session.explorer.tables())
+            self._shell.surveyor.follow()
+
+    def _run(self, text: str) -> None:
+        entries = Scanner(text, COMMANDS).entries
+        if any(entry.kind != "command" for entry in entries):
+            self._shell.last_typed = text
+        try:
+            for entry in entries:
+                if self._shell.exit_status is None:
+                    self._run_entry(entry)
+                    self._catch_up()
+        except KeyboardInterrupt:
+            print("\rcancelled", file=sys.stderr)
+        except dql.Error as error:
+            messages.error(error)
+        except click.ClickException as error:
+            messages.error(dql.Error(error.format_message()))
+        except (Exception, SystemExit) as error:
+            if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):  # As compiled libraries pass it on.
+                print("\rcancelled", file=sys.stderr)
+            else:
+                messages.error(dql.Error(f"{type(error).__name__}: {error}"))
+
+    def _run_entry(self, entry: Entry) -> None:
+        shell, (word, *others) = self._shell, entry.text.split()
+        if entry.kind == "command":
+            return run_command(shell, entry.text)
+        # The parser explains a misspelt statement better than the same words read as a selector.
+        is_misspelt = nearest(word, STATEMENTS, 0.75) and {"FROM", "WHERE"} & {each.upper() for each in others}
+        if entry.kind == "statement" or is_misspelt:
+            return shell.run(entry.text)
+        command = nearest(word, COMMANDS, 0.75) if word[0] == "." or word in ("help", "quit") else None
+        hints = [f"did you mean the command {command}?"] if command else []
+        if word in ("exit", ".exit"):
+            hints = [".quit or Ctrl-D leaves"]
+        if not shell.session.explorer.scope.documents:
+            raise dql.Error("a selector needs documents to match", None, *hints, "choose some first: USE ./pages;")
+        shell.try_selector(entry.text)
+        if hints and shell.result and not any(row[-1] for row in shell.result):
+            messages.note(hints[0])
+        return None
+
+    def _knowledge(self) -> Knowledge:
+        shell = self._shell
+        commands = {name: Usage(command.summary, command.takes) for name, command in COMMANDS.items()}
+        return Knowledge(
+            shell.surveyor.names,
+            dql.reference(),
+            self._functions,
+            self._tables,
+            list(shell.parameters),
+            commands,
+            list_folder,
+        )
+
+    def _toolbar(self) -> str:
+        shell, scope = self._shell, self._shell.session.explorer.scope
+        parts = [shell.surveyor.status, scope.engine, "" if shell.seconds is None else f"{shell.seconds:.2f} s"]
+        if shell.next_file:
+            parts.append(f"next result to {shell.next_file}")
+        rest = printable("".join(f" │ {part}" for part in parts if part))
+        corpus = ", ".join(each.text for each in scope.documents.locations) if scope.documents else "no corpus"
+        return " " + clip_middle(printable(corpus), max(12, shell.display.screen.width - len(rest) - 2)) + rest

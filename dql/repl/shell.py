@@ -1,0 +1,99 @@
+"""Runs statements and bare selectors, and remembers what the dot-commands need."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from functools import cached_property
+
+import dql
+from dql.language.errors import Source, Span, plural
+from dql.output import messages
+from dql.repl.background import Surveyor
+from dql.repl.display import Display
+from dql.repl.python import Console
+
+_COUNT_OF = "SELECT COUNT(*) WHERE "
+_OVERRULED = {"documents": "--from wins over USE", "engine": ".engine and --engine win over USE's ENGINE"}
+
+
+class Shell:
+    def __init__(self, session: dql.Session, parameters: Mapping[str, str], display: Display) -> None:
+        self.session = session
+        self.parameters = parameters
+        self.display = display
+        self.surveyor = Surveyor(session)
+        self.result: dql.Result | None = None
+        self.origin: dql.Origin | None = None  # Of that result, if a SELECT gave it.
+        self.seconds: float | None = None
+        self.is_timed = False
+        self.next_file: str | None = None
+        self.checks_file = "checks.dql"
+        self.last_typed = ""
+        self.draft = ""  # What the next prompt starts with.
+        self.exit_status: int | None = None
+        self._said: set[str] = set()
+
+    @cached_property
+    def console(self) -> Console:
+        return Console()
+
+    def run(self, text: str, path: str | None = None, as_spread: bool = False) -> None:
+        began, before = time.perf_counter(), (self.session.explorer.scope, self.session.explorer.overruled)
+        format_ = self.display.format_for(self.next_file) if self.next_file else self.display.mode
+        tree = format_ == "tree" and not as_spread
+        streams = self.session.stream(text, self.parameters, path=path, tree=tree, hints=True, traced=True)
+        with closing(streams):
+            for stream in streams:
+                self._take(stream, as_spread)
+                self._report(stream)
+        self.seconds = time.perf_counter() - began
+        if self.session.explorer.scope != before[0]:
+            self._said.clear()
+        for option in self.session.explorer.overruled if text[:3].upper() == "USE" else ():
+            messages.note(_OVERRULED[option])
+        if self.is_timed:
+            self.display.say(f"{self.seconds:.3f} s")
+
+    def try_selector(self, selector: str) -> None:
+        try:
+            self.run(_COUNT_OF + selector, as_spread=True)
+        except dql.Error as error:
+            if (span := error.span) and span.source.text == _COUNT_OF + selector:  # Show only what was typed.
+                start, end = (max(0, offset - len(_COUNT_OF)) for offset in (span.start, span.end))
+                error.span = Span(Source(selector, "selector"), start, end)
+            raise
+
+    def _take(self, stream: dql.Stream, as_spread: bool) -> None:
+        if stream.outcome:
+            dql.Report([stream.outcome]).write(sys.stdout, with_tally=False)
+        if not stream.columns:
+            return
+        path, self.next_file = self.next_file, None
+        result = dql.Result(stream) if stream.branches is None else None
+        if not stream.is_prose:
+            self.result, self.origin = result, stream.origin if isinstance(stream, dql.TracedStream) else None
+        if path:
+            self.display.save(saved := stream if result is None else result.stream(), path)
+            stream.notes += saved.notes * (saved is not stream)
+            self.display.say(f"wrote {'the tree' if result is None else plural(len(result), 'row')} to {path}")
+        elif result is None:
+            self.display.tree(stream)
+        elif as_spread and self.origin and stream.count_column is not None:
+            self.display.spread(result, self.origin)
+        else:
+            self.display.rows(result)
+
+    def _report(self, stream: dql.Stream) -> None:
+        sys.stdout.flush()
+        for note in dict.fromkeys(stream.notes):
+            if note not in self._said:
+                messages.note(note)
+            if note.startswith("passed over"):  # That is about the corpus, so once is enough.
+                self._said.add(note)
+        for error in stream.errors[:10]:
+            messages.error(error)
+        if unshown := stream.errors[10:]:
+            messages.note(f"{plural(len(unshown), 'more document')} could not be read")

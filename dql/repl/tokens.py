@@ -1,0 +1,150 @@
+"""A forgiving scanner for text that is still being typed.
+
+The parser stops at the first mistake. This never fails, and knows just enough of the grammar to say where input
+ends, what colour a word takes and what may come next.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+STATEMENTS = "SELECT ASSERT USE EXPLAIN CREATE SQL".split()
+OPERAND_STARTS = "DISTINCT ALL COUNT EXISTS CLOSEST PREVIOUS PAGE CASE WHEN CAST TRY_CAST NOT NULL TRUE FALSE".split()
+OPERATORS = "AS AND OR IS IN NOT LIKE ILIKE BETWEEN WHEN THEN ELSE END".split()
+_SELECTOR_ENDS = {*"AND GROUP HAVING ORDER LIMIT ALLOW AT ELSE AS".split()}
+_CLAUSES = {*STATEMENTS, *"FROM WITH WITHOUT WHERE GROUP HAVING ORDER LIMIT ENGINE BASE TABLE".split()}
+_KEYWORDS = {*_CLAUSES, *_SELECTOR_ENDS, *OPERAND_STARTS, *OPERATORS}
+_KEYWORDS |= {*"BY OFFSET ASC DESC NULLS EMPTY LEAST WARN REPLACE JOIN ON USING".split()}
+
+_NAME = r"(?:[-\w]|[^\x00-\x7f\s]|\\(?:[0-9a-fA-F]{1,6} ?|.|\Z))"
+_STRING = r"""(?P<string>'[^']*'|"[^"]*")|(?P<unclosed>['"][\s\S]*)"""
+_PARAMETER = r"(?P<parameter>\$\w*)"
+_PSEUDO = r"(?P<value>::[-\w]*\(?|@(?:[-\w]|:(?=\w))*)"
+_PATTERNS = {
+    place: re.compile(rf"(?P<space>\n|[^\S\n]+)|(?P<comment>--.*)|(?P<end>;)|{pattern}|(?P<mark>.)")
+    for place, pattern in {
+        "value": rf"{_STRING}|{_PARAMETER}|{_PSEUDO}|(?P<number>\d[\d.]*)|(?P<word>\w+(?:-+\w+)*-?)",
+        "selector": rf"{_STRING}|{_PSEUDO}|(?P<pseudo>:[-\w]*\(?)|(?P<id>#{_NAME}*)|(?P<class>\.{_NAME}*)"
+        rf"|(?P<tag>{_NAME}+)",
+        "attribute": r"""(?P<string>"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\[\s\S])*')|(?P<unclosed>['"][\s\S]*)"""
+        rf"|{_PARAMETER}|(?P<attribute>{_NAME}+)",
+        "arguments": rf"""{_STRING}|{_PARAMETER}|(?P<word>[^\s,()'";]+)""",
+        "documents": rf"{_STRING}|{_PARAMETER}|(?P<reader>(?i:html|xml|feed)\s*\()|(?P<path>[^\s;,\[\])][^\s;,\])]*)",
+        "sql": r"""(?P<string>[eE]'(?:[^'\\]|\\[\s\S])*'|'[^']*'|"[^"]*"|\$(?P<fence>\w*)\$[\s\S]*?\$(?P=fence)\$)"""
+        r"""|(?P<block>/\*[\s\S]*?\*/)|(?P<unclosed>(?:[eE]'|['"]|/\*|\$\w*\$)[\s\S]*)"""
+        rf"|{_PARAMETER}|(?P<number>\d[\d.]*)|(?P<word>\w+)",
+    }.items()
+}
+_BLANK = re.compile(r"(?P<space>\s+)|(?P<comment>--.*)|(?P<end>;)")
+_STATEMENT = re.compile(rf"(?i:{'|'.join(STATEMENTS)})(?![\w\\-])")
+_COMMAND = re.compile(r"(\.[a-z]+)(?![^\s;]).*")
+_TAKES_SELECTOR = re.compile(r"(?i):(not|is|where|has|after|before|inside|:without)\(")
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+
+
+class Token(NamedTuple):
+    kind: str
+    start: int
+    text: str
+    place: str  # What the scanner expected here: "start", or one of _PATTERNS.
+    clause: str
+    bracket: str  # The innermost open one.
+
+
+class Entry(NamedTuple):
+    kind: str  # "statement", which runs to its semicolon, or "command" or "selector", which run to the line's end.
+    text: str
+    is_finished: bool
+
+
+class Scanner:
+    """`commands` are the dot-commands; any other `.name` is a class. The last token marks the text's end."""
+
+    def __init__(self, text: str, commands: Collection[str] = ()) -> None:
+        self.tokens: list[Token] = []
+        self.entries: list[Entry] = []
+        self._text = text
+        self._position = self._entry_start = 0
+        self._kind = self._clause = ""
+        self._place = "start"
+        self._open: list[tuple[str, str]] = []  # Each bracket, and the place that its closing returns to.
+        while self._position < len(text):
+            self._begin(commands) if self._place == "start" else self._advance()
+        self._emit("cursor", "")
+        self._finish(self._kind != "statement")
+
+    def _emit(self, kind: str, text: str) -> None:
+        bracket = self._open[-1][0] if self._open else ""
+        self.tokens.append(Token(kind, self._position, text, self._place, self._clause, bracket))
+        self._position += len(text)
+
+    def _finish(self, is_finished: bool = True) -> None:
+        if self._kind:
+            self.entries.append(Entry(self._kind, self._text[self._entry_start : self._position].strip(), is_finished))
+        self._place, self._kind, self._clause, self._open = "start", "", "", []
+
+    def _begin(self, commands: Collection[str]) -> None:
+        self._entry_start = self._position
+        if blank := _BLANK.match(self._text, self._position):
+            self._emit(str(blank.lastgroup), blank[0])
+        elif (command := _COMMAND.match(self._text, self._position)) and command[1] in commands:
+            self._kind = "command"
+            self._emit("command", command[0])
+            self._finish()
+        elif keyword := _STATEMENT.match(self._text, self._position):
+            self._kind = "statement"
+            self._keyword(keyword[0])
+        else:
+            self._kind, self._place = "selector", "selector"
+
+    def _advance(self) -> None:
+        found = _PATTERNS[self._place].match(self._text, self._position)
+        assert found
+        kind, text, word = str(found.lastgroup), found[0], found[0].upper()
+        if kind == "end" or (text == "\n" and self._kind == "selector"):
+            self._emit(kind, text)
+            self._finish()
+        elif self._is_keyword(kind, word):
+            self._keyword(text)
+        else:
+            self._emit(kind, text)
+            if kind in ("mark", "reader", "pseudo", "value"):
+                self._bracket(text)
+            if self._place == "documents" and not self._open and kind not in ("space", "comment"):
+                self._place = "value"
+
+    def _is_keyword(self, kind: str, word: str) -> bool:
+        if kind == "tag":
+            return word in _SELECTOR_ENDS and not self._open and self._follows_a_gap()
+        if kind == "path":
+            return word == "TABLE" and self._clause == "FROM" and not self._open
+        return kind == "word" and word in _KEYWORDS and self._place != "arguments"
+
+    def _follows_a_gap(self) -> bool:
+        return self._position > self._entry_start and self.tokens[-1].text[-1] in " \t\n})]"
+
+    def _keyword(self, text: str) -> None:
+        word, opens_statement = text.upper(), self._place == "start"
+        self._emit("keyword", text)
+        if self._place == "sql" or self._open:  # As in FILTER (WHERE …).
+            return
+        if word in ("USE", "SQL") and not opens_statement:
+            return
+        earlier = [token.text.upper() for token in self.tokens[-5:-1] if token.kind != "space"]
+        if word == "FROM" and earlier[-1:] == ["DISTINCT"]:
+            return
+        self._clause = word if word in _CLAUSES else self._clause
+        self._place = {"FROM": "documents", "USE": "documents", "WHERE": "selector", "SQL": "sql"}.get(word, "value")
+
+    def _bracket(self, text: str) -> None:
+        bracket, place = text[-1], self._place
+        if bracket in _CLOSERS:
+            self._open.append((bracket, place))
+            if len(text) > 1 and place != "documents":
+                self._place = "selector" if _TAKES_SELECTOR.fullmatch(text) else "arguments"
+            elif (bracket, place) in (("{", "value"), ("[", "selector")):
+                self._place = "selector" if bracket == "{" else "attribute"
+        elif self._open and bracket == _CLOSERS[self._open[-1][0]]:
+            self._place = self._open.pop()[1]
