@@ -22,10 +22,6 @@ _TYPES = ("VARCHAR", "VARCHAR", "BIGINT", "BIGINT", "VARCHAR", "VARCHAR")
 class Differences(Result):
     """A row for each selector and page on which the engines differ."""
 
-    def stream(self) -> Stream:
-        """The rows, as the output formats take them."""
-        return self._stream()
-
 
 def compare_engines(
     documents: Path | Iterable[Path],

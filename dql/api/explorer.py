@@ -73,4 +73,6 @@ def functions() -> list[Entry]:
         ORDER BY function_name"""
     with Database().connection as connection:
         found = connection.sql(listing).fetchall()
-    return [Entry("Functions", usage, " ".join(help_.split()).split(". ")[0]) for usage, help_ in found]
+    return [
+        Entry("Functions", usage, " ".join(help_.replace("`", "").split()).split(". ")[0]) for usage, help_ in found
+    ]

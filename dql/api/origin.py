@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 _LINES_BEFORE, _LINES_AFTER = 3, 6
 _LINE_LENGTH = 2000
 
+Place = tuple[str, int | None]  # A document, and which of its matches, from 0.
+
 
 class Sighting(NamedTuple):
     """A node in its page's source."""
@@ -48,7 +50,7 @@ class Origin:
         self._plan = plan
         self._runner = runner
         self._began = time.time()
-        self._places: list[Any] = []  # An Arrow table a batch: each row's document, and which match it is there.
+        self._places: list[Any] = []  # An Arrow table a batch: each row's Place.
 
     def stream(self, tree: bool) -> TracedStream:
         plan, runner = self._plan, self._runner
@@ -77,9 +79,9 @@ class Origin:
         """The places travel with the rows, as a second run might order them differently."""
         span = self.select.span
         items = [Item(span, built_in(span, "doc"), "#doc")]
-        if not self._plan.counts_only:
+        if self.select.selectors and not self._plan.counts_only:
             ordinal = built_in(span, "#ordinal")
-            first = ordinal if self._plan.grouping == "none" else Call(span, "min", (ordinal,))
+            first = ordinal if self._plan.grouping == "none" else Call(span, "min", (ordinal,), (None,))
             items.append(Item(span, first, "#ordinal"))
         return self.select.replace(items=(*self.select.items, *items))
 
@@ -90,7 +92,7 @@ class Origin:
         shown = ", ".join(
             quoted(name) if name in placed.columns else f'"#doc" AS {quoted(name)}' for name in self._plan.columns
         )
-        places = '"#doc", ' + ("0" if self._plan.counts_only else '"#ordinal"')
+        places = '"#doc", ' + ('"#ordinal"' if "#ordinal" in placed.columns else "0")
         try:
             for batch in batches:
                 self._places.append(Table.from_arrow(batch.project(places)))
@@ -98,7 +100,7 @@ class Origin:
         finally:
             getattr(batches, "close", lambda: None)()
 
-    def _place(self, row: int) -> tuple[str, int | None]:
+    def _place(self, row: int) -> Place:
         if not self._places:
             hint = "a tree, and a query with DISTINCT or a GROUP BY across documents, keep no nodes"
             raise Error("these rows stand for no single node", None, hint)
@@ -123,9 +125,7 @@ class TracedStream(Stream):
     origin: Origin
 
 
-def _sight(
-    selectors: Selectors | None, places: list[tuple[str, int | None]], page: Page
-) -> list[tuple[tuple[str, int], Sighting]]:
+def _sight(selectors: Selectors | None, places: list[Place], page: Page) -> list[tuple[Place, Sighting]]:
     tree, name = page.tree, page.document.name
     nodes = compile_selectors(selectors, tree.dialect).all(page, tree.document) if selectors else [tree.root]
     ordinals = [n for doc, n in places if doc == name and n is not None and n < len(nodes)]

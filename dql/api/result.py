@@ -105,7 +105,7 @@ class Result:
         return _scratch().connection.from_arrow(self._rows_table()).project(", ".join(columns))
 
     def stream(self, limit: int | None = None) -> Stream:
-        """The rows again, for a writer."""
+        """The rows, as the output formats take them."""
         stream = Stream(self.columns, self.types)
         stream.count_column, stream.is_prose = self._count_column, self._is_prose
         stream.implied_doc = self._implied_doc

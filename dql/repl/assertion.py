@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -21,36 +21,38 @@ _RESERVED = {*"AND GROUP HAVING ORDER LIMIT ALLOW AT ELSE AS OR NOT IS IN LIKE F
 
 def append_assertion(session: dql.Session, origin: dql.Origin, parameters: Mapping[str, str], path: str) -> str:
     """Returns the text that was added."""
-    existing = _existing(path)
-    # The file's own parameters get their values only when it is checked.
-    statements = parse_script(existing, _AnyParameter(), path)
+    existing, folder = _existing(path), os.path.dirname(path) or "."
+    uses = [f"{each.span.text};" for each in _parsed(existing, path) if isinstance(each, syntax.Use)]
     count, clauses = (_inlined(text, parameters) for text in _count_and_clauses(origin.select))
     spread = _spread(session, f"{_use(origin, '.')} SELECT {count}{_from(origin, '.')}{clauses}", origin.scope.engine)
-    usual, documents = max(spread.items(), key=lambda pair: (pair[1], pair[0]))
-    permille = 1000 * documents // spread.total()
-    threshold = f" AT LEAST {permille / 10 or 100 * documents / spread.total() * 0.99:g}%" * (permille < 1000)
-    folder = os.path.dirname(path) or "."
-    use = _use(origin, folder)
-    uses = [each.span.text + ";" for each in statements if isinstance(each, syntax.Use)]
-    added = (
-        f"{use}\n" * (uses[-1:] != [use]) + f"ASSERT {count} = {usual}{_from(origin, folder)}{clauses}{threshold};\n"
-    )
+    claim, threshold = _usual(spread)
+    added = f"ASSERT {count} {claim}{_from(origin, folder)}{clauses}{threshold};\n"
+    if uses[-1:] != [use := _use(origin, folder)]:
+        added = f"{use}\n{added}"
     gap = "\n" * (bool(existing) and not existing.endswith("\n"))
     if not all(entry.is_finished for entry in Scanner(existing.removeprefix("\ufeff")).entries):
         gap += ";\n"
     text = existing + (gap + added).replace("\n", "\r\n" if "\r\n" in existing else "\n")
-    parse_script(text, _AnyParameter(), path)
+    _parsed(text, path)
     with whole_file(path) as file:
         file.write(text)
     return added
 
 
-class _AnyParameter(defaultdict[str, str]):
-    def __init__(self) -> None:
-        super().__init__(lambda: "1")
+def _usual(spread: Counter[int]) -> tuple[str, str]:
+    """The comparison, and the threshold that it needs to pass. Where no count is usual, having a match is."""
+    usual, documents = max(spread.items(), key=lambda pair: (pair[1], pair[0]))
+    total = spread.total()
+    claim, holds = (f"= {usual}", documents) if 2 * documents > total else (">= 1", total - spread[0])
+    return claim, f" AT LEAST {1000 * holds // total / 10:g}%" * (holds < total)
 
-    def __contains__(self, _: object) -> bool:
-        return True
+
+def _parsed(text: str, path: str) -> tuple[syntax.Statement, ...]:
+    """The file's own parameters get their values only when it is checked, so here any will do."""
+    tokens = Scanner(text.removeprefix("\ufeff")).tokens
+    values = dict.fromkeys(re.findall(r"\$(\w+)", text), "1")
+    values |= {each.text[1:]: "https://example.com/" for each in tokens if each.clause == "BASE"}
+    return parse_script(text, values, path)
 
 
 def _existing(path: str) -> str:
@@ -111,7 +113,7 @@ def _without_aliases(expression: syntax.Expression, select: syntax.Select) -> st
 
 def _inlined(text: str, parameters: Mapping[str, str]) -> str:
     """The file must run with no --param."""
-    tokens = Scanner(f"SELECT {text}").tokens[2:]
+    tokens = Scanner(f"SELECT {text}").tokens
     marks = [token for token in tokens if token.kind != "space"]
 
     def spelt(token: Token) -> str:
@@ -123,7 +125,8 @@ def _inlined(text: str, parameters: Mapping[str, str]) -> str:
         is_ranked = re.search("[<>]", beside) and "<>" not in beside and re.fullmatch(r"-?\d+(\.\d+)?", value)
         return value if is_ranked else css.sql_string(value)
 
-    return "".join(spelt(token) if token.kind == "parameter" else token.text for token in tokens)
+    pieces = (spelt(token) if token.kind == "parameter" else token.text for token in tokens)
+    return "".join(pieces).removeprefix("SELECT ")
 
 
 def _use(origin: dql.Origin, folder: str) -> str:
@@ -156,7 +159,9 @@ def _seen_from(folder: str, start: str, path: str) -> str:
         raise dql.Error("a checks file cannot name what was typed on standard input")
     if os.path.isabs(os.path.expanduser(path)) or "://" in path:
         return path
-    way = os.path.relpath(os.path.realpath(start or "."), os.path.realpath(folder))
+    source, target = os.path.realpath(start or "."), os.path.realpath(folder)
+    # Folders with only the root in common will not move together.
+    way = source if os.path.commonpath([source, target]) == os.sep else os.path.relpath(source, target)
     if not os.path.lexists(os.path.join(start, path)):
         way = glob.escape(way)
-    return f"{way if way.startswith('.') else './' + way}/{path.removeprefix('./')}"
+    return os.path.join("" if way.startswith(".") else ".", way, path.removeprefix("./"))

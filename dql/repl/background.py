@@ -9,7 +9,9 @@ from collections.abc import Mapping
 import dql
 from dql.language.errors import plural
 
-_REFRESH_AFTER = 20  # Seconds. A refresh looks at every file, which is too much to do after every statement.
+# A refresh looks at every file, which is too much to do after every statement.
+_SHORTEST_REST = 10  # Seconds.
+_REST_PER_SECOND_OF_WORK = 20
 
 
 class Surveyor:
@@ -32,7 +34,7 @@ class Surveyor:
             self.close()
             self._scope = scope
             self._loader = _Loader(self._session.survey()) if scope.documents else None
-        elif self._loader and self._loader.idle.is_set() and time.monotonic() > self._loader.ended + _REFRESH_AFTER:
+        elif self._loader and self._loader.idle.is_set() and time.monotonic() > self._loader.rests_until:
             self._loader.start()
 
     def fresh(self) -> dql.Survey:
@@ -57,15 +59,16 @@ class _Loader:
         self.names: Mapping[str, Mapping[str, float]] = {}
         self.status = "indexing…"
         self.problem: Exception | None = None
-        self.ended = 0.0
+        self.rests_until = 0.0
         self.idle = threading.Event()
         self.start()
 
     def start(self) -> None:
         self.idle.clear()
-        threading.Thread(target=self._load, daemon=True).start()
+        threading.Thread(target=self._load).start()
 
     def _load(self) -> None:
+        began = time.monotonic()
         try:
             self.survey.load()
             self.names, self.problem = self.survey.names, None
@@ -73,5 +76,6 @@ class _Loader:
         except Exception as problem:  # Printed here, it would tear the prompt.
             self.problem, self.status = problem, "not indexed; .outline says why"
         finally:
-            self.ended = time.monotonic()
+            ended = time.monotonic()
+            self.rests_until = ended + max(_SHORTEST_REST, (ended - began) * _REST_PER_SECOND_OF_WORK)
             self.idle.set()

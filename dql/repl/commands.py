@@ -67,9 +67,9 @@ def _command(usage: str, summary: str, takes: str | Sequence[str] = ()) -> Calla
     return register
 
 
-@_command(".show [N]", "The source round row N's node.", "number")
+@_command(".show [N]", "The source round row N's node, or round the first match.", "number")
 def _show(shell: Shell, row: str) -> None:
-    [seen] = _origin(shell).sightings([int(row or 1)])
+    [seen] = _origin(shell).sightings([int(row) if row else shell.first_matching_row])
     write_source(seen, shell.display.screen)
 
 

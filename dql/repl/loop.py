@@ -25,13 +25,6 @@ from dql.repl.tokens import STATEMENTS, Entry, Scanner
 def interact(session: dql.Session, parameters: Mapping[str, str], mode: str, exact: bool) -> int:
     """Returns the exit status. It takes over the process's signals."""
     shell = Shell(session, parameters, Display(mode, exact))
-
-    def terminate(number: int, _: object) -> None:
-        shell.exit_status = 128 + number
-        raise KeyboardInterrupt
-
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, terminate)
     with closing(shell.surveyor):
         _Loop(shell).run()
     return shell.exit_status or 0
@@ -42,14 +35,16 @@ class _Loop:
         self._shell = shell
         self._tables = dict(shell.session.explorer.tables())  # A --db that cannot be opened stops the shell here.
         self._functions: list[dql.Entry] = []
-        self._function_loader = threading.Thread(target=lambda: self._functions.extend(dql.functions()))
+        self._was_interrupted = False
         self._prompt = make_prompt(self._knowledge, self._toolbar)
 
     def run(self) -> None:
         shell = self._shell
-        self._function_loader.start()
-        first_step = "Type a selector or a statement" if shell.session.explorer.scope.documents else "Try USE ./pages;"
-        shell.display.say(f"DQL {dql.__version__}. {first_step} or .help. Ctrl-D leaves.")
+        threading.Thread(target=lambda: self._functions.extend(dql.functions())).start()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._interrupt)
+        first_step = "Type a selector" if shell.session.explorer.scope.documents else "Start with USE ./pages;"
+        shell.display.say(f"DQL {dql.__version__}. {first_step} or see .help. Ctrl-D leaves.")
         while shell.exit_status is None:
             try:
                 self._catch_up()
@@ -59,6 +54,9 @@ class _Loop:
                 continue
             except EOFError:
                 return
+            except RuntimeError:
+                if not self._was_interrupted:  # DuckDB's form of a second Ctrl-C, between statements.
+                    raise
 
     def _catch_up(self) -> None:
         sys.stdout.flush()
@@ -67,6 +65,7 @@ class _Loop:
             self._shell.surveyor.follow()
 
     def _run(self, text: str) -> None:
+        self._was_interrupted = False
         entries = Scanner(text, COMMANDS).entries
         if any(entry.kind != "command" for entry in entries):
             self._shell.last_typed = text
@@ -75,17 +74,20 @@ class _Loop:
                 if self._shell.exit_status is None:
                     self._run_entry(entry)
                     self._catch_up()
-        except KeyboardInterrupt:
-            print("\rcancelled", file=sys.stderr)
-        except dql.Error as error:
-            messages.error(error)
-        except click.ClickException as error:
-            messages.error(dql.Error(error.format_message()))
-        except (Exception, SystemExit) as error:
-            if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):  # As compiled libraries pass it on.
+        except (KeyboardInterrupt, SystemExit, Exception) as error:
+            if self._was_interrupted:  # A compiled library may pass that on as an error of its own.
                 print("\rcancelled", file=sys.stderr)
+            elif isinstance(error, dql.Error):
+                messages.error(error)
             else:
-                messages.error(dql.Error(f"{type(error).__name__}: {error}"))
+                is_worded = isinstance(error, click.ClickException)
+                messages.error(dql.Error(str(error) if is_worded else f"{type(error).__name__}: {error}"))
+
+    def _interrupt(self, number: int, _: object) -> None:
+        self._was_interrupted = True
+        if number == signal.SIGTERM:
+            self._shell.exit_status = 128 + number
+        raise KeyboardInterrupt
 
     def _run_entry(self, entry: Entry) -> None:
         shell, (word, *others) = self._shell, entry.text.split()
@@ -102,7 +104,7 @@ class _Loop:
         if not shell.session.explorer.scope.documents:
             raise dql.Error("a selector needs documents to match", None, *hints, "choose some first: USE ./pages;")
         shell.try_selector(entry.text)
-        if hints and shell.result and not any(row[-1] for row in shell.result):
+        if hints and not any(shell.counts or ()):
             messages.note(hints[0])
         return None
 

@@ -21,7 +21,7 @@ def write_outline(roots: Sequence[dql.Outline], screen: Screen, most: int) -> bo
     """Shows at most that many branches. Returns whether some were left out."""
     chosen = _most_stable(roots, most)
     width = screen.width
-    screen.print(screen.styled("share    each", "bold"))
+    screen.print(screen.styled("share per doc", "bold"))
     pending = [(root, "", "") for root in reversed(roots) if id(root) in chosen]
     is_cut = len(pending) < len(roots)
     while pending:

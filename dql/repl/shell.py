@@ -11,6 +11,7 @@ from functools import cached_property
 import dql
 from dql.language.errors import Source, Span, plural
 from dql.output import messages
+from dql.output.chart import counts_of
 from dql.repl.background import Surveyor
 from dql.repl.display import Display
 from dql.repl.python import Console
@@ -40,8 +41,18 @@ class Shell:
     def console(self) -> Console:
         return Console()
 
+    @property
+    def first_matching_row(self) -> int:
+        return next((row for row, count in enumerate(self.counts or (), 1) if count), 1)
+
+    @property
+    def counts(self) -> list[int] | None:
+        """Each document's, if the last result counts matches."""
+        stream = self.result.stream() if self.result else None
+        return counts_of(stream) if stream and stream.count_column is not None else None
+
     def run(self, text: str, path: str | None = None, as_spread: bool = False) -> None:
-        began, before = time.perf_counter(), (self.session.explorer.scope, self.session.explorer.overruled)
+        began, before = time.perf_counter(), self.session.explorer.scope
         format_ = self.display.format_for(self.next_file) if self.next_file else self.display.mode
         tree = format_ == "tree" and not as_spread
         streams = self.session.stream(text, self.parameters, path=path, tree=tree, hints=True, traced=True)
@@ -50,7 +61,7 @@ class Shell:
                 self._take(stream, as_spread)
                 self._report(stream)
         self.seconds = time.perf_counter() - began
-        if self.session.explorer.scope != before[0]:
+        if self.session.explorer.scope != before:
             self._said.clear()
         for option in self.session.explorer.overruled if text[:3].upper() == "USE" else ():
             messages.note(_OVERRULED[option])
