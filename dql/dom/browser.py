@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import repeat
+from operator import attrgetter
 
 import turbohtml
-from turbohtml import Comment, Document, Element, Namespace, Text
+from turbohtml import Comment, Document, Element, Namespace, SourceLocation, Text
 
 from dql.dom.tree import COMMENT, DOCUMENT, OTHER, TEXT, Label, RawNode, Tree
-from dql.language.errors import Error
 
 _KINDS = {Text: TEXT, Comment: COMMENT, Document: DOCUMENT}
 _NAMESPACES = {Namespace.HTML: "html", Namespace.SVG: "svg", Namespace.MATHML: "math"}
@@ -70,7 +71,6 @@ class BrowserTree(Tree):
         return node.tag if type(node) is Element else _KINDS.get(type(node), OTHER)
 
     def namespace(self, node: RawNode) -> str | None:
-        """html, svg or math; None for a node that is no element."""
         return _NAMESPACES[node.namespace] if type(node) is Element else None
 
     def parent(self, node: RawNode) -> RawNode | None:
@@ -144,8 +144,12 @@ class BrowserTree(Tree):
     def elements(self) -> Sequence[RawNode]:
         return self.select("*", self.document)
 
-    def labels(self, elements: Sequence[RawNode]) -> list[Label]:
-        return [(each.tag, each.attr("class"), tuple(each.attrs)) for each in elements]
+    def parents(self, nodes: Sequence[RawNode]) -> Iterable[RawNode]:
+        return map(attrgetter("parent"), nodes)
+
+    def labels(self, elements: Sequence[RawNode]) -> Iterable[Label]:
+        tags, attributes = map(attrgetter("tag"), elements), map(attrgetter("attrs"), elements)
+        return zip(tags, map(Element.attr, elements, repeat("class")), map(tuple, attributes), strict=True)
 
     def is_quirks(self) -> bool:
         """The parser tells only by how it matches."""
@@ -164,15 +168,11 @@ class BrowserTree(Tree):
         markup = self._markup
         return markup if isinstance(markup, str) else bytes(markup).decode(f"whatwg-{self.document.encoding}")
 
+    def _spans(self, node: RawNode) -> SourceLocation | None:
+        spans: SourceLocation | None = self._as_written[node].source_location
+        return spans
+
     def is_valueless(self, node: RawNode, name: str) -> bool:
-        spans = self._as_written[node].source_location if self.attribute(node, name) == "" else None
+        spans = self._spans(node) if self.attribute(node, name) == "" else None
         span = spans and spans.attrs.get(name.lower())
         return bool(span and span.end_offset - span.start_offset == len(name))
-
-
-def check_encoding(label: str) -> None:
-    try:
-        turbohtml.parse(b"", encoding=label)
-    except (LookupError, ValueError):
-        hint = "use a name that browsers know, such as utf-8, windows-1252 or shift_jis"
-        raise Error(f"there is no encoding {label}", None, hint) from None

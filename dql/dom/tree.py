@@ -20,6 +20,7 @@ class Tree(ABC):
     dialect: str  # Which rules its selectors follow.
     document: RawNode
     root: RawNode
+    data_tags: frozenset[str] = frozenset()  # Names that HTML has no rules for here. Their text stands apart.
 
     @abstractmethod
     def select(self, query: str, scope: RawNode) -> list[RawNode]:
@@ -73,7 +74,10 @@ class Tree(ABC):
     def elements(self) -> Sequence[RawNode]:
         return list(filter(self.is_element, self.descendants()))
 
-    def labels(self, elements: Sequence[RawNode]) -> list[Label]:
+    def parents(self, nodes: Sequence[RawNode]) -> Iterable[RawNode]:
+        return map(self.parent, nodes)
+
+    def labels(self, elements: Sequence[RawNode]) -> Iterable[Label]:
         attributes = map(self.attributes, elements)
         return [
             (self.tag(each), found.get("class"), tuple(found)) for each, found in zip(elements, attributes, strict=True)
@@ -82,6 +86,14 @@ class Tree(ABC):
     def is_quirks(self) -> bool:
         """Whether ids and classes match in any case."""
         return False
+
+    def inner_bases(self, node: RawNode) -> Sequence[str]:
+        """The base addresses that hold for this node alone, such as xml:base, outermost first."""
+        return ()
+
+    def namespace(self, node: RawNode) -> str | None:
+        """html, svg or math; None for any other node, and where the parser cannot tell."""
+        return None
 
     def column(self, node: RawNode) -> int:
         """Where on its line the node starts, from 0, if the parser can tell."""
