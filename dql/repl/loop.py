@@ -87,6 +87,7 @@ class _Loop:
         self._was_interrupted = True
         if number == signal.SIGTERM:
             self._shell.exit_status = 128 + number
+            sys.exit(128 + number)
         raise KeyboardInterrupt
 
     def _run_entry(self, entry: Entry) -> None:

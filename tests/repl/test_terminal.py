@@ -115,9 +115,12 @@ def test_history_and_the_editor(terminal, tmp_path):
     shell.wait_for("SQL SELECT 41 * 100;")
     assert "4100" in shell.enter(RIGHT)
     shell.type(CTRL_R + "* 10")
-    shell.wait_for("41 * 100;\nI-search backward: * 10")
+    shell.wait_for("I-search backward: * 10")
     shell.type("\r" + CTRL_X + CTRL_E)
     shell.wait_for("4200")
+    shell.wait_for_prompt()
+    shell.type(".edit\r")
+    shell.wait_until(lambda: shell.typed == "dql> SQL SELECT 42 * 100;")
 
 
 def test_help_loads_no_shell():

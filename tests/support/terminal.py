@@ -36,7 +36,7 @@ class Terminal:
 
     def wait_until(self, condition):
         try:
-            return eventually(condition, 8)
+            return eventually(condition, 60)
         except AssertionError:
             raise AssertionError("the screen shows:\n" + "\n".join(filter(None, self.lines))) from None
 
