@@ -12,7 +12,8 @@ from dql.engine.dispatch import Dispatcher
 from dql.index.store import Store
 from dql.language import syntax
 from dql.language.errors import Error
-from dql.sources.corpus import Base, Corpus, Pipes
+from dql.sources.corpus import Base, Corpus
+from dql.sources.pipes import Pipes
 
 
 class Defaults(NamedTuple):

@@ -64,7 +64,7 @@ def check_loading(loading: Loading) -> Loading:
 
 
 def load(document: Document, loading: Loading) -> Page:
-    markup = read(document, loading.in_worker and loading.engine != "lxml")
+    markup = read(document, loading.in_worker and loading.engine != "lxml", loading.limits)
     return Page(_parse(markup, document, loading), document)
 
 
