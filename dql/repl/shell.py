@@ -10,13 +10,13 @@ from functools import cached_property
 
 import dql
 from dql.language.errors import Source, Span, plural
+from dql.language.parser import parse_script
 from dql.output import messages
 from dql.output.chart import counts_of
 from dql.repl.background import Surveyor
 from dql.repl.display import Display
 from dql.repl.python import Console
 
-_COUNT_OF = "SELECT COUNT(*) WHERE "
 _OVERRULED = {"documents": "--from wins over USE", "engine": ".engine and --engine win over USE's ENGINE"}
 
 
@@ -70,11 +70,12 @@ class Shell:
 
     def try_selector(self, selector: str) -> None:
         try:
-            self.run(_COUNT_OF + selector, as_spread=True)
+            parse_script(f"SELECT * WHERE {selector}", self.parameters)  # For a::text, this form gets the better hint.
+            self.run(f"SELECT COUNT(*) WHERE {selector}", as_spread=True)
         except dql.Error as error:
-            if (span := error.span) and span.source.text == _COUNT_OF + selector:  # Show only what was typed.
-                start, end = (max(0, offset - len(_COUNT_OF)) for offset in (span.start, span.end))
-                error.span = Span(Source(selector, "selector"), start, end)
+            if (span := error.span) and span.source.text.endswith(f" WHERE {selector}"):  # Show only what was typed.
+                added = len(span.source.text) - len(selector)
+                error.span = Span(Source(selector, "selector"), max(0, span.start - added), max(0, span.end - added))
             raise
 
     def _take(self, stream: dql.Stream, as_spread: bool) -> None:

@@ -15,7 +15,7 @@ _MARKUP = re.compile(rf"(?P<dim><!--.*?(?:-->|$))|(?P<cyan></?[a-zA-Z!](?:{_QUOT
 
 
 def write_source(seen: dql.Sighting, screen: Screen) -> None:
-    place = f":{seen.line}" if seen.line else f"  {seen.node} is implied; the nearest written node is marked"
+    place = f":{seen.line}" if seen.line else f"  {seen.node} has no line of its own; the nearest markup is marked"
     screen.print(screen.styled(printable(seen.doc), "bold") + printable(place))
     centre, column = seen.marked
     margin = len(str(seen.source[-1][0]))
