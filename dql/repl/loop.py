@@ -85,6 +85,8 @@ class _Loop:
 
     def _interrupt(self, number: int, _: object) -> None:
         self._was_interrupted = True
+        # On an exception alone, DuckDB may go on to wait for its threads to finish the query.
+        self._shell.session.explorer.interrupt()
         if number == signal.SIGTERM:
             self._shell.exit_status = 128 + number
             sys.exit(128 + number)

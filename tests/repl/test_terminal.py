@@ -79,7 +79,7 @@ def test_ctrl_c_cancels_only_the_query(terminal, jobs):
     shell = terminal("--from", "p", "--jobs", jobs)
     shell.enter(".plugin plugin.py")
     endless = "SQL COPY (SELECT 1) TO 'started'; SQL SELECT max(hash(range)) FROM range(1e15::BIGINT);"
-    for query in ("h1:stuck", endless):
+    for query in ["h1:stuck", *[endless] * 4]:  # Which of its threads DuckDB gives the work to varies.
         row = shell.screen.cursor.y
         shell.type(query + "\r")
         shell.wait_until(lambda: shell.lines and Path("started").exists())
