@@ -86,7 +86,7 @@ def test_ctrl_c_cancels_only_the_query(terminal, jobs):
         shell.type(CTRL_C)
         shell.wait_for_prompt(row)
         assert "cancelled" in "".join(shell.lines[row:])
-        Path("started").unlink()
+        Path("started").unlink(missing_ok=True)  # A cancelled COPY removes it.
         assert "2 matches" in shell.enter("h1")
     shell.type(".quit\r")
     assert shell.exit_status() == 0
