@@ -18,7 +18,6 @@ from dql.language.errors import DataError, NoDocuments, QueryError
 from dql.language.parser import parse_script
 from dql.sources.corpus import Base, Corpus
 from dql.sources.network import Network
-from dql.sources.resolve import resolve
 
 if TYPE_CHECKING:
     from dql.checks.judge import Judge
@@ -45,6 +44,7 @@ class Manner(NamedTuple):
     tree: bool = False
     keep_last: bool = True
     hints: bool = False
+    traced: bool = False
     apart: bool = False  # Each script starts from the session's defaults and tables, and leaves them as they were.
     diagnosed: int | None = None
     for_report: bool = False
@@ -130,6 +130,11 @@ class Run:
             from dql.checks.judge import why_no_matches
 
             runner.on_no_matches = lambda names: why_no_matches(select, runner, names)
+        if self._manner.traced:
+            from dql.api.origin import Origin
+
+            folder = self._folder
+            return lambda: Origin(select, folder, workspace.scope, plan, runner).stream(self._manner.tree)
         return lambda: with_branches(select, plan, runner) if self._manner.tree else runner.stream(plan)
 
     def _explain(self, statement: syntax.Select | syntax.Assert) -> Step:
@@ -205,8 +210,7 @@ class Run:
             raise QueryError("this statement has no documents to read", statement.span, hint)
         key = (documents, folder, self._defaults.base)
         if key not in self._corpora:
-            pipes, limits = self._workspace.pipes, self._workspace.loading.limits
-            self._corpora[key] = resolve(documents, folder, self._defaults.base, pipes, limits, self.network)
+            self._corpora[key] = self._workspace.resolve(documents, folder, self._defaults.base, self.network)
         return self._corpora[key]
 
     def _runner(self, select: syntax.Select, scans: bool = True) -> Runner:

@@ -46,7 +46,7 @@ class Survey:
             if self._keeps_index:
                 with suppress(Error):  # A full cache folder only makes the next time slower.
                     refresh(corpus, self._loading, self._store, self._dispatcher)
-                coverage = self._store.cover(self._store.find(corpus.real_folders, self._loading), corpus.signatures)
+                coverage = self._store.cover(self._store.find(corpus.real_folders, self._loading), corpus)
                 self._parts, missing = (
                     [(pack, docs) for _, pack, docs in coverage.documents() if docs],
                     coverage.missing,

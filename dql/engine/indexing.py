@@ -44,9 +44,9 @@ def refresh(corpus: Corpus, loading: Loading, store: Store, dispatcher: Dispatch
     try:
         shelf = stores.make_shelf(corpus.real_folders, corpus.origin.spelling)
         files = store.find(corpus.real_folders, loading)
-        worn = _worn(store.cover(files, signatures), shelf)
+        worn = _worn(store.cover(files, corpus), shelf)
         files = [file for file in files if file not in worn]
-        places = sorted(set(store.cover(files, signatures).missing).intersection(corpus.files()))
+        places = sorted(set(store.cover(files, corpus).missing).intersection(corpus.files()))
         if places:
             stale = corpus.at(places)
             _let_settle(stale)
@@ -59,7 +59,7 @@ def refresh(corpus: Corpus, loading: Loading, store: Store, dispatcher: Dispatch
     except OSError as error:
         hint = "queries work without it; DQL_CACHE_DIR puts it somewhere else"
         raise Error(f"cannot write the index: {error}", None, hint) from None
-    coverage = store.cover(files, signatures)
+    coverage = store.cover(files, corpus)
     size = stores.size_of([file for file, _, documents in coverage.documents() if documents])
     return Indexed(len(signatures) - len(coverage.missing), parsed, len(coverage.missing), size, errors)
 

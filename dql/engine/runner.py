@@ -135,7 +135,7 @@ class Runner:
         from dql.engine.shortcut import Shortcut
 
         try:
-            return Shortcut(scan, self.corpus, self._store.cover(files, self.corpus.signatures))
+            return Shortcut(scan, self.corpus, self._store.cover(files, self.corpus))
         except Damaged:
             return None
 

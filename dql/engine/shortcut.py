@@ -30,8 +30,7 @@ class Shortcut:
     def __init__(self, scan: Scan, corpus: Corpus, coverage: Coverage) -> None:
         self._scan = scan
         self._corpus = corpus
-        self._size = len(coverage.slots)
-        self.not_indexed = len(coverage.missing)
+        self._size = len(corpus)
 
         @cache
         def count(selectors: Selectors) -> tuple[list[int], bool]:
@@ -40,6 +39,7 @@ class Shortcut:
 
         self._count = count
         self._known = [self._answer(extraction) for extraction in scan.extractions]
+        self.not_indexed = len(coverage.missing)
         unknown = set(coverage.missing)
         for counts, _ in self._known:
             if _UNKNOWN in counts:

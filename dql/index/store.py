@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING
 from dql.dom.page import Loading
 from dql.language.cache import cache_folder
 from dql.language.css import sql_string
+from dql.sources.corpus import Corpus
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
@@ -39,11 +40,19 @@ class Damaged(Exception):
 class Coverage:
     """Where the packs have each document of a corpus: `slots` is -1 for those that they lack."""
 
-    def __init__(self, store: Store, packs: dict[Path, Pack], signatures: Sequence[int]) -> None:
+    def __init__(self, store: Store, packs: dict[Path, Pack], corpus: Corpus) -> None:
         self._store = store
+        self._corpus = corpus
         self.packs = packs
-        self.slots = list(map(store.slots(packs).get, signatures, repeat(-1)))
-        self.missing = [place for place, slot in enumerate(self.slots) if slot < 0] if -1 in self.slots else []
+
+    @cached_property
+    def slots(self) -> list[int]:
+        """Late, as workers may still be looking at the files while the packs are counted."""
+        return list(map(self._store.slots(self.packs).get, self._corpus.signatures, repeat(-1)))
+
+    @cached_property
+    def missing(self) -> list[int]:
+        return [place for place, slot in enumerate(self.slots) if slot < 0] if -1 in self.slots else []
 
     def count(self, pattern: Pattern) -> list[int]:
         """For each document of the corpus; 0 for a missing one."""
@@ -81,6 +90,9 @@ class Store:
         if connection := vars(self).pop("connection", None):
             connection.close()
 
+    def exists(self) -> bool:
+        return any(_shelves())
+
     def find(self, folders: Sequence[str], loading: Loading) -> list[Path]:
         """The packs that may hold documents from these folders."""
         files = []
@@ -90,7 +102,7 @@ class Store:
                     files += sorted(shelf.glob(f"{_key(loading)}-*.pack"))
         return files
 
-    def cover(self, files: list[Path], signatures: Sequence[int]) -> Coverage:
+    def cover(self, files: list[Path], corpus: Corpus) -> Coverage:
         from dql.index.pack import Pack
 
         for gone in self._open.keys() - set(files):
@@ -103,8 +115,8 @@ class Store:
                         self.connection.execute(f"ATTACH {sql_string(str(file))} AS {name} (TYPE duckdb, READ_ONLY)")
                         self._open[file] = Pack(self.connection, name)
                 except Damaged:
-                    return self.cover([other for other in files if other != file], signatures)
-        return Coverage(self, {file: self._open[file] for file in files}, signatures)
+                    return self.cover([other for other in files if other != file], corpus)
+        return Coverage(self, {file: self._open[file] for file in files}, corpus)
 
     def slots(self, packs: dict[Path, Pack]) -> dict[int, int]:
         if self._slots[0] != list(packs.values()):

@@ -13,7 +13,7 @@ from dql.engine.numbers import is_number
 from dql.engine.sql import is_number_type
 from dql.engine.stream import Stream
 from dql.language.errors import plural, printable
-from dql.output.cells import Cells, projected, text_batches
+from dql.output.cells import Cells, as_text, text_batches, texts
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
@@ -36,8 +36,8 @@ def write_json(stream: Stream, file: TextIO) -> None:
 def _json_batches(stream: Stream) -> Iterator[list[str]]:
     fields = ", ".join(f"{quoted(name)} := #{n}" for n, name in enumerate(stream.columns, 1))
     has_floats = any("DOUBLE" in type_ or "FLOAT" in type_ or "JSON" in type_ for type_ in stream.types)
-    for batch in projected(stream, f"CAST(to_json(struct_pack({fields})) AS VARCHAR)"):
-        yield [_finite(text or "") for (text,) in batch] if has_floats else [text or "" for (text,) in batch]
+    for batch in texts(stream, f"CAST(to_json(struct_pack({fields})) AS VARCHAR)"):
+        yield list(map(_finite, batch)) if has_floats else batch
 
 
 def _finite(text: str) -> str:
@@ -96,9 +96,9 @@ def write_markdown(stream: Stream, file: TextIO) -> None:
 
 
 def write_raw(stream: Stream, file: TextIO) -> None:
-    first = int(stream.implied_doc)
-    for batch in text_batches(stream):
-        file.write("".join("\t".join([cell or "" for cell in row[first:]]) + "\n" for row in batch))
+    cells = ", ".join(f"coalesce({cell}, '')" for cell in as_text(stream)[stream.implied_doc :])
+    for batch in texts(stream, f"concat_ws(chr(9), {cells})"):
+        file.write("\n".join(batch) + "\n")
         file.flush()
 
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from dql.sources import manifest
+from dql.sources import listings, manifest
 from dql.sources.document import os_cause
 from dql.sources.measure import signature, tick_after
 from dql.sources.signatures import extension_of, names_an_asset
@@ -38,11 +38,9 @@ class Listing(NamedTuple):
 class Search:
     """One pattern's walk. `start` is where a relative pattern starts."""
 
-    # The last big walk, with a signature of each folder in it: while those hold, so does the listing.
-    _last: tuple[object, dict[str, int], Listing] | None = None
-
-    def __init__(self, pattern: str, start: str) -> None:
+    def __init__(self, pattern: str, start: str, remembers: bool = False) -> None:
         self.start = start
+        self._remembers = remembers
         literal = os.path.lexists(os.path.join(start, pattern)) or not _WILDCARD.search(pattern)
         parts = re.split(f"[/{re.escape(os.sep)}]", pattern)
         fixed = len(parts) if literal else next(n for n, part in enumerate(parts) if _WILDCARD.search(part))
@@ -57,12 +55,12 @@ class Search:
         self._wanted = extension_of(self._parts[-1])
         self._listing = Listing([], [], set())
         self._folders: dict[str, int] = {}
-        self._is_settled = True  # Whether those folders' signatures can vouch for the listing later.
+        self._is_settled = remembers  # Whether those folders' signatures can vouch for the listing later.
 
     def files(self) -> Listing:
         key = (self.real_folder, self._parts)
-        if (last := Search._last) and last[0] == key and _unchanged(last[1]):
-            return last[2]
+        if self._remembers and (kept := listings.recall(key)):
+            return Listing(kept[0].split("\0"), [Found(*each) for each in kept[1]], kept[2])
         visited = set()
         pending = [("", self.real_folder, 0, False)]
         linked: list[tuple[str, str, int, bool]] = []
@@ -73,18 +71,13 @@ class Search:
                 visited.add((real, level))
                 for name, next_level, is_link in self._visit(below, real, level, is_linked):
                     path = os.path.join(real, name)
-                    step = (
-                        f"{below}{name}/",
-                        os.path.realpath(path) if is_link else path,
-                        next_level,
-                        is_linked or is_link,
-                    )
-                    (linked if is_link else pending).append(step)
-        listing = self._listing._replace(
-            plain=sorted(dict.fromkeys(self._listing.plain) if self._parts.count("**") > 1 else self._listing.plain)
-        )
+                    path = os.path.realpath(path) if is_link else path
+                    (linked if is_link else pending).append((f"{below}{name}/", path, next_level, is_linked or is_link))
+        plain = self._listing.plain
+        listing = self._listing._replace(plain=sorted(set(plain) if self._parts.count("**") > 1 else plain))
         if self._is_settled and len(listing.plain) > _WORTH_REMEMBERING:
-            Search._last = (key, self._folders, listing)
+            flat = ("\0".join(listing.plain), [tuple(each) for each in listing.others], listing.passed_over)
+            listings.keep(key, self._folders, flat)
         return listing
 
     def _visit(self, below: str, real: str, level: int, is_linked: bool) -> list[tuple[str, int, bool]]:
@@ -98,7 +91,10 @@ class Search:
                 self._listing.others.append(Found(below, real, problem=os_cause(error)))
             return []
         self._folders[real] = signature(status, 0)
-        self._is_settled &= tick_after(status.st_ctime_ns) < time.time()
+        if self._is_settled:
+            self._is_settled = (
+                tick_after(status.st_ctime_ns) < time.time() and status.st_dev in listings.trusted_devices()
+            )
         files, folders, links = [], [], set()
         for entry in entries:
             if entry.is_file(follow_symlinks=False):
@@ -149,13 +145,6 @@ def _matcher(part: str) -> Callable[[list[str]], list[str]]:
         return lambda names: [name for name in names if name[0] != "." and name.endswith(ending)]
     fits = re.compile(("" if part[0] == "." else r"(?!\.)") + fnmatch.translate(part)).match
     return lambda names: list(filter(fits, names))
-
-
-def _unchanged(folders: dict[str, int]) -> bool:
-    try:
-        return all(signature(os.stat(folder), 0) == known for folder, known in folders.items())
-    except OSError:
-        return False
 
 
 def display_name(path: str) -> str:

@@ -14,7 +14,7 @@ from dql.sources.archives.scrapy_cache import ScrapyCache, is_cache_file
 from dql.sources.compression import codings_named
 from dql.sources.container import Container
 from dql.sources.corpus import Base, Corpus, Entry, Origin, Shelf
-from dql.sources.document import Document, Limits, os_cause
+from dql.sources.document import Document, os_cause
 from dql.sources.files import Found, Listing, Search, display_name
 from dql.sources.leftovers import Leftovers, describe_files
 from dql.sources.manifest import Manifests
@@ -25,12 +25,12 @@ from dql.sources.urls import is_url
 
 
 def resolve(
-    documents: Documents, folder: str, base: Base | None, pipes: Pipes, limits: Limits, network: Network | None = None
+    documents: Documents, folder: str, base: Base | None, pipes: Pipes, network: Network, remembers: bool
 ) -> Corpus:
-    """The documents in order, each once. Relative paths start at `folder`."""
+    """The documents in order, each once. Relative paths start at `folder`. `remembers` allows kept listings."""
     if not documents.locations:
         raise NoDocuments("the list of documents is empty", documents.span)
-    found = _Resolver(folder, base, pipes, network or Network(limits))
+    found = _Resolver(folder, base, pipes, network, remembers)
     for remote, run in groupby(documents.locations, lambda location: is_url(location.text)):
         if remote:
             found.add_urls(run)
@@ -44,7 +44,8 @@ def resolve(
 
 
 class _Resolver:
-    def __init__(self, folder: str, base: Base | None, pipes: Pipes, network: Network) -> None:
+    def __init__(self, folder: str, base: Base | None, pipes: Pipes, network: Network, remembers: bool) -> None:
+        self._remembers = remembers
         self._folder, self._base, self._pipes, self._network = folder, base, pipes, network
         self._limits = network.limits
         self._manifests = Manifests()
@@ -72,7 +73,7 @@ class _Resolver:
         if os.path.isfile(path):
             folder, name = os.path.split(pattern)
             return self._add_files(location, Listing([], [Found(name, os.path.realpath(path))], set()), start, folder)
-        search = Search(pattern, start)
+        search = Search(pattern, start, self._remembers)
         listing = search.files()
         if not listing.plain and not listing.others:
             raise _nothing_found(location, search, listing)
