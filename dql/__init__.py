@@ -8,6 +8,8 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from dql.api.engines import Differences as Differences
     from dql.api.engines import compare_engines as compare_engines
+    from dql.api.explorer import Explorer as Explorer
+    from dql.api.explorer import functions as functions
     from dql.api.files import assertions_in as assertions_in
     from dql.api.files import read_script as read_script
     from dql.api.learning import PageString as PageString
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
     from dql.api.learning import page_strings as page_strings
     from dql.api.learning import rank_selectors as rank_selectors
     from dql.api.learning import smallest_subtree as smallest_subtree
+    from dql.api.origin import Origin as Origin
+    from dql.api.origin import Sighting as Sighting
+    from dql.api.origin import TracedStream as TracedStream
     from dql.api.reference import Entry as Entry
     from dql.api.reference import reference as reference
     from dql.api.report import CheckFailed as CheckFailed
@@ -26,6 +31,7 @@ if TYPE_CHECKING:
     from dql.api.session import connect as connect
     from dql.api.session import query as query
     from dql.api.survey import Survey as Survey
+    from dql.api.workspace import Scope as Scope
     from dql.checks.outcome import Failure as Failure
     from dql.checks.outcome import Outcome as Outcome
     from dql.collect.fetch import Fetched as Fetched
@@ -61,6 +67,9 @@ _EXPORTS = {
     "dql.api.learning": "PageString learn_essence learn_fields learn_records page_strings rank_selectors"
     " smallest_subtree",
     "dql.learn.lesson": "Learnt LearntField RankedSelector",
+    "dql.api.explorer": "Explorer functions",
+    "dql.api.origin": "Origin Sighting TracedStream",
+    "dql.api.workspace": "Scope",
     "dql.api.reference": "Entry reference",
     "dql.api.files": "assertions_in read_script",
     "dql.api.report": "CheckFailed Report",

@@ -44,6 +44,7 @@ class Manner(NamedTuple):
     tree: bool = False
     keep_last: bool = True
     hints: bool = False
+    traced: bool = False
     apart: bool = False  # Each script starts from the session's defaults and tables, and leaves them as they were.
     diagnosed: int | None = None
     for_report: bool = False
@@ -129,6 +130,11 @@ class Run:
             from dql.checks.judge import why_no_matches
 
             runner.on_no_matches = lambda names: why_no_matches(select, runner, names)
+        if self._manner.traced:
+            from dql.api.origin import Origin
+
+            folder = self._folder
+            return lambda: Origin(select, folder, workspace.scope, plan, runner).stream(self._manner.tree)
         return lambda: with_branches(select, plan, runner) if self._manner.tree else runner.stream(plan)
 
     def _explain(self, statement: syntax.Select | syntax.Assert) -> Step:
@@ -182,7 +188,7 @@ class Run:
         base = Base(use.base) if use.base else None
         self._defaults = Defaults(use.documents, self._folder, use.engine, base)
         try:
-            folders = tuple(self._corpus(None, use).folders)
+            folders = tuple(self._corpus(None, use).origin.folders)
         except NoDocuments:
             if not self._manner.apart:  # In a check, each assertion reports it.
                 raise
@@ -204,16 +210,16 @@ class Run:
             raise QueryError("this statement has no documents to read", statement.span, hint)
         key = (documents, folder, self._defaults.base)
         if key not in self._corpora:
-            pipes, limits = self._workspace.pipes, self._workspace.loading.limits
-            self._corpora[key] = Corpus(documents, folder, self._defaults.base, pipes, limits, self.network)
+            self._corpora[key] = self._workspace.resolve(documents, folder, self._defaults.base, self.network)
         return self._corpora[key]
 
     def _runner(self, select: syntax.Select, scans: bool = True) -> Runner:
         workspace = self._workspace
         corpus = self._corpus(select.documents, select)
         loading = workspace.loading_under(self._defaults)
-        if scans and not (workspace.store and workspace.store.find(corpus.real_folders, loading)):
-            workspace.dispatcher.executor_for(corpus)  # Workers load while DuckDB does.
+        if scans:
+            is_indexed = workspace.store and workspace.store.find(corpus.real_folders, loading)
+            workspace.dispatcher.prepare(corpus, will_parse=not is_indexed)
         return Runner(corpus, loading, workspace.database, workspace.dispatcher, workspace.store)
 
 

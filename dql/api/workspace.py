@@ -13,7 +13,9 @@ from dql.index.store import Store
 from dql.language import syntax
 from dql.language.errors import Error
 from dql.sources.corpus import Base, Corpus
+from dql.sources.network import Network
 from dql.sources.pipes import Pipes
+from dql.sources.resolve import resolve
 
 
 class Defaults(NamedTuple):
@@ -23,6 +25,15 @@ class Defaults(NamedTuple):
     folder: str = ""
     engine: str | None = None
     base: Base | None = None
+
+
+class Scope(NamedTuple):
+    """The defaults of a statement, from USE and from the session's options."""
+
+    documents: syntax.Documents | None
+    folder: str  # Where their relative paths start.
+    engine: str
+    base: str | None
 
 
 class Workspace:
@@ -54,7 +65,19 @@ class Workspace:
         defaults = self.defaults
         if (documents := self.documents or defaults.documents) is None:
             raise Error("there are no documents yet", None, "USE ./pages sets them")
-        return lambda: Corpus(documents, defaults.folder, defaults.base, self.pipes, self.loading.limits)
+        return lambda: self.resolve(documents, defaults.folder, defaults.base)
+
+    def resolve(
+        self, documents: syntax.Documents, folder: str = "", base: Base | None = None, network: Network | None = None
+    ) -> Corpus:
+        remembers = self.store is not None and self.store.exists()
+        return resolve(documents, folder, base, self.pipes, network or Network(self.loading.limits), remembers)
+
+    @property
+    def scope(self) -> Scope:
+        used = self.defaults
+        engine = self.engine or used.engine or "browser"
+        return Scope(self.documents or used.documents, used.folder, engine, used.base.url if used.base else None)
 
     def close(self) -> None:
         self.dispatcher.close()

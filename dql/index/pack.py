@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, cast
 from dql.dom.tree import Label
 from dql.index.pattern import Pattern, State
 from dql.index.summary import FIRST_PATH, QUIRKS, STANDARD, Summary
-from dql.language.css import ascii_lower
+from dql.language.css import ascii_lower, sql_string
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # A pack is built in memory, so these bound that.
 _MOST_ROWS = 6_000_000
 _MOST_PATHS = 400_000
+_SHORT_LIST = 100
 
 
 @contextmanager
@@ -107,10 +108,10 @@ class Pack:
         self.database = database
         [self.signatures] = self.columns(f"FROM {database}.documents")
 
-    def columns(self, sql: str, *values: Any) -> list[list[Any]]:
+    def columns(self, sql: str) -> list[list[Any]]:
         from arro3.core import Table
 
-        rows = self.connection.sql(sql, params=list(values) or None).materialize()
+        rows = self.connection.sql(sql).materialize()
         return [cast(list[Any], column.to_pylist()) for column in Table.from_arrow(rows).columns]
 
     @cached_property
@@ -142,22 +143,26 @@ class Pack:
         counts = [0] * len(self.signatures)
         fitting = self._fitting(pattern)
         if accepted := self.accepted(pattern, fitting):
-            with viewing(self.connection, "accepted", {"path": array("i", accepted)}):
-                found = f"{self.database}.postings SEMI JOIN accepted USING (path)"
-                deque(
-                    map(counts.__setitem__, *self.columns(f"SELECT doc, sum(n)::BIGINT FROM {found} GROUP BY doc")), 0
-                )
+            sums = f"SELECT doc, sum(n)::BIGINT FROM {self._rows('postings', accepted)} GROUP BY doc"
+            deque(map(counts.__setitem__, *self.columns(sums)), 0)
         if pattern.ids:
             for doc, more in zip(*self._under_anchors(pattern, fitting), strict=True):
                 counts[doc] += more
         return counts
 
+    def _rows(self, table: str, paths: Sequence[int]) -> str:
+        """The table's rows for these paths. Its blocks are in order of path, so a list lets DuckDB skip most."""
+        listed = ",".join(map(str, paths))
+        among = f"IN ({listed})" if len(paths) <= _SHORT_LIST else f"IN (SELECT unnest('[{listed}]'::INTEGER[]))"
+        return f"(FROM {self.database}.{table} WHERE path {among})"
+
+    @cached_property
+    def _has_quirks(self) -> bool:
+        return any(self._in_quirks[FIRST_PATH:])
+
     def _fitting(self, pattern: Pattern) -> list[int]:
         """For each path, the steps that its label satisfies."""
-        by_mode = [
-            pattern.fits(self.labels, quirks) if quirks in self._in_quirks[FIRST_PATH:] else []
-            for quirks in (False, True)
-        ]
+        by_mode = [pattern.fits(self.labels, quirks) for quirks in (False, True)[: 1 + self._has_quirks]]
         labelled = zip(self.paths[FIRST_PATH:], self._in_quirks[FIRST_PATH:], strict=True)
         return [0] * FIRST_PATH + [by_mode[quirks][label] for (_, label), quirks in labelled]
 
@@ -176,29 +181,30 @@ class Pack:
 
     def _under_anchors(self, pattern: Pattern, fitting: list[int]) -> list[list[int]]:
         """The matches that the ids add. Each anchor adds those of its bag that need it, given the anchors above it."""
-        connection = self.connection
-        connection.execute(
-            f"""CREATE OR REPLACE TEMP TABLE placed AS
-            WITH found AS MATERIALIZED (
-                FROM {self.database}.anchors WHERE lower(id) IN ({", ".join(["lower(?)"] * len(pattern.ids))}))
-            SELECT a.doc, a.bag, a.path || ' ' || a.id || coalesce(any_value(above.chain), '') AS chain
-            FROM found a LEFT JOIN (
-                SELECT a.doc, a.start, string_agg(chr(0) || b.path || ' ' || b.id, '') AS chain
+        fold = "lower" if self._has_quirks else ""
+        wanted = ", ".join(f"{fold}({sql_string(name)})" for name in pattern.ids)
+        placed = self.connection.sql(
+            f"""WITH found AS MATERIALIZED (FROM {self.database}.anchors WHERE {fold}(id) IN ({wanted}))
+            SELECT doc, bag, path, id, coalesce(above, '') AS above FROM found LEFT JOIN (
+                SELECT a.doc, a.start, string_agg(chr(0) || b.path || ' ' || b.id, '') AS above
                 FROM found a JOIN found b ON a.doc = b.doc AND b.start < a.start AND a.start < b.stop GROUP BY ALL
-            ) above USING (doc, start) GROUP BY a.doc, a.start, a.bag, a.path, a.id""",
-            list(pattern.ids),
-        )
-        chains, gained = [], array("i")
-        for chain in self.columns("SELECT DISTINCT chain FROM placed")[0]:
-            ids = {int(path): name for path, _, name in (link.partition(" ") for link in chain.split("\0"))}
-            paths = list(self._gained(pattern, fitting, ids))
-            gained.extend(paths)
-            chains += [chain] * len(paths)
-        with viewing(connection, "gained", {"chain": chains, "path": gained}):
+            ) USING (doc, start)"""
+        ).materialize()
+        gained: dict[str, Any] = {"anchor": array("i"), "id": [], "above": [], "path": array("i")}
+        for anchor, name, above in placed.project("path, id, above").distinct().fetchall():
+            links = (link.partition(" ") for link in above.split("\0")[1:])
+            for path in self._gained(pattern, fitting, {int(path): name for path, _, name in links} | {anchor: name}):
+                for column, value in zip(gained.values(), (anchor, name, above, path), strict=True):
+                    column.append(value)
+        if not gained["path"]:
+            return [[], []]
+        self.connection.register("placed", placed)
+        with viewing(self.connection, "gained", gained):
             return self.columns(
                 f"""SELECT doc, sum(n)::BIGINT FROM placed JOIN (
-                    SELECT chain, bag, sum(n) AS n FROM {self.database}.bags JOIN gained USING (path) GROUP BY ALL
-                ) USING (chain, bag) GROUP BY doc"""
+                    SELECT anchor AS path, id, above, bag, sum(n)::BIGINT AS n
+                    FROM {self._rows("bags", sorted(set(gained["path"])))} JOIN gained USING (path) GROUP BY ALL
+                ) USING (path, id, above, bag) GROUP BY doc"""
             )
 
     def _gained(self, pattern: Pattern, fitting: list[int], ids: dict[int, str]) -> Iterator[int]:
