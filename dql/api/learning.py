@@ -95,10 +95,10 @@ def _sampled(
     if documents is not None and not isinstance(documents, str | os.PathLike):
         documents = list(documents)
     with nullcontext(session) if session else Session() as opened, opened._lock:
-        pages, workspace = opened._pages(documents), opened._workspace
-        listed = workspace.documents or workspace.defaults.documents if documents is None else _documents(documents)
+        pages, scope = opened._pages(documents), opened._workspace.scope
+        listed = scope.documents if documents is None else _documents(documents)
         assert listed is not None  # Or there would be no pages.
-        use = use_statement(listed, pages.loading.engine, workspace.defaults.folder)
+        use = use_statement(listed, scope.engine, scope.folder)
         yield Sample(pages, [os.fspath(each) for each in named], size), use
 
 
