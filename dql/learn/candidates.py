@@ -104,7 +104,7 @@ def _compounds(page: Page, node: RawNode) -> Iterator[Candidate]:
     for name, value in usable.items():
         if name in _LOOSE_ATTRIBUTES or name.startswith("on") or len(value) > 40 or not re.fullmatch("[a-z-]+", name):
             continue
-        cost = 4.0 if is_generated(value) else 0.9 if name in _NAMING_ATTRIBUTES else 2.4
+        cost = 4.0 if is_generated(value) or re.search("[&=?]", value) else 0.9 if name in _NAMING_ATTRIBUTES else 2.4
         yield Candidate(f"{tag.strip('*')}[{name}={string(value)}]", cost)
     if folder := re.match(r"(?:https?://[^/]+)?/?(?:[A-Za-z_.-]+[/?])+", usable.get("href", "")):
         yield Candidate(f"{tag.strip('*')}[href^={string(folder[0])}]", 2.2)

@@ -60,9 +60,11 @@ class Judge:
         if not value and (any(self._examples) or not nodes):  # A node with no text, such as an image, is itself.
             return 0.0
         value = value or ""
-        key = (proposal.sighting.node, unit.page, nodes[0], _first(value))
+        # A position, or the first of several matches, slips to a neighbour when something is missing.
+        may_slip = len(nodes) > 1 or ":nth" in reading.selector
+        key = (proposal.sighting.node, unit.page, nodes[0], _first(value), may_slip)
         if key not in self._known:
-            self._known[key] = 1 - self._oddness(proposal, unit, nodes[0], _first(value))
+            self._known[key] = 1 - self._oddness(proposal, unit, nodes[0], _first(value), may_slip)
         if reading.many:
             last = place_likeness(unit.page, nodes[-1], proposal.page, proposal.sighting.node)
             return self._known[key] - 0.6 * (1 - last) + 0.05 * (len(nodes) > 1)
@@ -71,7 +73,7 @@ class Judge:
         is_next_item = unit.page.tree.parent(rival) == unit.page.tree.parent(nodes[0])
         return self._known[key] - (0.02 if is_next_item else 0.08)
 
-    def _oddness(self, proposal: Proposal, unit: Unit, node: RawNode, value: str) -> float:
+    def _oddness(self, proposal: Proposal, unit: Unit, node: RawNode, value: str, may_slip: bool) -> float:
         commonness, example = self._sample.commonness, proposal.sighting.node
         oddness = 1.2 * (1 - max(kind_likeness(value, each) for each in self._examples))
         oddness += 0.8 * (1 - place_likeness(unit.page, node, proposal.page, example))
@@ -79,9 +81,9 @@ class Judge:
         if label != found and not proposal.sighting.attribute:
             if label.endswith((":", "：")):
                 oddness += 1.1 if commonness(label) else 0.3
-            elif commonness(label) > 0.3:
+            elif may_slip and commonness(label) > 0.3:
                 oddness += 0.2 + 0.8 * min(commonness(label), commonness(found))  # Under another label.
-            elif compounds(proposal.page, example)[0].cost >= 2:
+            elif may_slip and compounds(proposal.page, example)[0].cost >= 2:
                 oddness += 0.1  # Neither a name nor the text before it says that this is the same thing.
         if commonness(value) > 0.7 and max(map(commonness, self._examples)) < 0.3:
             oddness += 0.4  # It is the template's own text.
@@ -108,8 +110,10 @@ def _varied(trials: list[Trial]) -> list[Trial]:
 
 def _seconded(trial: Trial, leaders: list[Trial]) -> Trial:
     """A page that shows the same value at another of the example's places confirms it."""
-    others = [each for each in leaders if each.proposal.sighting.place != trial.proposal.sighting.place]
-    others = [each for each in others if not (each.proposal.sighting.is_part and trial.proposal.sighting.is_part)]
+    sighting = trial.proposal.sighting
+    if not sighting.is_plain and any(each.proposal.sighting.is_plain for each in leaders):
+        return trial  # Titles and attributes copy one another, which proves nothing against what the page shows.
+    others = [each for each in leaders if each.proposal.sighting.place != sighting.place]
     others = [each for each in others if len(set(map(repr, filter(None, each.values)))) > 1]
     confirmed = [
         bool(value) and any(each.values[n] == value for each in others) for n, value in enumerate(trial.values)

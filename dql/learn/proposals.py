@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
-from dql.language.css import sql_string
+from dql.language.css import sql_string, string
 from dql.learn.candidates import Candidate, candidates, compounds
 from dql.learn.reading import Reading, Unit
 from dql.learn.sightings import Sighting, holders, patterns, shape_of, sightings
@@ -73,7 +73,9 @@ def for_list(unit: Unit, values: list[str]) -> Iterator[Proposal]:
 def at(unit: Unit, sighting: Sighting, value: str, many: bool = False, most: int = 50) -> Iterator[Proposal]:
     whole = Reading("", sighting.attribute).text(unit.page, sighting.node) or ""
     cuts = patterns(whole, value)[:16] if sighting.is_part else [("", 0.0)]
-    for candidate in islice(_selectors(unit, sighting.node, not many), min(most, 240 // max(len(cuts), 1))):
+    # A selector that spells the value out can only ever find that value.
+    general = (each for each in _selectors(unit, sighting.node, not many) if not _spells(each, value))
+    for candidate in islice(general, min(most, 240 // max(len(cuts), 1))):
         for pattern, cost in cuts if candidate.selector or not many else ():
             reading = Reading(candidate.selector, sighting.attribute, pattern, many)
             yield Proposal(reading, sighting.cost + candidate.cost + cost, unit.page, sighting)
@@ -84,6 +86,10 @@ def at(unit: Unit, sighting: Sighting, value: str, many: bool = False, most: int
             reading = Reading(f"{candidate.selector}:matches({sql_string(f'^{shape}$')})", many=many)
             if sighting.node in islice(reading.nodes(unit), None if many else 1):
                 yield Proposal(reading, sighting.cost + candidate.cost + 3, unit.page, sighting)
+
+
+def _spells(candidate: Candidate, value: str) -> bool:
+    return bool(value) and (candidate.label == value or f"={string(value)}]" in candidate.selector)
 
 
 def _selectors(unit: Unit, node: RawNode, first: bool) -> Iterator[Candidate]:

@@ -15,6 +15,8 @@ from dql.language.errors import Error, clipped
 from dql.learn.candidates import literal_pattern
 from dql.learn.reading import Unit
 
+_UNSEEN = 4.0  # The user most likely took the value from what the page shows.
+_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _PLAIN_ATTRIBUTE = re.compile(r"[a-z_][a-z0-9_]*(?:-[a-z0-9_]+)*")
 
 
@@ -24,6 +26,11 @@ class Sighting(NamedTuple):
     place: RawNode  # Nested nodes with the same text are one place.
     attribute: str = ""
     is_part: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the page shows the value here, whole and set apart."""
+        return self.cost < _UNSEEN
 
 
 def text_nodes(page: Page) -> list[RawNode]:
@@ -65,7 +72,7 @@ def sightings(unit: Unit, value: str) -> list[Sighting]:
         for name, text in tree.attributes(node).items():
             if value in collapse(text) and _PLAIN_ATTRIBUTE.fullmatch(name):
                 if collapse(text) == value:
-                    found.append(Sighting(node, 2.0, node, name))
+                    found.append(Sighting(node, _UNSEEN, node, name))
                 elif _find(text, value) >= 0:
                     found.append(Sighting(node, 7.0, node, name, True))
         if tree.tag(node) == "script" and _find(page.text(node), value) >= 0:
@@ -84,6 +91,8 @@ def _in_text(page: Page, place: RawNode, value: str, top: RawNode) -> Iterator[S
         lineage.append(parent)
     if lineage[-1] != top and tree.is_element(lineage[-1]) and _is_in_prose(page, lineage[-1]):
         cost += 4
+    around = {tree.tag(each) for each in (place, *tree.ancestors(place))}
+    cost += _UNSEEN if "head" in around else 0 if around & _HEADINGS else 1
     for height, node in enumerate(lineage):
         yield Sighting(node, cost + (0.7 if tree.tag(node) == TEXT else 0.2 * height), place, "", is_part)
 

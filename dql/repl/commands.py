@@ -17,6 +17,7 @@ from dql.output.screen import clip
 from dql.repl.assertion import append_assertion
 from dql.repl.display import MODES
 from dql.repl.outline import write_outline
+from dql.repl.pick import pick
 from dql.repl.shell import Shell
 from dql.repl.source import write_source
 
@@ -90,6 +91,11 @@ def _assert(shell: Shell, path: str) -> None:
         shell.display.screen.print(printable(line))
     shell.checks_file = path
     shell.display.say(f"appended to {path}")
+
+
+@_command(".pick [PAGE]", "Tick strings in a page's content, and get a query for the content of every page.", "path")
+def _pick(shell: Shell, page: str) -> None:
+    pick(shell, page)
 
 
 @_command(".more", "All of the last result or outline, in $PAGER.")

@@ -1,0 +1,124 @@
+import pytest
+
+import dql
+from benchmarks.learning import accuracy, score
+
+GOODS = [
+    ("Brass cleat", "12.50", "Hull & Sons", ["deck", "brass"]),
+    ("Ash oar", "48.00", None, ["rowing"]),
+    ("Tin of tar", "7.25", "Pitch Ltd", ["paint", "hull", "black"]),
+    ("Storm lamp", "1,031.90", "Wick's", ["light", "oil"]),
+]
+NAMES, PRICES, MAKERS, TAGS = map(list, zip(*GOODS, strict=True))
+
+
+def product(number, name, price, maker, tags):
+    made = f"<tr><td>Maker:<td>{maker}" if maker else ""
+    return f"""<title>Shop</title><nav><a>Ash oar</a> <a>Brass cleat</a></nav>{"<div>Sale!</div>" * (number % 2)}
+    <div class=item id=item-90{number}><h2 class=css-a{number}b2c3>{name}</h2><img src=/img/{number}.png>
+    <p>Now only ${price}, it's (nearly) free</p><table>{made}<tr><td>Port:<td>Quay {"ABCD"[number]}</table>
+    <ul>{"".join(f"<li>{tag}" for tag in tags)}</ul><p class=words>{" | ".join(tags).upper()}</p>
+    <b>Code</b> K{number}7<br>In stock</div><footer>Bye</footer>"""
+
+
+@pytest.fixture
+def shop(site):
+    return site({f"shop/{n}.html": product(n, *each) for n, each in enumerate(GOODS)})
+
+
+def column(learnt, number=1):
+    return [row[number] for row in dql.query(learnt.script).rows]
+
+
+@pytest.mark.parametrize("engine", ["browser", "lxml"])
+@pytest.mark.parametrize(
+    "expected",
+    [
+        NAMES,
+        PRICES,
+        MAKERS,
+        TAGS,
+        [[tag.upper() for tag in tags] for tags in TAGS],
+        [f"/img/{n}.png" for n in range(4)],
+        [f"K{n}7" for n in range(4)],
+    ],
+    ids=["not the menu", "part", "optional", "list", "split", "attribute", "text node"],
+)
+def test_one_example_gives_the_rest(shop, expected, engine):
+    with dql.connect(engine=engine) as session:
+        learnt = dql.learn_fields("shop", {"0.html": {"order": expected[0]}}, session=session)
+    assert column(learnt) == expected
+    assert learnt.fields[0].found == sum(map(bool, expected))
+
+
+def test_the_page_that_lacks_a_field_is_next_until_it_is_labelled(shop):
+    examples = {"0.html": {"maker": MAKERS[0]}}
+    assert dql.learn_fields("shop", examples).label_next == [("shop/1.html", "no maker")]
+    assert dql.learn_fields("shop", examples | {"1.html": {"maker": None}}).label_next == []
+
+
+def test_null_rules_out_a_selector(site):
+    site({"a.html": "<div class=new><p class=x>Red</p></div>", "b.html": "<div class=old><p class=x>Blue</p></div>"})
+    assert column(dql.learn_fields(".", {"a.html": {"x": "Red"}})) == ["Red", "Blue"]
+    assert column(dql.learn_fields(".", {"a.html": {"x": "Red"}, "b.html": {"x": None}})) == ["Red", None]
+
+
+def test_two_layouts_fall_back_on_each_other(site):
+    layouts = ["<h1 class=old>{}</h1>", "<div><span id=new>{}</span></div>"]
+    site({f"{n}.html": layouts[n % 2].format(name) for n, name in enumerate(NAMES)})
+    learnt = dql.learn_fields(".", {"0.html": {"name": NAMES[0]}, "1.html": {"name": NAMES[1]}})
+    assert learnt.fields[0].expression.startswith("COALESCE(")
+    assert column(learnt) == NAMES
+
+
+def test_page_text_stays_inside_its_string(site):
+    label = "it's '); --\\ }:"
+    site({f"my pages/{n}.html": f"<p><b>x</b>y<p><b>{label}</b>{name}" for n, name in enumerate(NAMES)})
+    learnt = dql.learn_fields("my pages", {"0.html": {'a "b"': NAMES[0]}})
+    assert "it''s" in learnt.script
+    assert column(learnt) == NAMES
+
+
+@pytest.mark.parametrize(
+    "item",
+    ["<li class={2}><a href=#>{0}</a><span>{1}</span></li>", "<dt class={2}>{0}</dt><dd><i>{1}</i></dd>"],
+    ids=["nested", "siblings"],
+)
+def test_records(site, item):
+    def listing(goods):
+        items = "".join(item.format(name, price, ["odd", "even"][n % 2]) for n, (name, price, *_) in enumerate(goods))
+        return f"<nav><ul><li><a>Home</a><li><a>Help</a></ul></nav><div class=goods>{items}</div>"
+
+    site({"a.html": listing(GOODS[:3]), "b.html": listing(GOODS[3:])})
+    learnt = dql.learn_records(".", {"a.html": {"name": NAMES[1], "price": PRICES[1]}})
+    assert (column(learnt), column(learnt, 2)) == (NAMES, PRICES)
+
+
+def test_essence_leaves_the_frame_behind(shop):
+    strings = ["Brass cleat", "In stock"]
+    assert dql.smallest_subtree("shop", "0.html", strings).path == "#item-900"
+    for name, text in zip(NAMES, column(dql.learn_essence("shop", "0.html", strings)), strict=True):
+        assert text.startswith(name)
+        assert text.endswith("In stock")
+
+
+def test_a_listed_string_leads_to_selectors_that_hold_everywhere(shop):
+    with dql.connect(documents="shop") as session:
+        strings = dql.page_strings(None, "0.html", session=session)
+        assert [each.text for each in strings[:2]] == ["Ash oar", "Brass cleat"]
+        path = next(each.path for each in strings if each.text == "Quay A")
+        best = dql.rank_selectors(None, "0.html", path, session=session)[0]
+        assert session.query(f"SELECT {{{best.selector}}}").rows[1] == ("shop/1.html", "Quay B")
+        assert best[1:] == (4, 4, 4)
+        assert dql.rank_selectors(None, "0.html", "img", session=session)[0].found == 4
+
+
+def test_coverage_counts_pages_beyond_the_sample(site):
+    site({f"{n:02}.html": f"<h1>Boat {n}</h1>" * (n % 10 < 9) for n in range(70)})
+    with dql.connect(jobs=2) as session:
+        assert dql.learn_fields(".", {"00.html": {"name": "Boat 0"}}, session=session).fields[0][2:] == (63, 70)
+
+
+@pytest.mark.parametrize("name", ["auto-aol", "movie-yahoo", "job-dice"])
+def test_real_sites(data, name):
+    assert accuracy(score(data / "swde" / name)) >= 0.9
