@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from dql.api.reference import Entry
@@ -48,13 +48,6 @@ class Explorer:
             yield
         finally:
             workspace.defaults, workspace.documents, workspace.engine = before
-
-    def interrupt(self) -> None:
-        """Stop any SQL that is running. A signal's handler may call this."""
-        import duckdb
-
-        with suppress(duckdb.Error):  # The database may be closed already.
-            self._workspace.database.connection.interrupt()
 
     def open(self, db: str | os.PathLike[str]) -> None:
         """Keep tables in this file from now on. If it cannot be opened, nothing changes."""

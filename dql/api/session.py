@@ -19,6 +19,7 @@ from dql.engine.dispatch import Progress
 from dql.engine.pages import Pages
 from dql.engine.stream import Stream
 from dql.index.store import Store, drop
+from dql.interruption import interruptible
 from dql.language import syntax
 from dql.language.errors import DocumentError, Error, Source, Span
 from dql.language.parser import parse_documents
@@ -80,7 +81,7 @@ class Session:
         __tracebackhide__ = True
         result = Result(Stream())
         outcomes: list[Outcome] = []
-        with self._lock:
+        with self._lock, interruptible():
             for stream in self.stream(text, parameters):
                 earlier, result = result, Result(stream) if stream.columns else result
                 result.errors, result.notes = earlier.errors + stream.errors, earlier.notes + stream.notes
@@ -155,7 +156,7 @@ class Session:
 
         if not any(isinstance(statement, syntax.Assert) for script in scripts for statement in script.statements):
             raise Error("there is no ASSERT to check")
-        with self._lock:
+        with self._lock, interruptible():
             streams = list(self._run(scripts, parameters, manner))
         report = Report([stream.outcome for stream in streams if stream.outcome])
         report.errors = list({error.doc: error for stream in streams for error in stream.errors}.values())

@@ -13,6 +13,7 @@ import click
 
 from dql.cli import messages
 from dql.cli.query import COMMANDS, query
+from dql.interruption import interrupt
 from dql.language.errors import Error
 
 
@@ -21,12 +22,13 @@ def main() -> NoReturn:
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     received: list[int] = []
 
-    def interrupt(number: int, _: object) -> None:
+    def stop(number: int, _: object) -> None:
         received.append(number)
+        interrupt()
         raise KeyboardInterrupt  # So that clean-ups run.
 
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, interrupt)
+        signal.signal(number, stop)
     gc.set_threshold(50_000)  # Imports and rows make many objects and few cycles.
     try:
         status = run(sys.argv[1:])

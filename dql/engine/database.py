@@ -12,6 +12,7 @@ from importlib import import_module
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
+from dql.interruption import watch
 from dql.language.errors import Error, QueryError, Span
 
 if TYPE_CHECKING:
@@ -81,6 +82,7 @@ class Database:
         with reported_at(None):
             self.connection = duckdb.connect(":memory:" if path is None else os.path.abspath(path), config=settings)
             self.connection.execute("SET enable_progress_bar = false")
+        watch(self.connection)
         self._defined: set[str] = set()
         self._serial = count()
         self._types = lru_cache(maxsize=4096)(self.types)

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dql.dom.page import Loading
+from dql.interruption import watch
 from dql.language.cache import cache_folder
 from dql.language.css import sql_string
 from dql.sources.corpus import Corpus
@@ -83,6 +84,7 @@ class Store:
 
         connection = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
         connection.execute("SET enable_progress_bar = false")
+        watch(connection)
         return connection
 
     def close(self) -> None:

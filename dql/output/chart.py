@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import groupby
 
 from dql.engine.stream import Stream
-from dql.output.cells import projected
+from dql.output.cells import texts
 from dql.output.screen import Screen
 
 _MOST_BARS = 8
@@ -17,7 +17,7 @@ _LONGEST_BAR = 40
 def counts_of(stream: Stream) -> list[int]:
     """Each row's count, for a stream with a count column."""
     column = f"#{(stream.count_column or 0) + 1}"
-    return [int(count or 0) for batch in projected(stream, column) for (count,) in batch]
+    return [int(count or 0) for batch in texts(stream, column) for count in batch]
 
 
 def percent(share: float) -> str:

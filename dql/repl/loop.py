@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 import click
 
 import dql
+from dql.interruption import interrupt
 from dql.language.errors import nearest, printable
 from dql.output import messages
 from dql.output.screen import clip_middle
@@ -85,8 +86,7 @@ class _Loop:
 
     def _interrupt(self, number: int, _: object) -> None:
         self._was_interrupted = True
-        # On an exception alone, DuckDB may go on to wait for its threads to finish the query.
-        self._shell.session.explorer.interrupt()
+        interrupt()
         if number == signal.SIGTERM:
             self._shell.exit_status = 128 + number
             sys.exit(128 + number)

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -127,3 +128,18 @@ def test_help_loads_no_engine():
     assert "Usage: dql" in done.stdout
     assert "click" in loaded
     assert not loaded & {"duckdb", "lark", "turbohtml", "lxml", "rich", "arro3", "prompt_toolkit"}
+
+
+ENDLESS = "SQL SELECT 1 AS started; SQL SELECT sum(hash(a.range * b.range)) FROM range(1000000) a, range(1000000) b"
+
+
+@pytest.mark.parametrize("attempt", range(4))
+def test_ctrl_c_ends_sql_that_is_running(attempt):
+    process = subprocess.Popen([DQL, "-q", ENDLESS], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    try:
+        process.stdout.readline()
+        time.sleep(0.1 * attempt)
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate(timeout=30)[1], process.returncode) == (b"", 130)
+    finally:
+        process.kill()
