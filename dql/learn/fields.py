@@ -25,8 +25,10 @@ def strings_of(value: Value) -> list[str]:
 
 def fits(found: Value, label: Value) -> float:
     """1 for the label itself. A list that goes on beyond the labelled items gets a half."""
-    ours, theirs = ({collapse(each) for each in strings_of(value)} for value in (found, label))
-    return 1 if ours == theirs else 0.5 if theirs and theirs < ours else 0
+    ours, theirs = ([collapse(each) for each in strings_of(value)] for value in (found, label))
+    if set(ours) == set(theirs):
+        return 1
+    return 0.5 if theirs and ours[: len(theirs)] == theirs else 0
 
 
 def learn_field(name: str, labels: Labels, sample: Sample, units: Sequence[Unit]) -> Recipe:
@@ -64,6 +66,11 @@ def _choose(pool: list[Proposal], labels: Labels, judge: Judge) -> Recipe:
     most = max(fit.values())
     best, *others = judge.rank([each for each in pool if fit[each.reading] == most])
     recipe = Recipe((best.proposal.reading,))
+    if len(labels) > 1 and ":nth(" in best.proposal.reading.selector:
+        # A count may fit two layouts by luck, where a name for each is sound.
+        named = [each for each in pool if ":nth" not in each.reading.selector and each.cost < best.proposal.cost]
+        if named and _fit(by_names := _choose(named, labels, judge), labels) == len(labels):
+            return by_names
     if most == len(labels):
         spare = [each for each in others if _fills_gaps(best, each)][:1]
         return Recipe(recipe.readings + tuple(each.proposal.reading for each in spare))

@@ -72,7 +72,7 @@ def sightings(unit: Unit, value: str) -> list[Sighting]:
         for name, text in tree.attributes(node).items():
             if value in collapse(text) and _PLAIN_ATTRIBUTE.fullmatch(name):
                 if collapse(text) == value:
-                    found.append(Sighting(node, _UNSEEN, node, name))
+                    found.append(Sighting(node, _UNSEEN + 4 * (node != top and _is_in_prose(page, node)), node, name))
                 elif _find(text, value) >= 0:
                     found.append(Sighting(node, 7.0, node, name, True))
         if tree.tag(node) == "script" and _find(page.text(node), value) >= 0:

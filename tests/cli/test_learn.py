@@ -75,4 +75,6 @@ def test_ticking(folder, in_repl):
         if in_repl:
             terminal.expect_exact("essence")
             terminal.send("\r")
-        terminal.expect_exact("Cleat 12.50" if in_repl else "{main}")
+            terminal.expect_exact("Cleat 12.50")
+        else:
+            assert b"{main} AS essence" in terminal.before

@@ -64,11 +64,17 @@ def test_null_rules_out_a_selector(site):
 
 
 def test_two_layouts_fall_back_on_each_other(site):
-    layouts = ["<h1 class=old>{}</h1>", "<div><span id=new>{}</span></div>"]
+    layouts = ["<p>Hi<h1 class=old>{}</h1>", "<p>Hi<div><span id=new>{}</span></div>"]
     site({f"{n}.html": layouts[n % 2].format(name) for n, name in enumerate(NAMES)})
     learnt = dql.learn_fields(".", {"0.html": {"name": NAMES[0]}, "1.html": {"name": NAMES[1]}})
     assert learnt.fields[0].expression.startswith("COALESCE(")
     assert column(learnt) == NAMES
+
+
+def test_a_list_may_be_begun_or_scattered(shop):
+    begun = dql.learn_fields("shop", {"2.html": {"tags": TAGS[2][:2]}})
+    assert (column(begun), begun.notes) == (TAGS, ["tags has more items than the example on shop/2.html"])
+    assert column(dql.learn_fields("shop", {"0.html": {"both": ["K07", "Quay A"]}}))[1] == ["K17", "Quay B"]
 
 
 def test_page_text_stays_inside_its_string(site):
