@@ -49,11 +49,15 @@ class Binder:
         self.aggregates: dict[str, Sql] = {}  # By the name of the column that stands for each.
         self.unnests: dict[str, Sql] = {}
         self._nesting = 0
+        self._aliased: dict[object, Sql] = {}
 
     def item(self, item: Item, names: Names | None = None) -> Sql:
         names = names or self.names
         others = tuple(other for other in names.items if other is not item)
-        return self.bind(item.expression, names._replace(items=others))
+        key = (id(item), tuple(map(id, others)), names.depth)
+        if names.record or key not in self._aliased:  # Aliases of aliases would be bound over and over.
+            self._aliased[key] = self.bind(item.expression, names._replace(items=others))
+        return self._aliased[key]
 
     def condition(self, expression: Expression, names: Names | None = None) -> Sql:
         sql = self.bind(expression, names or self.names)

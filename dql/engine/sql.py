@@ -15,7 +15,7 @@ UNNESTED = "unnested"
 CHECKED = "checked"  # It reads text as a number, which can fail.
 
 _NUMBER_TYPE = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d,]+\)")
-_MAX_WEIGHT = 100_000
+_MAX_WEIGHT = 30_000
 
 
 class Sql:
