@@ -190,19 +190,19 @@ def _alike(name: str, known: set[str]) -> Iterator[tuple[float, str]]:
     length = 2 if len(plain) < 6 else 3  # One changed letter must leave a piece whole.
     pieces = {plain[start : start + length] for start in range(max(1, len(plain) - length + 1))}
     shares_a_piece = re.compile("|".join(map(re.escape, sorted(pieces))), re.IGNORECASE).search
-    words = set(_words(name))
+    words = set(name_words(name))
     for other in sorted(filter(shares_a_piece, known)):
         if len(other) > 200:
             continue
         matcher = SequenceMatcher(None, _squeezed(other), plain)
         likeness = matcher.ratio() if matcher.real_quick_ratio() >= _ALIKE and matcher.quick_ratio() >= _ALIKE else 0
-        if words and words <= set(_words(other)):  # As in price to product-price--v2.
+        if words and words <= set(name_words(other)):  # As in price to product-price--v2.
             likeness = max(likeness, _ALIKE + 0.3 * len(name) / max(len(other), len(name)))
         if likeness >= _ALIKE:
             yield likeness, other
 
 
-def _words(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+(?![a-z])", name)]
 
 

@@ -55,7 +55,8 @@ def compiled(probe: Probe, dialect: str) -> tuple[list[Finder], Reader | None]:
     return finders, compile_value(PageValue(every.span, (), (every,)), Setting(dialect, Remarks()))
 
 
-def matches(probe: Probe, page: Page) -> list[Match]:
+def nodes_of(probe: Probe, page: Page) -> list[RawNode]:
+    """Where its moves end."""
     finders, spider = compiled(probe, page.tree.dialect)
     nodes = [page.tree.document]
     for number, (hop, finder) in enumerate(zip(probe.hops, finders, strict=True), 1):
@@ -64,6 +65,11 @@ def matches(probe: Probe, page: Page) -> list[Match]:
             nodes = [found for node in nodes if (found := finder.first(page, node)) is not None]
         else:
             nodes = [found for node in nodes for found in finder.all(page, node)]
+    return nodes
+
+
+def matches(probe: Probe, page: Page) -> list[Match]:
+    nodes, (_, spider) = nodes_of(probe, page), compiled(probe, page.tree.dialect)
     if spider:
         return [Match("", frozenset(), _squeezed(text)) for node in nodes for text in spider.read(page, node)]
     return [_match(page, node) for node in nodes]
