@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from dql.api.drift import Drift as Drift
+    from dql.api.drift import drift as drift
     from dql.api.engines import Differences as Differences
     from dql.api.engines import compare_engines as compare_engines
     from dql.api.files import assertions_in as assertions_in
@@ -47,6 +49,7 @@ if TYPE_CHECKING:
 
 # Names load on first use: `dql --help` and worker processes need few of them.
 _EXPORTS = {
+    "dql.api.drift": "Drift drift",
     "dql.api.engines": "Differences compare_engines",
     "dql.api.reference": "Entry reference",
     "dql.api.files": "assertions_in read_script",

@@ -19,6 +19,7 @@ COMMANDS = {
     "index": "Summarise pages once, so that later counts need no parsing.",
     "check": "Run assertions, for CI.",
     "engines": "Find where a browser and lxml give different matches.",
+    "drift": "Tell optional elements from moved or lost ones, and repair selectors.",
     "fetch": "Save pages from the web to a folder or a WARC.",
     "reference": "List the pseudo-classes and values.",
 }

@@ -1,0 +1,86 @@
+"""`dql.drift`: whether what a selector misses on new pages is optional, has moved, or is lost."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from dql.api.result import Result
+from dql.api.session import Path, Session
+from dql.differences.matches import compiled
+from dql.differences.probes import Probe, every_match, probes_in
+from dql.engine.pages import Pages
+from dql.engine.stream import Stream
+from dql.language import syntax
+from dql.language.errors import Error, plural
+from dql.language.parser import parse_script, parse_selector
+from dql.learn.drift.profile import Past, recall
+from dql.learn.drift.verdict import Verdict, judge
+from dql.learn.drift.watch import all_selectors
+
+
+class Drift(Result):
+    """A row for each selector and new page on which it matches nothing."""
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether anything has moved or is lost."""
+        return any(Verdict(*row).verdict != "optional" for row in self)
+
+    def stream(self) -> Stream:
+        """The rows, as the output formats take them."""
+        return self._stream()
+
+
+def drift(
+    old: Path | Iterable[Path],
+    new: Path | Iterable[Path],
+    selectors: str | Iterable[str] = (),
+    *,
+    checks: str = "",
+    path: Path | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Drift:
+    """Judge these selectors, and those in the script `checks`, which came from `path`. `options` are `connect`'s."""
+    listed = [selectors] if isinstance(selectors, str) else selectors
+    named = [Probe((every_match(parse_selector(text)),)) for text in listed]
+    statements = parse_script(checks, parameters, os.fspath(path or "query"))
+    probes = list({str(probe): probe for probe in [*named, *probes_in(statements)]}.values())
+    stream = Stream(Verdict._fields, ["VARCHAR"] * len(Verdict._fields))
+    stream.notes += [f"{probe} is not judged: it gives values, not nodes" for probe in probes if probe.spider]
+    if not (probes := [probe for probe in probes if not probe.spider]):
+        raise Error("there are no selectors to judge")
+    used = next((each.engine for each in statements if isinstance(each, syntax.Use) and each.engine), None)
+    options["engine"] = options.get("engine") or used
+    with Session(**options) as session:
+        before, after = session._pages(old), session._pages(new)
+        for probe in probes:
+            compiled(probe, before.loading.engine)  # A mistake shows before any page is read.
+        past = recall(probes, before)
+        _refuse_unmatched(past, named, before)
+        stream.notes += [f"{probe} is not judged: it matches on no old page" for probe in past.unmatched]
+        judged = after.map(partial(judge, past), selectors=all_selectors(probes))
+        order = {str(probe): number for number, probe in enumerate(probes)}
+        rows = sorted((row for _, found in judged for row in found), key=lambda row: order[row.selector])
+        stream.notes += dict.fromkeys([*before.corpus.notes, *after.corpus.notes])
+        stream.errors += (before.errors | after.errors).values()
+        columns = {name: [getattr(row, name) for row in rows] for name in Verdict._fields}
+        items = ", ".join(f"unnest(${name}::VARCHAR[]) AS {name}" for name in columns)
+        stream.batches = [session._workspace.database.connection.sql(f"SELECT {items}", params=columns)]
+        return Drift(stream)
+
+
+def _refuse_unmatched(past: Past, named: list[Probe], old: Pages) -> None:
+    """A script may name what must never be there, so its selectors are refused only if none is left."""
+    refused = [probe for probe in past.unmatched if probe in named or not past.profiles]
+    if not refused:
+        return
+    if len(old.errors) >= len(old.names):
+        raise next(iter(old.errors.values()))
+    hints = ["the first documents are the old ones, on which the selector worked"]
+    if old.errors:
+        hints.append(f"{plural(len(old.errors), 'old page')} could not be read")
+    raise Error(f"{refused[0]} matches on no old page, so there is nothing to compare with", None, *hints)

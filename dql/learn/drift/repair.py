@@ -1,0 +1,36 @@
+"""The selector for an element that has been found again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from dql.learn.candidates import Candidate, candidates, matches
+from dql.learn.drift.layout import Layout, fingerprint
+
+_FIRST_OF_SEVERAL = 1.5  # These add to a candidate's cost.
+_LABEL = 0.5
+_UNPROVEN_LABEL = 3.0
+
+
+def repair(layout: Layout, numbers: list[int], is_plural: bool, template: frozenset[int]) -> str | None:
+    """The sturdiest selector for just these nodes. `template` holds the marks that most old pages share."""
+
+    def cost(candidate: Candidate) -> float:
+        if not candidate.label:
+            return candidate.cost
+        # Other text before the element may be this page's own, and so lead nowhere on the next.
+        is_proven = candidate.label[-1] in ":：" or fingerprint(candidate.label) in template
+        return candidate.cost + (_LABEL if is_proven else _UNPROVEN_LABEL)
+
+    best = min(_exact(layout, numbers, is_plural), key=cost, default=None)
+    return best.selector if best else None
+
+
+def _exact(layout: Layout, numbers: list[int], is_plural: bool) -> Iterator[Candidate]:
+    page = layout.page
+    nodes = [layout.nodes[number] for number in sorted(numbers)]
+    for candidate in candidates(page, nodes[0], first=not is_plural):
+        if list(matches(page, candidate.selector, page.tree.document)) == nodes:
+            yield candidate
+        elif not is_plural:
+            yield Candidate(candidate.selector + ":first", candidate.cost + _FIRST_OF_SEVERAL, candidate.label)

@@ -1,0 +1,110 @@
+"""What one old page shows of each selector's matches."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from dql.differences.probes import Probe
+from dql.dom.describe import label
+from dql.dom.page import Page
+from dql.learn.drift.layout import Layout, fingerprint
+from dql.learn.drift.lineage import Lineage, lineage
+from dql.learn.drift.traits import Trait, traits
+from dql.learn.drift.watch import matched
+
+_MOST_PORTRAITS = 8
+LONGEST_VALUE = 300
+
+
+class Portrait(NamedTuple):
+    """One match."""
+
+    traits: set[Trait]
+    value: str  # Its start only.
+    length: int  # Of its text.
+    is_seen: bool
+    lineage: Lineage
+
+
+class Sighting(NamedTuple):
+    """A selector's matches on one page."""
+
+    matches: int
+    portraits: list[Portrait]
+    addresses: Counter[int]
+    wrappers: Counter[int]  # The addresses of ancestors that hold nothing else.
+    surroundings: dict[int, str]  # Marks round the first match, with words for them.
+
+
+class Study(NamedTuple):
+    name: str
+    title: str
+    marks: frozenset[int]
+    locales: frozenset[int]
+    addresses: Counter[int]
+    names: frozenset[int]
+    paths: dict[int, str]  # With the tag that each ends in.
+    sightings: list[Sighting | None]  # One a selector.
+
+
+def study(probes: Sequence[Probe], page: Page) -> Study:
+    layout = Layout.of(page)
+    return Study(
+        page.document.name,
+        layout.summaries.get("<title>", ""),
+        layout.marks,
+        layout.locales,
+        _addresses(layout, layout.numbers),
+        frozenset(fingerprint(name) for names in layout.names.values() for name in names),
+        {layout.path(number): layout.tag[number] for number in layout.numbers},
+        [_sighting(layout, [n for n in matched(probe, page) if n in layout.step]) for probe in probes],
+    )
+
+
+def _addresses(layout: Layout, numbers: Sequence[int]) -> Counter[int]:
+    return Counter(part for number in numbers for part in layout.address(number))
+
+
+def _sighting(layout: Layout, numbers: list[int]) -> Sighting | None:
+    if not numbers:
+        return None
+    portraits = [
+        Portrait(
+            traits(layout, n),
+            layout.value(n)[:LONGEST_VALUE],
+            len(layout.text(n)),
+            n not in layout.unseen,
+            lineage(layout, n),
+        )
+        for n in numbers[:: -(-len(numbers) // _MOST_PORTRAITS)]
+    ]
+    wrappers = {each for number in numbers for each in _wrappers(layout, number)} - set(numbers)
+    return Sighting(
+        len(numbers),
+        portraits,
+        _addresses(layout, numbers),
+        _addresses(layout, list(wrappers)),
+        _surroundings(layout, numbers[0]),
+    )
+
+
+def _wrappers(layout: Layout, number: int) -> list[int]:
+    text = layout.text(number)
+    return list(takewhile(lambda each: layout.text(each) == text, layout.ancestors(number))) if text else []
+
+
+def _surroundings(layout: Layout, number: int) -> dict[int, str]:
+    def named(each: int) -> str:
+        return label(layout.page.tree, layout.nodes[each])
+
+    found = {}
+    if before := layout.before(number):
+        found[fingerprint(before)] = f"the text '{before}' that came before it"
+    for each in islice(layout.ancestors(number), 3):
+        found.setdefault(layout.address(each).locale, f"the {named(each)} that held it")
+    for sibling in filter(None, (layout.previous.get(number), layout.next.get(number))):
+        found.setdefault(layout.address(sibling).locale, f"the {named(sibling)} that stood beside it")
+    return found

@@ -1,0 +1,103 @@
+"""The verdict on each selector that matches nothing on a new page. This is what workers run."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from dql.differences.matches import nodes_of
+from dql.dom.describe import label
+from dql.dom.page import Page
+from dql.language.errors import clipped
+from dql.learn.drift.absence import absence
+from dql.learn.drift.layout import Layout
+from dql.learn.drift.profile import Past, Profile
+from dql.learn.drift.repair import repair
+from dql.learn.drift.search import Search, Suspect
+
+_ENOUGH = 3.5  # The evidence that a repair needs.
+_ENOUGH_IF_OPTIONAL = 5.0  # More, where the page looks like those that never had the element.
+_CLOSE = 0.8  # The share of the best one's evidence that makes another a rival.
+_KINDRED = 0.6  # The share of the best one's evidence that the rest of a list must have.
+
+
+class Verdict(NamedTuple):
+    selector: str
+    doc: str
+    verdict: str
+    repair: str | None
+    reason: str
+
+
+def judge(past: Past, page: Page) -> list[Verdict]:
+    return [
+        Verdict(str(profile.probe), page.document.name, *_decide(past, profile, Layout.of(page)))
+        for profile in past.profiles
+        if not nodes_of(profile.probe, page)
+    ]
+
+
+def _decide(past: Past, profile: Profile, layout: Layout) -> tuple[str, str | None, str]:
+    is_familiar, reason = absence(profile, layout)
+    suspects = Search(profile.likeness, past.addresses, layout).suspects()
+    if not suspects or suspects[0].evidence < _needed(suspects[0], is_familiar):
+        return ("optional", None, reason) if is_familiar else ("lost", None, f"{reason}; nothing new is like it")
+    best, is_plural = _best(layout, suspects), profile.likeness.is_plural
+    found = _list_of(layout, best, suspects) if is_plural else [best.number]
+    named = _named(layout, best.number)
+    if rival := _rival(layout, best, suspects, found):
+        doubt = f"{named} and {_named(layout, rival.number)} are about as like it"
+        return "optional" if is_familiar else "lost", None, f"{reason}; {doubt}"
+    if (selector := repair(layout, found, is_plural, past.template)) is None:
+        return "lost", None, f"{reason}; {named} is like it, but no selector picks out just its kind"
+    others = f", with {len(found) - 1:,} more of its kind," if len(found) > 1 else ""
+    return "moved", selector, f"{named}{others} shares with the old match: {'; '.join(best.grounds[:3])}"
+
+
+def _needed(suspect: Suspect, is_familiar: bool) -> float:
+    return _ENOUGH_IF_OPTIONAL if is_familiar and not (suspect.is_in_place or suspect.has_own_name) else _ENOUGH
+
+
+def _best(layout: Layout, suspects: list[Suspect]) -> Suspect:
+    """A new wrapper takes over the element's place and neighbours, so look inside the likeliest."""
+    top = suspects[0]
+    inner = (each for each in suspects if layout.holds(top.number, each.number))
+    same = [each for each in inner if layout.text(each.number) == layout.text(top.number)]
+    # Of two that are in place, the outer is a wrapper that passes for the element renamed.
+    return max(same, key=lambda each: (each.has_old_tag, each.is_in_place, each.is_in_place * each.number))
+
+
+def _list_of(layout: Layout, best: Suspect, suspects: list[Suspect]) -> list[int]:
+    """Its like, less their wrappers."""
+    kin = sorted(each.number for each in suspects if _is_kin(layout, best, each))
+    return [number for number, following in pairwise([*kin, -1]) if not layout.holds(number, following)]
+
+
+def _is_kin(layout: Layout, best: Suspect, other: Suspect) -> bool:
+    """Whether they are items of one list."""
+    ours, theirs = best.number, other.number
+    if layout.path(ours) == layout.path(theirs):
+        return True
+    if layout.tag[ours] != layout.tag[theirs] or other.evidence < _KINDRED * best.evidence:
+        return False
+    if best.is_in_place:
+        return other.is_in_place
+    are_cousins = layout.path(layout.parent[ours]) == layout.path(layout.parent[theirs])
+    return are_cousins or not set(layout.names[ours]).isdisjoint(layout.names[theirs])
+
+
+def _rival(layout: Layout, best: Suspect, suspects: list[Suspect], found: list[int]) -> Suspect | None:
+    """One nearly as likely as the best, which would give another value."""
+    for other in suspects:
+        if other.evidence < _CLOSE * suspects[0].evidence:
+            break
+        is_nested = any(layout.holds(each, other.number) or layout.holds(other.number, each) for each in found)
+        if not is_nested and layout.value(other.number) != layout.value(best.number):
+            return other
+    return None
+
+
+def _named(layout: Layout, number: int) -> str:
+    tree, node, value = layout.page.tree, layout.nodes[number], layout.value(number)
+    name = label(tree, node) if tree.is_element(node) else f"the {layout.tag[number][1:]}"
+    return f"{name} '{clipped(value, 40)}'" if value else name
