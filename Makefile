@@ -22,6 +22,7 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.index
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.limits
+	$(BIN)/python -m benchmarks.drift
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
