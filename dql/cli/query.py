@@ -20,6 +20,7 @@ COMMANDS = {
     "check": "Run assertions, for CI.",
     "engines": "Find where a browser and lxml give different matches.",
     "learn": "Write a query from values that you see on a page.",
+    "drift": "Tell optional elements from moved or lost ones, and repair selectors.",
     "fetch": "Save pages from the web to a folder or a WARC.",
     "reference": "List the pseudo-classes and values.",
 }
