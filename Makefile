@@ -19,6 +19,7 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.scan
 	$(BIN)/python -m benchmarks.selectors
 	$(BIN)/python -m benchmarks.checks
+	$(BIN)/python -m benchmarks.learning
 	$(BIN)/python -m benchmarks.index
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.limits
