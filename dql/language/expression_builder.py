@@ -118,6 +118,13 @@ class ExpressionBuilder(SelectorBuilder):
         keywords, values = zip(*arguments, strict=True) if arguments else ((), ())
         return syntax.Call(span, name.lower(), values, keywords, bool(distinct), order or (), condition)
 
+    def build_method(self, span: Span, first: Expression, name: Token, others: tuple[Any, ...] | None) -> syntax.Call:
+        return self.build_call(span, name, None, ((None, first), *(others or ())), None, None)
+
+    def build_extract(self, span: Span, part: Token, moment: Expression) -> syntax.Call:
+        name = syntax.Literal(self.span_of(part), "string", self.text_of(part))
+        return syntax.Call(span, "date_part", (name, moment), (None, None))
+
     def build_lambda_call(self, span: Span, name: Token, *arguments: Expression) -> syntax.Call:
         return syntax.Call(span, name.lower(), arguments, (None,) * len(arguments))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from lark import Token, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
@@ -17,6 +18,7 @@ _STATEMENTS = ("SELECT", "ASSERT", "EXPLAIN", "USE", "CREATE", "SQL")
 _RESERVED = frozenset([*_CLAUSES, "SELECT", "AND", "OR", "AS", "THEN", "WHEN", "ELSE"])
 _CLAUSE_ORDER = "clauses go in this order: FROM, WITH, WITHOUT, WHERE, GROUP BY, HAVING, ORDER BY, LIMIT"
 _CONDITION = "a condition follows the selector: WHERE a AND "
+_TO_SQL = "keep the rows with CREATE TABLE t AS SELECT …, then use SQL SELECT … FROM t"
 _OPENERS = {"(": ")", "[": "]", "{": "}"}
 # What stands for a whole family of terminals in "expected …", most telling first.
 _FAMILIES = {
@@ -50,6 +52,8 @@ def check_word(source: Source, before: list[Token], token: Token) -> None:
         if token == word and word in _CLAUSES:
             raise QueryError(f"expected documents before {token}", span, "try: FROM ./pages/*")
     elif token.type == "NAME":
+        if word == "SELECT" and before and before[-1] == "(":
+            raise QueryError("subqueries are for SQL statements", span, _TO_SQL)
         if word in _RESERVED and not (before and before[-1].type in ("_AS", "DOT")):
             raise QueryError(f"expected a value before {token}", span, f"for the attribute, write @{token.lower()}")
     elif refusal := _sql_habit(source, before, token):
@@ -239,6 +243,19 @@ def _not_a_selector(failure: Failure) -> QueryError | None:
     return None
 
 
+def _keyword_arguments(failure: Failure) -> QueryError | None:
+    """SQL's forms with words between their arguments."""
+    opener = failure.unclosed()
+    if opener == "[" and failure.word.upper() == "FOR":
+        return QueryError("there are no list comprehensions", failure.span(), "try: list_transform(list, x -> …)")
+    function = next((name.lower() for name, after in pairwise(failure.taken) if after is opener), "")
+    if function in ("substring", "overlay", "trim") and re.match(r"(?i)(from|for|placing)\b[^;]*\)", failure.rest):
+        return QueryError(
+            f"unexpected {failure.word}", failure.span(), f"separate the arguments of {function} with commas"
+        )
+    return None
+
+
 def _unclosed_bracket(failure: Failure) -> QueryError | None:
     opener = failure.unclosed()
     if not opener:
@@ -268,8 +285,7 @@ def _sql_that_differs(failure: Failure) -> QueryError | None:
     if failure.rest.startswith("::"):
         return QueryError("a pseudo-element can only follow a node", failure.span(2), "to convert, use CAST(x AS type)")
     if word in ("OVER", "JOIN", "UNION", "QUALIFY"):
-        hint = "keep the rows with CREATE TABLE t AS SELECT …, then use SQL SELECT … FROM t"
-        return QueryError(f"{word} is for SQL statements", span, hint)
+        return QueryError(f"{word} is for SQL statements", span, _TO_SQL)
     if complete and word in _STATEMENTS:
         return QueryError("a ; is missing before this statement", span, "end each statement with ;")
     if complete and word in _CLAUSES:
@@ -307,6 +323,7 @@ _RULES: tuple[Callable[[Failure], QueryError | None], ...] = (
     _unescaped_name,
     _attribute_test,
     _not_a_selector,
+    _keyword_arguments,
     _unclosed_bracket,
     _misspelt_keyword,
     _sql_that_differs,
