@@ -13,6 +13,7 @@ from dql.differences.matches import compiled
 from dql.differences.probes import Probe, every_match, probes_in
 from dql.engine.pages import Pages
 from dql.engine.stream import Stream
+from dql.engine.tables import as_batch
 from dql.language import syntax
 from dql.language.errors import Error, plural
 from dql.language.parser import parse_script, parse_selector
@@ -28,10 +29,6 @@ class Drift(Result):
     def is_broken(self) -> bool:
         """Whether anything has moved or is lost."""
         return any(Verdict(*row).verdict != "optional" for row in self)
-
-    def stream(self) -> Stream:
-        """The rows, as the output formats take them."""
-        return self._stream()
 
 
 def drift(
@@ -65,11 +62,9 @@ def drift(
         judged = after.map(partial(judge, past), selectors=all_selectors(probes))
         order = {str(probe): number for number, probe in enumerate(probes)}
         rows = sorted((row for _, found in judged for row in found), key=lambda row: order[row.selector])
-        stream.notes += dict.fromkeys([*before.corpus.notes, *after.corpus.notes])
+        stream.notes += dict.fromkeys([*before.corpus.leftovers.notes(), *after.corpus.leftovers.notes()])
         stream.errors += (before.errors | after.errors).values()
-        columns = {name: [getattr(row, name) for row in rows] for name in Verdict._fields}
-        items = ", ".join(f"unnest(${name}::VARCHAR[]) AS {name}" for name in columns)
-        stream.batches = [session._workspace.database.connection.sql(f"SELECT {items}", params=columns)]
+        stream.batches = [as_batch(rows, stream, session._workspace.database)]
         return Drift(stream)
 
 

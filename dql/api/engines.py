@@ -12,6 +12,7 @@ from dql.differences.matches import compiled
 from dql.differences.probes import Probe, every_match, probes_in
 from dql.differences.scan import Difference, compare_pages
 from dql.engine.stream import Stream
+from dql.engine.tables import as_batch
 from dql.language.errors import Error
 from dql.language.parser import parse_script, parse_selector
 
@@ -51,7 +52,5 @@ def compare_engines(
         stream.notes, stream.errors = pages.corpus.leftovers.notes(), list(pages.errors.values())
         order = {str(probe): number for number, probe in enumerate(probes)}
         rows.sort(key=lambda row: order[row.selector])
-        columns = {name: [getattr(row, name) for row in rows] for name in Difference._fields}
-        items = (f"unnest(${name}::{type_}[]) AS {name}" for name, type_ in zip(columns, _TYPES, strict=True))
-        stream.batches = [workspace.database.connection.sql(f"SELECT {', '.join(items)}", params=columns)]
+        stream.batches = [as_batch(rows, stream, workspace.database)]
         return Differences(stream)

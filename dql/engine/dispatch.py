@@ -6,13 +6,12 @@ import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError, Executor, Future
-from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from dql.engine.deadline import too_slow
 from dql.engine.plan import Extraction
 from dql.engine.pool import InProcess, WorkerDied, WorkerPool, allowed_cores
-from dql.engine.scan import Harvest, Parcel, Scan, scan_batch
+from dql.engine.scan import Harvest, Parcel, Scan, scan_batch, warm_up
 from dql.engine.shipping import Unshippable, packed_plugins
 from dql.language.errors import Error
 from dql.sources.container import Container
@@ -79,7 +78,7 @@ class Dispatcher:
         if has_many:
             corpus.start_measuring(pool)
         for _ in range(workers if is_new and will_parse else 0):
-            pool.submit(_warm_up)
+            pool.submit(warm_up)
 
     def _executor(self, workers: int) -> Executor:
         if self.cluster_address:
@@ -154,10 +153,6 @@ class Dispatcher:
     def _report(self, documents: int, done: int, total: int, finished: bool = False) -> None:
         if self.on_progress:
             self.on_progress(Progress(documents, done, total, finished))
-
-
-def _warm_up() -> None:
-    import_module("dql.dom.browser")
 
 
 def _has_room(running: list[Batch], workers: int) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
 from dql.dom.page import Loading, Page, load
@@ -114,6 +115,11 @@ def _extractors(scan: Scan, remarks: Remarks, dialect: str) -> list[_Extractor]:
             raise
         culprit = refusal.span.text if refusal.span else "the query"
         raise Unreadable(f"{culprit} cannot run on this kind of document: {refusal.message}") from None
+
+
+def warm_up() -> None:
+    """Has a new worker load this module and the parser before its first batch."""
+    import_module("dql.dom.browser")
 
 
 def scan_batch(scan: Scan, batch: Sequence[Document | Parcel]) -> Harvest:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dql.engine.database import Database, quoted, reported_at
@@ -85,11 +85,16 @@ def _marked(statement: Span, message: str) -> Span:
     return statement._replace(start=start, end=start + len(found[5])) if start < statement.end else statement
 
 
+def as_batch(rows: Sequence[Sequence[Any]], stream: Stream, database: Database) -> Relation:
+    """Rows made in Python, with the stream's columns and types."""
+    values = {name: [row[place] for row in rows] for place, name in enumerate(stream.columns)}
+    items = (f"unnest(${name}::{type_}[]) AS {name}" for name, type_ in zip(values, stream.types, strict=True))
+    return database.connection.sql(f"SELECT {', '.join(items)}", params=values).materialize()
+
+
 def lines_as_result(name: str, lines: list[str], database: Database) -> Stream:
     stream = Stream([name], ["VARCHAR"])
-    stream.batches = [
-        database.connection.sql(f"SELECT unnest($lines) AS {name}", params={"lines": lines}).materialize()
-    ]
+    stream.batches = [as_batch([[line] for line in lines], stream, database)]
     stream.is_prose = True
     return stream
 
