@@ -22,7 +22,6 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.learning
 	$(BIN)/python -m benchmarks.index
 	$(BIN)/python -m benchmarks.limits
-	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.drift
 
 .venv/.installed: pyproject.toml
