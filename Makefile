@@ -20,6 +20,7 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.selectors
 	$(BIN)/python -m benchmarks.checks
 	$(BIN)/python -m benchmarks.limits
+	$(BIN)/python -m benchmarks.templates
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from dql.api.session import connect as connect
     from dql.api.session import query as query
     from dql.api.survey import Survey as Survey
+    from dql.api.templates import Suggestions as Suggestions
+    from dql.api.templates import Template as Template
+    from dql.api.templates import Templates as Templates
+    from dql.api.templates import suggest as suggest
+    from dql.api.templates import untemplate as untemplate
     from dql.checks.outcome import Failure as Failure
     from dql.checks.outcome import Outcome as Outcome
     from dql.collect.fetch import Fetched as Fetched
@@ -53,6 +58,7 @@ _EXPORTS = {
     "dql.api.report": "CheckFailed Report",
     "dql.checks.outcome": "Failure Outcome",
     "dql.api.survey": "Survey",
+    "dql.api.templates": "Suggestions Template Templates suggest untemplate",
     "dql.engine.indexing": "Indexed",
     "dql.index.census": "Outline",
     "dql.api.result": "Result",

@@ -20,6 +20,8 @@ COMMANDS = {
     "check": "Run assertions, for CI.",
     "engines": "Find where a browser and lxml give different matches.",
     "fetch": "Save pages from the web to a folder or a WARC.",
+    "untemplate": "Sort pages into types, each with a template and a query.",
+    "suggest": "Print the assertions that pages support.",
     "reference": "List the pseudo-classes and values.",
 }
 

@@ -1,0 +1,26 @@
+"""`dql suggest`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import click
+
+import dql
+from dql.cli.options import reading_options
+from dql.cli.unlabelled import read_with, report
+
+
+@click.command()
+@click.argument("documents", metavar="DOCS...", nargs=-1, required=True)
+@click.option("--most", type=click.IntRange(1), metavar="N", help="About how many assertions to print. [default: 40]")
+@reading_options
+def suggest(**options: Any) -> int:
+    """Print the most useful assertions that these pages support, as a script.
+
+    Exit status: 0 fine, 2 an error, an unreadable document, or no two pages of one type.
+    """
+    found = read_with(dql.suggest, options)
+    sys.stdout.write(found.script)
+    return report(found, is_empty=not found.assertions)

@@ -1,0 +1,35 @@
+"""`dql untemplate`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import click
+
+import dql
+from dql.cli.options import reading_options
+from dql.cli.unlabelled import read_with, report
+from dql.language.errors import plural
+
+
+@click.command()
+@click.argument("documents", metavar="DOCS...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="DIR", help="Write each type's query and skeleton here; no file is replaced.")
+@click.option(
+    "--format", "-f", "format_", type=click.Choice(["text", "json"]), help="What to print. [default: text, a script]"
+)
+@reading_options
+def untemplate(output: str | None, format_: str | None, **options: Any) -> int:
+    """Sort pages into types, and give each type's template and a query for its arguments.
+
+    Exit status: 0 fine, 2 an error, an unreadable document, or no two pages of one type.
+    """
+    found = read_with(dql.untemplate, options)
+    if found.templates and output is not None:
+        print(f"wrote {plural(len(found.save(output)), 'file')}", file=sys.stderr)
+    if format_ == "json":
+        print(found.json())
+    elif found.templates and (format_ or output is None):
+        sys.stdout.write(found.script())
+    return report(found, is_empty=not found.templates)

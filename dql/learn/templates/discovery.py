@@ -1,0 +1,107 @@
+"""From a mixed set of pages to its types, each with a template, and the strays."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from dql.dom.page import Page
+from dql.engine.pages import Pages
+from dql.learn.candidates import matches
+from dql.learn.templates.guards import Guard, find_guard
+from dql.learn.templates.holes import Hole, find_holes
+from dql.learn.templates.pieces import cut
+from dql.learn.templates.sorting import FEWEST_PAGES, Traits, some, sort_pages, tally
+from dql.learn.templates.template import Part, induce
+from dql.learn.templates.traits import traits_of
+
+_SAMPLE = 24
+_SMALLEST_SAMPLE = 4
+_SAMPLE_ELEMENTS = 40_000  # Large pages make for a smaller sample.
+_MINOR_SHARE = 0.2
+
+
+@dataclass
+class PageType:
+    pages: list[str]
+    template: Part
+    holes: list[Hole]
+    guard: Guard = field(default_factory=Guard)
+
+
+@dataclass
+class Discovery:
+    types: list[PageType]
+    strays: list[str]
+
+
+def discover(pages: Pages) -> Discovery:
+    traits: dict[str, Traits] = {}
+    sizes: dict[str, int] = {}
+    for name, (found, size) in pages.map(_survey):
+        traits[name], sizes[name] = frozenset(map(sys.intern, found)), size
+    types = list(_types(pages, traits, sizes))
+    # Pages that one type turned away may make up another.
+    placed = {name for each in types for name in each.pages}
+    if placed:
+        types += _types(pages, {name: found for name, found in traits.items() if name not in placed}, sizes)
+    types = [each for each in types if not _is_notice(each, len(traits))]
+    types.sort(key=lambda each: -len(each.pages))
+    everywhere = tally(traits, traits)
+    for each in types:
+        each.guard = find_guard(each.pages, traits, everywhere)
+    placed = {name for each in types for name in each.pages}
+    return Discovery(types, [name for name in traits if name not in placed])
+
+
+def _survey(page: Page) -> tuple[Traits, int]:
+    is_error = (page.document.status or 0) >= 400
+    return frozenset() if is_error else traits_of(page), len(page.tree.elements())
+
+
+def _types(pages: Pages, traits: dict[str, Traits], sizes: dict[str, int]) -> Iterator[PageType]:
+    for names in sort_pages(traits):
+        sample = _sample(names, sizes)
+        if not (learnt := _learn(pages, names, sample)):
+            continue
+        usual = [h.place.selector for h in learnt.holes if h.place and h.share > 0.5 and _is_content(h)]
+        # An error page in the site's own frame has the markup of its neighbours, but not their content.
+        check = partial(_has_content, some(usual, 12))
+        learnt.pages = [name for name, has_content in pages.map(check, names) if has_content]
+        if not set(sample) <= set(learnt.pages):
+            learnt = _learn(pages, learnt.pages, _sample(learnt.pages, sizes))
+        if learnt:
+            yield learnt
+
+
+def _sample(names: list[str], sizes: dict[str, int]) -> list[str]:
+    sample = sorted(some(names, _SAMPLE), key=sizes.__getitem__)
+    while len(sample) > _SMALLEST_SAMPLE and sum(map(sizes.__getitem__, sample)) > _SAMPLE_ELEMENTS:
+        sample.pop()
+    return sample
+
+
+def _learn(pages: Pages, names: list[str], sample: list[str]) -> PageType | None:
+    roots = [cut(page, page.tree.root) for page in pages.load(sample)]
+    if len(roots) < FEWEST_PAGES:
+        return None
+    template = induce(roots)
+    holes = find_holes(template)
+    return PageType(names, template, holes) if holes else None
+
+
+def _is_content(hole: Hole) -> bool:
+    return not (hole.attribute or hole.is_flag or hole.part.tag in ("title", "h1"))
+
+
+def _has_content(selectors: list[str], page: Page) -> bool:
+    return 3 * sum(bool(matches(page, selector, page.tree.document)) for selector in selectors) >= len(selectors)
+
+
+def _is_notice(page_type: PageType, total: int) -> bool:
+    """A few pages that differ in one phrase at most, as errors and logins do in the address that was asked for."""
+    content = [hole for hole in page_type.holes if not (hole.attribute or hole.is_flag or hole.part.tag == "title")]
+    is_slight = len(content) < 2 and all(hole.is_text and len(str(hole.values[0])) < 200 for hole in content)
+    return is_slight and len(page_type.pages) < _MINOR_SHARE * total

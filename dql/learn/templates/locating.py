@@ -1,0 +1,71 @@
+"""Chooses the selector that finds a part on every page of the sample."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from dql.dom.tree import RawNode
+from dql.learn.candidates import Candidate, candidates, compounds, matches
+from dql.learn.templates.pieces import Piece
+from dql.learn.templates.template import Part
+
+_CANDIDATES = 30  # From each example.
+_TOLERATED = 0.25  # The share of scopes on which a selector may disagree with the alignment.
+_DIRECT = 2.2  # A dearer way from a label may skip over other parts.
+_NOT_UNIQUE = 1.0  # Added to the cost: a first match is right less surely than an only one.
+
+
+def origin(scope: Piece) -> RawNode:
+    """Where a selector starts: at a record, or else at the document."""
+    tree = scope.page.tree
+    return tree.document if scope.node is tree.root else scope.node
+
+
+def locate(part: Part, scopes: list[Piece], arguments: set[str]) -> Candidate | None:
+    """`arguments` are texts that vary, which are no labels however many pages have them."""
+    scopes = sorted(scopes, key=lambda scope: scope not in part.found)
+    best, fewest = None, _TOLERATED * len(part.found) + 0.01
+    tried = set()
+    for proposals in _proposals(part, scopes, arguments):
+        for candidate in islice(proposals, _CANDIDATES):
+            if best and fewest == 0 and candidate.cost >= best.cost:
+                break
+            if candidate.selector in tried or not candidate.selector.isprintable():
+                continue
+            if candidate.label in arguments and not candidate.label.endswith(":"):
+                continue
+            tried.add(candidate.selector)
+            mistakes, is_unique = _try(candidate, part, scopes, fewest)
+            cost = candidate.cost + (0 if is_unique or part.repeats else _NOT_UNIQUE)
+            if mistakes < fewest or (best and mistakes == fewest and cost < best.cost):
+                best, fewest = candidate._replace(cost=cost), mistakes
+        if fewest == 0:
+            break
+    return best
+
+
+def _proposals(part: Part, scopes: list[Piece], arguments: set[str]) -> Iterator[Iterator[Candidate]]:
+    holders = list(part.found)
+    for scope in dict.fromkeys([holders[0], holders[-1]]):
+        piece = part.found[scope][0]
+        yield candidates(piece.page, piece.node, origin(scope), first=not part.repeats)
+    if part.repeats and part.parent and not part.parent.repeats and (outer := locate(part.parent, scopes, arguments)):
+        steps = compounds(piece.page, piece.node)
+        yield (Candidate(f"{outer.selector} > {step.selector}", outer.cost + step.cost) for step in steps)
+
+
+def _try(candidate: Candidate, part: Part, scopes: list[Piece], enough: float) -> tuple[float, bool]:
+    """How many scopes it is wrong on, counted only until past `enough`, and whether it never matches twice."""
+    mistakes, is_unique = 0.0, True
+    # A match where the alignment saw nothing may be the alignment's oversight, and surely is under the part's label.
+    surplus = 0 if part.label and candidate.label == part.label and candidate.cost < _DIRECT else 0.5
+    for scope in scopes:
+        found = list(matches(scope.page, candidate.selector, origin(scope)))
+        wanted = [piece.node for piece in part.found.get(scope, ())]
+        is_unique = is_unique and len(found) < 2
+        if (found if part.repeats else found[:1]) != wanted:
+            mistakes += 1 if wanted else surplus
+            if mistakes > enough:
+                break
+    return mistakes, is_unique

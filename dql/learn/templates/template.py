@@ -1,0 +1,142 @@
+"""Merges pages of one type into a tree of parts: constant, varying, optional or repeated."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from dql.dom.text import BLOCKS
+from dql.dom.tree import TEXT
+from dql.learn.templates.alignment import align
+from dql.learn.templates.pieces import Piece
+
+_MOST_RECORDS = 80  # Of one kind, to learn from.
+_DEEPEST_RECORDS = 2
+
+
+@dataclass(eq=False)
+class Part:
+    found: dict[Piece, list[Piece]]  # By scope: the root of a page, or a record.
+    parent: Part | None = None
+    repeats: bool = False
+    optional: bool = False
+    label: str = ""  # The constant words just before it.
+    children: list[Part] = field(default_factory=list)
+    examples: list[Piece] = field(default_factory=list)  # The pieces that its children were learnt from.
+    text_varies: bool = False  # Its whole text is an argument.
+    varying_attributes: list[str] = field(default_factory=list)
+    is_constant: bool = False
+
+    @property
+    def tag(self) -> str:
+        return self.examples[0].tag
+
+    @property
+    def marks(self) -> list[str]:
+        """Those that all its pieces have."""
+        return [mark for mark in self.examples[0].marks if all(mark in piece.marks for piece in self.examples)]
+
+    def walk(self) -> Iterator[Part]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def induce(roots: list[Piece]) -> Part:
+    counts = Counter(text for root in roots for text in set(root.texts))
+    recurring = frozenset(text for text, count in counts.items() if count >= max(2, 0.4 * len(roots)))
+    template = Part({root: [root] for root in roots})
+    _fill(template, recurring, 0)
+    _label(template, "")
+    return template
+
+
+def _fill(part: Part, recurring: frozenset[str], nesting: int) -> None:
+    scopes = {piece: scope for scope, pieces in part.found.items() for piece in pieces}
+    part.examples = pieces = list(scopes)
+    if len({tuple(piece.content for piece in run) for run in part.found.values()}) == 1:
+        part.is_constant = True
+        return
+    if part.repeats:
+        if len(pieces) > _MOST_RECORDS:
+            part.examples = pieces = [pieces[n * len(pieces) // _MOST_RECORDS] for n in range(_MOST_RECORDS)]
+        scopes = {piece: piece for piece in pieces}
+        nesting += 1
+    names = dict.fromkeys(name for piece in pieces for name in piece.values)
+    part.varying_attributes = [name for name in names if len({p.values[name] for p in pieces if name in p.values}) > 1]
+    if part.parent and _is_one_text(pieces, recurring):
+        part.text_varies = len({piece.text for piece in pieces if piece.texts}) > 1
+        return
+    for column in align(pieces, recurring):
+        # What one page alone has cannot be told from its arguments.
+        if len(column.runs) > 1 or len(pieces) < 4:
+            found = {scopes[parent]: run.pieces for parent, run in column.runs.items()}
+            repeats = any(len(run) > 1 for run in found.values())
+            part.children.append(Part(found, part, repeats, len(found) < len(pieces)))
+    too_deep = nesting >= _DEEPEST_RECORDS and any(child.repeats for child in part.children)
+    if part.parent and part.tag not in ("body", "head") and (too_deep or _is_ragged(part, recurring)):
+        part.children = []
+        part.text_varies = True
+    for child in part.children:
+        _fill(child, recurring, nesting)
+
+
+def _is_one_text(pieces: list[Piece], recurring: frozenset[str]) -> bool:
+    """A single value whose markup varies, as when only some names are links, or running text."""
+    if pieces[0].tag in ("head", "body"):
+        return False
+    layouts = {tuple(child.tag for child in piece.children) for piece in pieces if piece.children}
+    if layouts <= {(TEXT,)}:
+        return True
+    if all(len(piece.texts) <= 1 for piece in pieces):
+        return (TEXT,) in layouts
+    if len(layouts) == 1 or _has_labels(pieces, recurring):
+        return False
+    worded = sum(
+        any(
+            child.tag == TEXT and child.lead not in recurring and any(map(str.isalnum, child.lead))
+            for child in children
+        )
+        for children in (piece.children for piece in pieces)
+    )
+    has_named_parts = any(2 * count > len(pieces) for count in _named_children(pieces).values())
+    is_inline = not any(tag in BLOCKS for layout in layouts for tag in layout)
+    return 2 * worded >= len(pieces) and not has_named_parts and (is_inline or len(layouts) > len(pieces) / 2)
+
+
+def _named_children(pieces: list[Piece]) -> Counter[str]:
+    return Counter(
+        step
+        for piece in pieces
+        for step, count in Counter(child.step for child in piece.children if child.marks and child.texts).items()
+        if count == 1
+    )
+
+
+def _has_labels(pieces: list[Piece], recurring: frozenset[str]) -> bool:
+    counts = Counter(text for piece in pieces for text in recurring.intersection(piece.texts) if len(text) > 1)
+    return any(count >= 0.7 * len(pieces) and any(map(str.isalpha, text)) for text, count in counts.items())
+
+
+def _is_ragged(part: Part, recurring: frozenset[str]) -> bool:
+    """Whether its children follow no pattern, as in a description that someone formatted freely."""
+    pieces = part.examples
+    if len(pieces) < 4 or _has_labels(pieces, recurring) or any(child.repeats for child in part.children):
+        return False
+    steady = [child for child in part.children if len(child.found) >= 0.6 * len(pieces)]
+    return not steady and not any(2 * count > len(pieces) for count in _named_children(pieces).values())
+
+
+def _label(part: Part, label: str) -> str:
+    """Give each part the constant words that precede it. Returns those that precede what follows."""
+    part.label = label
+    texts = next((piece.texts for piece in part.examples if piece.texts), [])
+    if part.text_varies:
+        return ""
+    if not part.children:
+        words = [text for text in texts if any(map(str.isalpha, text))]
+        return label if not words else words[0] if len(words) == 1 and part.tag not in ("a", "button", "title") else ""
+    for child in part.children:
+        label = _label(child, label)
+    return "" if part.repeats or len(texts) > 2 or part.tag in ("a", "button") else label
