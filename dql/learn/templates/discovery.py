@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
 from dql.dom.page import Page
 from dql.engine.pages import Pages
@@ -68,7 +70,8 @@ def _types(pages: Pages, traits: dict[str, Traits], sizes: dict[str, int]) -> It
             continue
         usual = [h.place.selector for h in learnt.holes if h.place and h.share > 0.5 and _is_content(h)]
         # An error page in the site's own frame has the markup of its neighbours, but not their content.
-        check = partial(_has_content, some(usual, 12))
+        # Selectors that read text are slow, and last, so most pages never need them.
+        check = partial(_has_content, sorted(some(usual, 12), key=lambda selector: ":" in selector))
         learnt.pages = [name for name, has_content in pages.map(check, names) if has_content]
         if not set(sample) <= set(learnt.pages):
             learnt = _learn(pages, learnt.pages, _sample(learnt.pages, sizes))
@@ -97,7 +100,9 @@ def _is_content(hole: Hole) -> bool:
 
 
 def _has_content(selectors: list[str], page: Page) -> bool:
-    return 3 * sum(bool(matches(page, selector, page.tree.document)) for selector in selectors) >= len(selectors)
+    """Whether a third of them match."""
+    needed = math.ceil(len(selectors) / 3)
+    return len(list(islice((selector for selector in selectors if matches(page, selector)), needed))) == needed
 
 
 def _is_notice(page_type: PageType, total: int) -> bool:

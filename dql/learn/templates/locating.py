@@ -13,6 +13,7 @@ from dql.learn.templates.template import Part
 _CANDIDATES = 30  # From each example.
 _TOLERATED = 0.25  # The share of scopes on which a selector may disagree with the alignment.
 _DIRECT = 2.2  # A dearer way from a label may skip over other parts.
+_STRANGE_LABEL = 2.0
 _NOT_UNIQUE = 1.0  # Added to the cost: a first match is right less surely than an only one.
 
 
@@ -38,11 +39,17 @@ def locate(part: Part, scopes: list[Piece], arguments: set[str]) -> Candidate | 
             tried.add(candidate.selector)
             mistakes, is_unique = _try(candidate, part, scopes, fewest)
             cost = candidate.cost + (0 if is_unique or part.repeats else _NOT_UNIQUE)
+            cost += _STRANGE_LABEL if is_doubtful(candidate, part) else 0
             if mistakes < fewest or (best and mistakes == fewest and cost < best.cost):
                 best, fewest = candidate._replace(cost=cost), mistakes
         if fewest == 0:
             break
     return best
+
+
+def is_doubtful(candidate: Candidate, part: Part) -> bool:
+    """Whether it leans on words that are not the part's label, such as a link's, which may be a value."""
+    return candidate.label not in ("", part.label) and not candidate.label.endswith(":")
 
 
 def _proposals(part: Part, scopes: list[Piece], arguments: set[str]) -> Iterator[Iterator[Candidate]]:

@@ -39,7 +39,7 @@ def _lines(part: Part, filling: _Filling) -> Iterator[str]:
 def _element(part: Part, holes: list[Hole], filling: _Filling) -> Iterator[str]:
     values = {hole.attribute: f"{{{{{hole.name}}}}}" for hole in holes if not hole.fields and not hole.is_flag}
     if None in values:
-        inside = [values.pop(None)]
+        inside = [*(line for child in part.children for line in _lines(child, filling)), values.pop(None)]
     elif any(each in filling for child in part.children for each in child.walk()):
         inside = [line for child in part.children for line in _lines(child, filling)]
     elif len({piece.text for piece in part.examples}) > 1:

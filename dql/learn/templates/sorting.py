@@ -15,6 +15,7 @@ _SAMPLE = 250
 _ROUNDS = 4
 _ALIKE = 0.35  # The mean share of traits in common, above which two groups may be one type.
 _OWN_SHARE = 0.12  # Two groups are different types if each has this much markup that the other lacks.
+_FEWEST_TO_DECLARE = 5  # Pages that must share a class of the body, before it is taken to name their type.
 
 
 def sort_pages(traits: Mapping[str, Traits]) -> list[list[str]]:
@@ -77,21 +78,37 @@ def _group(names: list[str], traits: Mapping[str, Traits]) -> list[list[str]]:
 
 def _are_distinct(one: list[str], other: list[str], traits: Mapping[str, Traits]) -> bool:
     """An optional part gives only one group markup of its own. Two types in one site's frame both have some."""
+    sides = []
     for mine, theirs in ((one, other), (other, one)):
         usual = _held_by(0.9, mine, traits)
         own = usual - _held_by(0.1, theirs, traits)
-        # A few pages share much by chance, so they need more.
-        if len(own) < max(3, _OWN_SHARE * (1 + 2 / len(mine)) * len(usual)):
+        if len(own) < 3:
             return False
-    return True
+        # A few pages share much by chance, so they need more.
+        sides.append((len(own) >= _OWN_SHARE * (1 + 2 / len(mine)) * len(usual), _declared(own)))
+    has_much, declared = zip(*sides, strict=True)
+    return all(has_much) or (all(declared) and max(len(one), len(other)) >= _FEWEST_TO_DECLARE)
+
+
+def _declared(traits: Traits) -> Traits:
+    """Many sites say what type a page is in a class of its body."""
+    return frozenset(trait for trait in traits if trait.startswith("body.") and ">" not in trait)
 
 
 def _place(names: list[str], types: list[list[str]], traits: Mapping[str, Traits]) -> list[str]:
     """Add each page to the type that it is most like. Returns those that are like none."""
-    profiles = [_held_by(0.5, some(group, _SAMPLE), traits) for group in types]
+    samples = [some(group, _SAMPLE) for group in types]
+    profiles = [_held_by(0.5, sample, traits) for sample in samples]
+    essentials = [_held_by(0.9, sample, traits) for sample in samples]
+    declared = list(map(_declared, essentials))
     left: list[str] = []
     for name in names:
-        best = max(range(len(types)), key=lambda number: overlap(traits[name], profiles[number]))
-        fits = len(traits[name] & profiles[best]) >= (1 - 2 * _OWN_SHARE) * len(profiles[best])
-        (types[best] if fits and overlap(traits[name], profiles[best]) >= _ALIKE else left).append(name)
+        own = traits[name]
+        likeness = {
+            number: overlap(own, profiles[number])
+            for number, essential in enumerate(essentials)
+            if declared[number] <= own and len(own & essential) >= (1 - 2 * _OWN_SHARE) * len(essential)
+        }
+        best = max(likeness, key=likeness.__getitem__, default=None)
+        (left if best is None or likeness[best] < _ALIKE / 2 else types[best]).append(name)
     return left

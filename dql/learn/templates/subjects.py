@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dql.learn.templates.discovery import PageType
 from dql.learn.templates.holes import Hole
+from dql.learn.templates.locating import is_doubtful
 from dql.learn.templates.template import Part
 
 _FRAME_TAGS = frozenset(["nav", "footer", "aside", "form"])
@@ -26,8 +27,8 @@ def subjects(page_type: PageType) -> list[Subject]:
     titles = [root.lead for root in page_type.template.examples]
     found: dict[str, Subject] = {}
     for hole in page_type.holes:
-        if hole.place and hole.place.cost <= _DEAREST and not hole.is_flag:
-            worth = _worth(hole, titles) - hole.place.cost / 3
+        if hole.place and hole.place.cost <= _DEAREST and not hole.is_flag and not is_doubtful(hole.place, hole.part):
+            worth = _worth(hole, titles) - hole.place.cost / 3 - (":nth" in hole.place.selector)
             kind = "list" if hole.is_list else "attribute" if hole.attribute else "text"
             own = Subject(hole.place.selector, hole.name, kind, worth, _is_steady(hole.part))
             for subject in (own, *_names_round(hole, own)):

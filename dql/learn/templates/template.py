@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 
 from dql.dom.text import BLOCKS
 from dql.dom.tree import TEXT
-from dql.learn.templates.alignment import align
+from dql.learn.templates.alignment import Column, align
 from dql.learn.templates.pieces import Piece
 
 _MOST_RECORDS = 80  # Of one kind, to learn from.
 _DEEPEST_RECORDS = 2
+_PROSE_TAGS = frozenset([TEXT, *"p ul ol pre blockquote h2 h3 h4 em i b strong code".split()])
 
 
 @dataclass(eq=False)
@@ -46,10 +47,20 @@ class Part:
 def induce(roots: list[Piece]) -> Part:
     counts = Counter(text for root in roots for text in set(root.texts))
     recurring = frozenset(text for text, count in counts.items() if count >= max(2, 0.4 * len(roots)))
+    _forget_rare_marks(roots)
     template = Part({root: [root] for root in roots})
     _fill(template, recurring, 0)
     _label(template, "")
     return template
+
+
+def _forget_rare_marks(roots: list[Piece]) -> None:
+    """An id that few pages have, such as a section's slug, is an argument and names no part."""
+    counts = Counter(mark for root in roots for mark in {mark for piece in root.walk() for mark in piece.marks})
+    fewest = {"#": max(2, len(roots) // 5), ".": 1 + (len(roots) > 3), "[": 2}
+    for root in roots:
+        for piece in root.walk():
+            piece.marks = tuple(mark for mark in piece.marks if counts[mark] >= fewest[mark[0]])
 
 
 def _fill(part: Part, recurring: frozenset[str], nesting: int) -> None:
@@ -68,7 +79,11 @@ def _fill(part: Part, recurring: frozenset[str], nesting: int) -> None:
     if part.parent and _is_one_text(pieces, recurring):
         part.text_varies = len({piece.text for piece in pieces if piece.texts}) > 1
         return
-    for column in align(pieces, recurring):
+    columns = align(pieces, recurring)
+    if part.parent and part.tag not in ("body", "head") and _is_free_form(columns, len(pieces)):
+        part.text_varies = True
+        columns = [column for column in columns if _is_fixture(column, len(pieces))]
+    for column in columns:
         # What one page alone has cannot be told from its arguments.
         if len(column.runs) > 1 or len(pieces) < 4:
             found = {scopes[parent]: run.pieces for parent, run in column.runs.items()}
@@ -91,6 +106,8 @@ def _is_one_text(pieces: list[Piece], recurring: frozenset[str]) -> bool:
         return True
     if all(len(piece.texts) <= 1 for piece in pieces):
         return (TEXT,) in layouts
+    if len(layouts) > 1 and 2 * sum(map(_is_sentences, pieces)) > len(pieces):
+        return True
     if len(layouts) == 1 or _has_labels(pieces, recurring):
         return False
     worded = sum(
@@ -103,6 +120,13 @@ def _is_one_text(pieces: list[Piece], recurring: frozenset[str]) -> bool:
     has_named_parts = any(2 * count > len(pieces) for count in _named_children(pieces).values())
     is_inline = not any(tag in BLOCKS for layout in layouts for tag in layout)
     return 2 * worded >= len(pieces) and not has_named_parts and (is_inline or len(layouts) > len(pieces) / 2)
+
+
+def _is_sentences(piece: Piece) -> bool:
+    """Whether most of it is a good many words of its own, with no label among them."""
+    own = sum(len(child.lead.split()) for child in piece.children if child.tag == TEXT)
+    has_label = any(len(text) < 25 and text.endswith(":") for text in piece.texts)
+    return own >= 15 and 2 * own > len(piece.text.split()) and not has_label and piece.tag == "p"
 
 
 def _named_children(pieces: list[Piece]) -> Counter[str]:
@@ -119,6 +143,21 @@ def _has_labels(pieces: list[Piece], recurring: frozenset[str]) -> bool:
     return any(count >= 0.7 * len(pieces) and any(map(str.isalpha, text)) for text, count in counts.items())
 
 
+def _is_free_form(columns: list[Column], total: int) -> bool:
+    """Whether many unlabelled children come and go, as in an article's body."""
+    loose = [column for column in columns if len(column.runs) < 0.6 * total]
+    labelled = sum(bool(column.examples[0].label or column.examples[0].after) for column in loose)
+    worded = sum(column.examples[0].pieces[0].tag in _PROSE_TAGS for column in loose)
+    return len(loose) >= max(8, 0.65 * len(columns)) and 3 * labelled < len(loose) and 3 * worded >= len(loose)
+
+
+def _is_fixture(column: Column, total: int) -> bool:
+    """A heading, a named element or a labelled value, which free text round it does not swallow."""
+    run = column.examples[0]
+    is_telling = run.pieces[0].tag == "h1" or bool(run.pieces[0].marks) or (run.label + run.after).endswith(":")
+    return is_telling and len(column.runs) >= 0.6 * total
+
+
 def _is_ragged(part: Part, recurring: frozenset[str]) -> bool:
     """Whether its children follow no pattern, as in a description that someone formatted freely."""
     pieces = part.examples
@@ -132,7 +171,7 @@ def _label(part: Part, label: str) -> str:
     """Give each part the constant words that precede it. Returns those that precede what follows."""
     part.label = label
     texts = next((piece.texts for piece in part.examples if piece.texts), [])
-    if part.text_varies:
+    if part.text_varies and not part.children:
         return ""
     if not part.children:
         words = [text for text in texts if any(map(str.isalpha, text))]

@@ -36,6 +36,8 @@ def traits_of(page: Page) -> Traits:
     traits: set[str] = set()
     for outer, (tag, classes) in set(zip(map(steps.get, tree.parents(elements)), steps.values(), strict=True)):
         traits.update(_classes(classes))
+        if tag == "body":
+            traits.update(tag + name for name in _classes(classes))
         if outer and tag not in UNREAD and tag not in ("head", "body"):
             traits.add(f"{_step(*outer)} > {_step(tag, classes)}")
     if len(named := tree.having("id")) > _MOST_IDS:

@@ -1,0 +1,109 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import dql
+from tests.support.commands import dql as run
+from tests.support.shop import LOGIN, framed, product, products, recipes
+
+
+def rows(template):
+    result = dql.query(template.query, documents=template.pages)
+    return [dict(zip(result.columns, row, strict=True)) for row in result.rows]
+
+
+def test_columns_are_the_arguments_and_nothing_else(site):
+    site(products(6))
+    (template,) = dql.untemplate(".").templates
+    assert template.columns == ["heading", "price", "has_sale", "colour", "weight", "review"]
+    first, second, *_ = rows(template)
+    assert (first["heading"], first["price"], first["has_sale"]) == ("Lamp A", "$10.50", True)
+    assert (first["colour"], first["weight"]) == (None, "1 kg")
+    assert (second["colour"], second["weight"], second["has_sale"]) == ("Shade B", "2 kg", False)
+    assert second["review"] == [{"author": f"Reader 1.{n}", "words": f"Opinion 1.{n}"} for n in range(2)]
+
+
+def test_the_skeleton_shows_constants_holes_options_and_records(site):
+    site(products(6))
+    skeleton = " ".join(dql.untemplate(".").templates[0].skeleton.split())
+    assert '<h1>{{heading}}</h1> <span class="price">{{price}}</span>' in skeleton
+    assert "{% optional %} <tr> <th>Colour</th> <td>{{colour}}</td> </tr> {% end %}" in skeleton
+    assert '{% for each of review %} <li class="review"> <span class="author">{{author}}</span>' in skeleton
+    assert "Lamp" not in skeleton
+
+
+def test_types_in_one_frame_come_apart_and_strays_spoil_nothing(site):
+    strays = {"empty.html": "", "gone.html": framed("Not found", "<h1>Not found</h1><p>Sorry.</p>")}
+    strays |= {f"login{n}.html": LOGIN for n in range(2)}
+    site(products(8) | recipes(6) | strays)
+    found = dql.untemplate(".")
+    assert [each.pages for each in found.templates] == [sorted(products(8)), sorted(recipes(6))]
+    assert found.strays == sorted(strays)
+    assert found.templates[0].query == dql.untemplate("p*.html").templates[0].query
+
+
+def test_pages_beyond_the_sample_are_placed_by_workers(site):
+    site(products(300) | recipes(40))
+    assert [len(each.pages) for each in dql.untemplate(".", jobs=2).templates] == [300, 40]
+
+
+@pytest.mark.parametrize("engine", ["browser", "lxml"])
+def test_saved_queries_run_from_their_folder_on_their_own_pages(site, engine):
+    site({f"my pages/{name}": page for name, page in (products(5) | recipes(4) | {"x.html": LOGIN}).items()})
+    assert run("untemplate", "my pages", "-o", "out/new", "--engine", engine).returncode == 0
+    docs = [json.loads(line)["doc"] for line in run("out/new/type-2.dql").stdout.splitlines()]
+    assert [Path(doc).name for doc in docs] == sorted(recipes(4))
+    assert Path("out/new/strays.txt").read_text() == "my pages/x.html\n"
+
+
+def test_saving_replaces_nothing(site):
+    site(products(4) | {"out/type-1.skeleton.txt": "mine"})
+    done = run("untemplate", "p*.html", "-o", "out")
+    assert (done.returncode, "exists already" in done.stderr) == (2, True)
+    assert {path.name: path.read_text() for path in Path("out").iterdir()} == {"type-1.skeleton.txt": "mine"}
+    assert "cannot write p000.html" in run("untemplate", "p*.html", "-o", "p000.html").stderr
+
+
+@pytest.mark.parametrize("command", ["untemplate", "suggest"])
+def test_page_text_and_names_stay_text(site, command):
+    odd = product(0).replace("Weight", "It's }; --").replace("All lamps", "\x1b[2J\u202e {{x}}")
+    odd = odd.replace('class="price"', 'class="a}\'b c\x9b"')
+    site({f"{n}\nSELECT 1;.html": odd.replace("1 kg", f"{n} kg").replace("$10", f"${n}") for n in range(4)})
+    script = run(command, ".").stdout
+    assert "'It''s }; --'" in script
+    assert script.replace("\n", "").isprintable() and "{{x}}" not in script
+    assert run("-q", script).returncode == 0
+
+
+@pytest.mark.parametrize("command", ["untemplate", "suggest"])
+def test_too_little_to_learn_from_is_an_error(site, command):
+    site(products(1))
+    done = run(command, ".")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "two or more pages" in done.stderr
+
+
+def test_an_unreadable_page_is_reported_and_the_rest_learnt(site):
+    site(products(4) | {"bad.html.gz": b"\x1f\x8b broken"})
+    done = run("untemplate", ".", "--format", "json")
+    found = json.loads(done.stdout)
+    assert (done.returncode, [each["doc"] for each in found["errors"]]) == (2, ["bad.html.gz"])
+    assert found["templates"][0]["pages"] == sorted(products(4))
+
+
+def test_very_deep_pages(site):
+    site({f"{n}.html": "<div>" * 2000 + f"<p>value {n}" for n in range(3)})
+    (template,) = dql.untemplate(".").templates
+    assert "value 2" in rows(template)[2].values()
+
+
+def test_real_sites_come_apart_and_give_their_fields(data):
+    sites = ["job-careerbuilder", "movie-yahoo"]
+    found = dql.untemplate([data / "swde" / each for each in sites])
+    assert [{Path(page).parent.name for page in each.pages} for each in found.templates] == [{each} for each in sites]
+    truth = json.loads((data / "swde" / "job-careerbuilder.json").read_text())
+    table = rows(found.templates[0])
+    for field in ("title", "company", "location"):
+        right = [sum(row[name] in truth[Path(row["doc"]).name][field] for row in table) for name in table[0]]
+        assert max(right) >= 8, field
