@@ -74,7 +74,7 @@ def find_holes(whole: Part) -> list[Hole]:
     holes = list(_own_holes(whole, None)) if whole.repeats else []
     parts = [part for part in _parts_in(whole) if len(part.found) >= _RARE * len(scopes) and _has_argument(part)]
     kept = set(sorted(parts, key=lambda part: (not part.text_varies, -len(part.found)))[:_MOST_PARTS])
-    arguments = {text for part in whole.walk() if part.text_varies for piece in part.examples for text in piece.texts}
+    arguments = {piece.text for part in whole.walk() if part.text_varies for piece in part.examples}
     for part in filter(kept.__contains__, parts):
         if place := locate(part, scopes, arguments):
             holes += _holes_at(part, place)

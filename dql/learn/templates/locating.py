@@ -34,7 +34,7 @@ def locate(part: Part, scopes: list[Piece], arguments: set[str]) -> Candidate | 
                 break
             if candidate.selector in tried or not candidate.selector.isprintable():
                 continue
-            if candidate.label in arguments and not candidate.label.endswith(":"):
+            if candidate.label in arguments and is_doubtful(candidate, part):
                 continue
             tried.add(candidate.selector)
             mistakes, is_unique = _try(candidate, part, scopes, fewest)

@@ -13,6 +13,7 @@ from dql.learn.templates.pieces import Piece
 
 _MOST_RECORDS = 80  # Of one kind, to learn from.
 _DEEPEST_RECORDS = 2
+_CHOICE_TAGS = frozenset("a button li option title".split())  # Their text is no label for what follows.
 _PROSE_TAGS = frozenset([TEXT, *"p ul ol pre blockquote h2 h3 h4 em i b strong code".split()])
 
 
@@ -173,9 +174,9 @@ def _label(part: Part, label: str) -> str:
     texts = next((piece.texts for piece in part.examples if piece.texts), [])
     if part.text_varies and not part.children:
         return ""
-    if not part.children:
-        words = [text for text in texts if any(map(str.isalpha, text))]
-        return label if not words else words[0] if len(words) == 1 and part.tag not in ("a", "button", "title") else ""
+    if not part.children and (words := [text for text in texts if any(map(str.isalpha, text))]):
+        label = words[0] if len(words) == 1 else ""
     for child in part.children:
         label = _label(child, label)
-    return "" if part.repeats or len(texts) > 2 or part.tag in ("a", "button") else label
+    is_choice = part.tag in _CHOICE_TAGS and not label.endswith(":")
+    return "" if part.repeats or is_choice or (part.children and len(texts) > 2) else label
