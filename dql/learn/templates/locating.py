@@ -39,7 +39,7 @@ def locate(part: Part, scopes: list[Piece], arguments: set[str]) -> Candidate | 
             tried.add(candidate.selector)
             mistakes, is_unique = _try(candidate, part, scopes, fewest)
             cost = candidate.cost + (0 if is_unique or part.repeats else _NOT_UNIQUE)
-            cost += _STRANGE_LABEL if is_doubtful(candidate, part) else 0
+            cost += _label_cost(candidate, part)
             if mistakes < fewest or (best and mistakes == fewest and cost < best.cost):
                 best, fewest = candidate._replace(cost=cost), mistakes
         if fewest == 0:
@@ -50,6 +50,15 @@ def locate(part: Part, scopes: list[Piece], arguments: set[str]) -> Candidate | 
 def is_doubtful(candidate: Candidate, part: Part) -> bool:
     """Whether it leans on words that are not the part's label, such as a link's, which may be a value."""
     return candidate.label not in ("", part.label) and not candidate.label.endswith(":")
+
+
+def _label_cost(candidate: Candidate, part: Part) -> float:
+    """A part's own name reads better than its label, and its label better than another's."""
+    if is_doubtful(candidate, part):
+        return _STRANGE_LABEL
+    if not candidate.label or not part.marks:
+        return 0
+    return 0.3 if candidate.label == part.label else _STRANGE_LABEL
 
 
 def _proposals(part: Part, scopes: list[Piece], arguments: set[str]) -> Iterator[Iterator[Candidate]]:
