@@ -23,6 +23,7 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.index
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.drift
+	$(BIN)/python -m benchmarks.templates
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

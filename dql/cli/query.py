@@ -22,6 +22,8 @@ COMMANDS = {
     "learn": "Write a query from values that you see on a page.",
     "drift": "Tell optional elements from moved or lost ones, and repair selectors.",
     "fetch": "Save pages from the web to a folder or a WARC.",
+    "untemplate": "Sort pages into types, each with a template and a query.",
+    "suggest": "Print the assertions that pages support.",
     "reference": "List the pseudo-classes and values.",
 }
 
