@@ -16,14 +16,14 @@ from dql.output.formats import FORMATS, format_of
 
 # Each is the function of that name in the module of that name.
 COMMANDS = {
-    "index": "Summarise pages once, so that later counts need no parsing.",
     "check": "Run assertions, for CI.",
-    "engines": "Find where a browser and lxml give different matches.",
     "learn": "Write a query from values that you see on a page.",
-    "drift": "Tell optional elements from moved or lost ones, and repair selectors.",
-    "fetch": "Save pages from the web to a folder or a WARC.",
-    "untemplate": "Sort pages into types, each with a template and a query.",
     "suggest": "Print the assertions that pages support.",
+    "untemplate": "Sort pages into types, each with a template and a query.",
+    "drift": "Tell optional elements from moved or lost ones, and repair selectors.",
+    "engines": "Find where a browser and lxml give different matches.",
+    "fetch": "Save pages from the web to a folder or a WARC.",
+    "index": "Summarise pages once, so that later counts need no parsing.",
     "reference": "List the pseudo-classes and values.",
 }
 
