@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from dql.api.confined import Cancelled as Cancelled
+    from dql.api.confined import ConfinedSession as ConfinedSession
     from dql.api.engines import Differences as Differences
     from dql.api.engines import compare_engines as compare_engines
     from dql.api.explorer import Explorer as Explorer
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from dql.api.origin import TracedStream as TracedStream
     from dql.api.reference import Entry as Entry
     from dql.api.reference import reference as reference
+    from dql.api.rendition import Rendition as Rendition
     from dql.api.report import CheckFailed as CheckFailed
     from dql.api.report import Report as Report
     from dql.api.result import Result as Result
@@ -67,6 +70,8 @@ _EXPORTS = {
     "dql.api.learning": "PageString learn_essence learn_fields learn_records page_strings rank_selectors"
     " smallest_subtree",
     "dql.learn.lesson": "Learnt LearntField RankedSelector",
+    "dql.api.confined": "Cancelled ConfinedSession",
+    "dql.api.rendition": "Rendition",
     "dql.api.explorer": "Explorer functions",
     "dql.api.origin": "Origin Sighting TracedStream",
     "dql.api.workspace": "Scope",

@@ -66,7 +66,7 @@ class Origin:
 
     def sightings(self, rows: Iterable[int]) -> list[Sighting]:
         """Rows count from 1. One that sums up several matches stands for the first of them."""
-        places = [self._place(row) for row in rows]
+        places = [self.place(row) for row in rows]
         names = {doc for doc, _ in places}
         self._refuse_changed(names)
         look = partial(_sight, self.select.selectors, places)
@@ -100,7 +100,7 @@ class Origin:
         finally:
             getattr(batches, "close", lambda: None)()
 
-    def _place(self, row: int) -> Place:
+    def place(self, row: int) -> Place:
         if not self._places:
             hint = "a tree, and a query with DISTINCT or a GROUP BY across documents, keep no nodes"
             raise Error("these rows stand for no single node", None, hint)

@@ -21,6 +21,7 @@ COMMANDS = {
     "engines": "Find where a browser and lxml give different matches.",
     "learn": "Write a query from values that you see on a page.",
     "fetch": "Save pages from the web to a folder or a WARC.",
+    "ui": "Open the workbench: see matches on the page, and pick by clicking.",
     "reference": "List the pseudo-classes and values.",
 }
 

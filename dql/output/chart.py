@@ -28,7 +28,7 @@ def percent(share: float) -> str:
 def write_chart(documents_by_count: Counter[int], screen: Screen) -> None:
     bars = {
         f"{counts[0]:,}" + f"–{counts[-1]:,}" * (len(counts) > 1): sum(documents_by_count[count] for count in counts)
-        for counts in _ranges(sorted(documents_by_count))
+        for counts in count_ranges(sorted(documents_by_count))
     }
     margin = max(map(len, ["matches", *bars]))
     room = max(1, min(_LONGEST_BAR, screen.width - margin - 20))
@@ -39,7 +39,7 @@ def write_chart(documents_by_count: Counter[int], screen: Screen) -> None:
         screen.print(f"{label:>{margin}}  {documents:>9,} {share:>4}  {screen.styled(bar, 'cyan')}")
 
 
-def _ranges(counts: list[int]) -> list[list[int]]:
+def count_ranges(counts: list[int]) -> list[list[int]]:
     """Counts have long tails, so ranges grow geometrically. Zero always stands alone."""
     if len(counts) <= _MOST_BARS:
         return [[count] for count in counts]

@@ -11,21 +11,20 @@ from pathlib import Path
 
 import dql
 from dql.language import css, syntax
+from dql.language.counting import count_and_clauses, usual_claim
 from dql.language.parser import parse_script
 from dql.output.chart import counts_of
 from dql.output.files import whole_file
 from dql.repl.tokens import Scanner, Token
-
-_RESERVED = {*"AND GROUP HAVING ORDER LIMIT ALLOW AT ELSE AS OR NOT IS IN LIKE FROM WHERE ASSERT USE".split()}
 
 
 def append_assertion(session: dql.Session, origin: dql.Origin, parameters: Mapping[str, str], path: str) -> str:
     """Returns the text that was added."""
     existing, folder = _existing(path), os.path.dirname(path) or "."
     uses = [f"{each.span.text};" for each in _parsed(existing, path) if isinstance(each, syntax.Use)]
-    count, clauses = (_inlined(text, parameters) for text in _count_and_clauses(origin.select))
+    count, clauses = (_inlined(text, parameters) for text in count_and_clauses(origin.select))
     spread = _spread(session, f"{_use(origin, '.')} SELECT {count}{_from(origin, '.')}{clauses}", origin.scope.engine)
-    claim, threshold = _usual(spread)
+    claim, threshold = usual_claim(spread)
     added = f"ASSERT {count} {claim}{_from(origin, folder)}{clauses}{threshold};\n"
     if uses[-1:] != [use := _use(origin, folder)]:
         added = f"{use}\n{added}"
@@ -37,14 +36,6 @@ def append_assertion(session: dql.Session, origin: dql.Origin, parameters: Mappi
     with whole_file(path) as file:
         file.write(text)
     return added
-
-
-def _usual(spread: Counter[int]) -> tuple[str, str]:
-    """The comparison, and the threshold that it needs to pass. Where no count is usual, having a match is."""
-    usual, documents = max(spread.items(), key=lambda pair: (pair[1], pair[0]))
-    total = spread.total()
-    claim, holds = (f"= {usual}", documents) if 2 * documents > total else (">= 1", total - spread[0])
-    return claim, f" AT LEAST {1000 * holds // total / 10:g}%" * (holds < total)
 
 
 def _parsed(text: str, path: str) -> tuple[syntax.Statement, ...]:
@@ -71,44 +62,6 @@ def _spread(session: dql.Session, script: str, engine: str) -> Counter[int]:
     if not result:
         raise dql.Error("the last query leaves no documents to judge")
     return Counter(counts_of(result.stream()))
-
-
-def _count_and_clauses(select: syntax.Select) -> tuple[str, str]:
-    counts = [item.expression for item in select.items if _is_count(item.expression, select)]
-    if not counts and not select.selectors:
-        raise dql.Error("the last query counts no matches", None, "run a selector, or a query with WHERE or COUNT {…}")
-    clauses = [each.span.text for each in select.filters]
-    if select.selectors:
-        written = select.selectors.span.text
-        needs_braces = any(
-            token.kind == "tag" and token.text.upper() in _RESERVED for token in Scanner("{" + written).tokens
-        )
-        clauses.append(f"WHERE {{{written}}}" if needs_braces else f"WHERE {written}")
-    if select.condition:
-        clauses.append(f"AND {_without_aliases(select.condition, select)}")
-    return _without_aliases(counts[0], select) if counts else "COUNT(*)", "".join(f" {each}" for each in clauses)
-
-
-def _is_count(expression: syntax.Expression, select: syntax.Select) -> bool:
-    match expression:
-        case syntax.Call(name="count"):
-            return True
-        case syntax.PageValue(hops=[syntax.Hop(quantifier="count"), *_]):
-            return not select.selectors
-    return False
-
-
-def _without_aliases(expression: syntax.Expression, select: syntax.Select) -> str:
-    """The assertion has no items, so an alias would be read as an attribute."""
-    items = {item.alias.lower(): item for item in select.items if item.alias and item.expression is not expression}
-    names = [node for node in expression.walk() if isinstance(node, syntax.Reference) and node.name.lower() in items]
-    text, start = expression.span.text, expression.span.start
-    for name in sorted(names, key=lambda node: -node.span.start):
-        item = items[name.name.lower()]
-        others = select.replace(items=tuple(each for each in select.items if each is not item))
-        meaning = _without_aliases(item.expression, others)
-        text = f"{text[: name.span.start - start]}({meaning}){text[name.span.end - start :]}"
-    return text
 
 
 def _inlined(text: str, parameters: Mapping[str, str]) -> str:

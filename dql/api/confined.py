@@ -1,0 +1,162 @@
+"""A session for statements that come from outside the program: it reads one corpus, and nothing else."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from dql.api.marks import Mark, marks
+from dql.api.origin import Origin, TracedStream
+from dql.api.rendition import Rendition
+from dql.api.script import Manner, Script
+from dql.api.session import Path, Session
+from dql.checks.judge import why_no_matches
+from dql.engine.pages import Pages
+from dql.engine.runner import Runner
+from dql.engine.stream import Stream
+from dql.language import syntax
+from dql.language.errors import Error, QueryError, clipped
+from dql.learn.use import use_statement
+from dql.sources.corpus import Corpus
+from dql.sources.urls import is_url
+
+_LOCKS = "SET autoload_known_extensions = false; SET enable_external_access = false; SET lock_configuration = true"
+# The locks leave these working. They tell of the machine, bind SQL of their own, or only wait.
+_REFUSED_FUNCTIONS = {*"current_setting getvariable json_serialize_plan write_log sleep_ms pg_sleep".split()}
+_ONE_CORPUS = "only the corpus that this was started on can be read"
+_PATIENCE = 1.0  # Seconds for which workers may finish their batches, as new ones are slow to start.
+
+
+class Cancelled(Error):
+    """Newer work took its place."""
+
+    def __init__(self) -> None:
+        super().__init__("a newer query took its place")
+
+
+class ConfinedSession(Session):
+    """It runs SELECT, ASSERT and EXPLAIN with no FROM, on saved documents. Options are `connect`'s, less `db`."""
+
+    def __init__(self, documents: Path | Iterable[Path], **options: Any) -> None:
+        super().__init__(None, documents=documents, **options)
+        assert self._workspace.documents
+        self._documents = self._workspace.documents
+        if any(each.text == "-" or is_url(each.text) for each in self._documents.locations):
+            raise Error("this needs saved pages, as it reads them again and again", None, "dql fetch saves them")
+        self._workspace.database.execute(_LOCKS)
+        self._listed: Pages | None = None
+        self._turns = threading.Lock()
+        self._newest = object()
+
+    @property
+    def use(self) -> str:
+        """The USE that gives another session these documents."""
+        return use_statement(self._documents, self.explorer.scope.engine)
+
+    @staticmethod
+    def admit(statement: syntax.Statement) -> None:
+        """Raise if it would refuse this statement."""
+        if not isinstance(statement, syntax.Select | syntax.Assert | syntax.Explain):
+            raise QueryError("only SELECT, ASSERT and EXPLAIN run here", statement.span, _ONE_CORPUS)
+        for part in statement.walk():
+            if isinstance(part, syntax.Documents) or (isinstance(part, syntax.Assert) and part.table):
+                raise QueryError(_ONE_CORPUS, part.span, "leave FROM out")
+            if isinstance(part, syntax.Call) and part.name.lower() in _REFUSED_FUNCTIONS:
+                raise QueryError(f"{part.name} does not run here", part.span, _ONE_CORPUS)
+
+    def names(self) -> list[str]:
+        """The documents, as they are now."""
+        with self._lock:
+            self._listed = self._pages(None)
+            return self._listed.names
+
+    def select(self, select: syntax.Select, doc: str | None = None, *, hints: bool = False) -> TracedStream:
+        """Run a parsed SELECT, on one document or on all."""
+        runner = self._runner(select, doc)
+        if hints and select.selectors:
+            runner.on_no_matches = lambda names: why_no_matches(select, runner, names)
+        return Origin(select, "", self.explorer.scope, runner.plan(select), runner).stream(tree=False)
+
+    def marks(self, select: syntax.Select, doc: str) -> list[Mark]:
+        """The nodes of a document that a SELECT reads, numbered as in its `rendition`."""
+        return marks(select, self._runner(select, doc))
+
+    def rendition(self, doc: str) -> Rendition:
+        with self._lock:
+            pages = self._holding(doc)
+            for page in pages.load([doc]):
+                return Rendition(page)
+            raise pages.errors.get(doc) or Error(f"{doc} has gone")
+
+    def require(self, doc: str) -> None:
+        """Raise unless this is exactly the name of one of the documents."""
+        self._holding(doc)
+
+    @contextmanager
+    def superseding(self) -> Iterator[None]:
+        """The work inside raises `Cancelled` once another thread enters, whether it is in the scan or in DuckDB."""
+        with self._turns:
+            self._newest = turn = object()
+        began = time.monotonic()
+        while not self._lock.acquire(timeout=0.02):
+            with self._turns:
+                if self._newest is not turn:
+                    raise Cancelled
+                self._stop(at_once=time.monotonic() - began > _PATIENCE)
+        try:
+            with self._turns:
+                if self._newest is not turn or not self._close.alive:
+                    raise Cancelled
+                self._workspace.dispatcher.is_cancelled = False
+            yield
+        except (Exception, KeyboardInterrupt) as error:
+            # An interrupted DuckDB ends in a KeyboardInterrupt, but only the main thread has a use for one.
+            is_for_caller = isinstance(error, Exception) or threading.current_thread() is threading.main_thread()
+            if self._newest is turn and is_for_caller:
+                raise
+            raise Cancelled from None
+        finally:
+            self._lock.release()
+
+    def close(self) -> None:
+        """It cancels what another thread is running."""
+        if self._close.alive:
+            with self.superseding():
+                super().close()
+
+    def _stop(self, at_once: bool) -> None:
+        dispatcher = self._workspace.dispatcher
+        dispatcher.is_cancelled = True
+        self._workspace.database.connection.interrupt()
+        if at_once:
+            dispatcher.cancel()
+
+    def _holding(self, doc: str) -> Pages:
+        if not (self._listed and doc in self._listed.names) and doc not in self.names():
+            raise Error(f"the corpus has no document {clipped(doc)}")
+        assert self._listed
+        return self._listed
+
+    def _runner(self, select: syntax.Select, doc: str | None) -> Runner:
+        self.admit(select)
+        workspace = self._workspace
+        loading = workspace.loading_under(workspace.defaults)
+        if doc is None:
+            return Runner(self._corpus(None), loading, workspace.database, workspace.dispatcher, workspace.store)
+        return Runner(self._holding(doc).corpus.only({doc}), loading, workspace.database, workspace.dispatcher)
+
+    def _run(
+        self, scripts: list[Script], parameters: Mapping[str, Any], manner: Manner
+    ) -> Generator[Stream, None, None]:
+        for script in scripts:
+            for statement in script.statements:
+                self.admit(statement)
+        return super()._run(scripts, parameters, manner._replace(keep_last=False))
+
+    def _corpus(self, documents: Path | Iterable[Path] | None) -> Corpus:
+        if documents is not None:
+            raise Error(_ONE_CORPUS)
+        return super()._corpus(None)

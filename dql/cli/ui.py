@@ -1,0 +1,39 @@
+"""`dql ui`."""
+
+from __future__ import annotations
+
+import threading
+from contextlib import closing
+from typing import Any, NoReturn
+
+import click
+
+from dql.cli.options import plugin_option, reading_options
+from dql.language.errors import Error
+
+
+@click.command()
+@click.argument("documents", metavar="DOCS...", nargs=-1, required=True)
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any that is free]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@plugin_option
+@reading_options
+def ui(documents: tuple[str, ...], port: int, no_browser: bool, **options: Any) -> NoReturn:
+    """Open the workbench on these documents: see matches on the page, and pick by clicking. Ctrl-C stops it."""
+    import webbrowser
+
+    try:
+        from dql.workbench.server import serving
+    except ModuleNotFoundError as error:
+        hint = "install DQL's ui extra: pip install '.[ui]'"
+        raise Error(f"the workbench needs {error.name}", None, hint) from None
+    from dql.workbench.bench import Bench
+
+    given = {name: value for name, value in options.items() if value is not None}
+    with closing(Bench(documents, given)) as bench, serving(bench, port) as address:
+        print(address, flush=True)
+        click.echo("The workbench is at that address. Ctrl-C stops it.", err=True)
+        if not no_browser:
+            webbrowser.open(address)
+        while True:
+            threading.Event().wait(60)  # With no timeout, Windows would not feel Ctrl-C.

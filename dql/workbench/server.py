@@ -1,0 +1,39 @@
+"""Serves the workbench on the loopback address."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+
+import dql
+from dql.workbench.bench import Bench
+from dql.workbench.guard import Guard
+from dql.workbench.routes import application
+
+
+@contextmanager
+def serving(bench: Bench, port: int) -> Iterator[str]:
+    """Gives the address. The server has a thread of its own, so that signals stay with the caller."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise dql.Error(f"cannot listen on port {port}: {cause}", None, "leave --port out for a free one") from None
+    port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
+    app = Guard(application(bench, token), port, token)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="off", ws="none", proxy_headers=False))
+    thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+    thread.start()
+    try:
+        yield f"http://127.0.0.1:{port}/{token}/"
+    finally:
+        server.should_exit = True
+        bench.close()  # The server waits for its requests, and this cancels them.
+        thread.join(5)
+        listener.close()

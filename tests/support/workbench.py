@@ -1,0 +1,44 @@
+"""Runs `dql ui`, and asks it things as its page would."""
+
+import http.client
+import json
+import signal
+import subprocess
+from contextlib import closing, contextmanager
+from urllib.parse import urlsplit
+
+from tests.support.commands import DQL, environment
+
+
+class Workbench:
+    def __init__(self, address):
+        self.address = address
+        self.port, self.root = urlsplit(address).port, urlsplit(address).path
+
+    def send(self, path, body=None, **headers):
+        """The response, with its `text` read."""
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)) as connection:
+            connection.request("GET" if body is None else "POST", path, body, headers)
+            response = connection.getresponse()
+            response.text = response.read().decode()
+            return response
+
+    def ask(self, name, **arguments):
+        return json.loads(self.send(f"{self.root}api/{name}", json.dumps(arguments)).text)
+
+
+@contextmanager
+def workbench(folder, *arguments):
+    command = [DQL, "ui", *arguments, "--no-browser"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=folder, env=environment(), **pipes) as process:
+        try:
+            address = process.stdout.readline().strip()
+            assert address, process.stderr.read()
+            yield Workbench(address)
+            process.send_signal(signal.SIGINT)
+            _, errors = process.communicate(timeout=60)
+            assert "Traceback" not in errors, errors
+            assert process.returncode == 130
+        finally:
+            process.kill()

@@ -1,0 +1,98 @@
+"""The guards, the command, and what is copied."""
+
+import socket
+import subprocess
+import sys
+
+import pytest
+
+import dql
+from tests.support import commands
+from tests.support.environment import ROOT
+
+
+def test_token_host_and_origin(corpora):
+    root, own = corpora.root, f"localhost:{corpora.port}"
+    assert corpora.send(root, Host=own, Origin=f"http://{own}").status == 200
+    refused = [corpora.send(path) for path in ("/", "/main.js", root[:-2] + "/", root[:-1] + "x/", "/%ff/")]
+    refused += [corpora.send("/api/corpus", "{}"), corpora.send(root, Host=f"other.example:{corpora.port}")]
+    refused += [corpora.send(root + "api/corpus", "{}", Origin=each) for each in ("null", "http://127.0.0.1:1")]
+    assert {response.status for response in refused} == {403}
+    assert not any(root in response.text for response in refused)
+    assert corpora.send(root + "../guard.py").status == 404
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "SELECT * FROM ./README.md",
+        "EXPLAIN ASSERT COUNT(*) = 1 FROM ./docs/*",
+        "ASSERT true FROM TABLE t",
+        "USE ./docs",
+        "SQL SELECT 1",
+        "CREATE TABLE t AS SELECT doc",
+        "SELECT CURRENT_SETTING('temp_directory')",
+        "h1 AND json_serialize_plan('SELECT 1') IS NULL",
+    ],
+)
+def test_only_the_corpus_is_read(corpora, text):
+    for request in ("rows", "spread", "marks", "download"):
+        answer = corpora.ask(request, text=text, start=0, doc="corpora/index.html", format="csv")
+        assert "only the corpus" in " ".join([answer["message"], *answer["hints"]])
+
+
+@pytest.mark.parametrize("doc", ["README.md", "corpora/style.css", "corpora/../corpora/index.html", "index.html"])
+def test_documents_go_by_their_exact_names(corpora, doc):
+    given = {"text": "p", "start": 0, "number": 2, "strings": ["a"], "examples": {doc: {"a": "b"}}, "repeats": False}
+    for request in "page marks node selectors strings subtree essence record".split():
+        assert "has no document" in corpora.ask(request, doc=doc, **given)["message"]
+
+
+def test_malformed_requests_are_explained(corpora):
+    assert "one statement" in corpora.ask("spread", text="h1; SQL SELECT 1")["message"]
+    assert "no valid start" in corpora.ask("rows", text="h1", start=-1)["message"]
+    assert "no node" in corpora.ask("node", doc="corpora/index.html", number=10**6)["message"]
+    assert corpora.send(corpora.root + "api/rows", "[").status == 400
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("title", lambda page: page.text == "News, page 1 · Tideline"),
+        ("SELECT href WHERE a, h1", lambda page: page.href[0] == "../index.html"),
+        ("SELECT {h2, h1} AS class, ALL {.comments}::number AS dql", lambda page: page.dql_ == [12, 31, 2]),
+        (
+            "SELECT {.tag} AS tag, EXISTS {.byline} AS signed, upper({h2}) WHERE article -- posts",
+            lambda page: page.records[0].to_dict() == {"tag": "piers", "signed": True},
+        ),
+    ],
+)
+def test_what_is_copied_runs(corpora, monkeypatch, text, expected):
+    monkeypatch.chdir(ROOT)
+    copies = corpora.ask("spread", text=text)["copies"]
+    assert dql.query(copies["query"]["text"]).columns == corpora.ask("rows", text=text, start=0)["columns"]
+    with dql.connect() as session:
+        assert session.check(copies["assert"]["text"])
+    exec(copies["view"]["text"], module := {})
+    assert expected(module["Page"]((ROOT / "corpora/feed/1.html").read_bytes()))
+    for path in ROOT.glob("corpora/**/*.html"):
+        module["Page"](path.read_bytes()).to_dict()
+
+
+def test_a_view_that_would_differ_is_not_offered(corpora):
+    assert "AND" in corpora.ask("spread", text="a AND href LIKE '%feed%'")["copies"]["view"]["reason"]
+
+
+def test_mistakes_at_the_start(site):
+    site({"a.html": "<p>"})
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        mistakes = {"cannot listen": [".", "--port", taken.getsockname()[1]], "missing": ["missing"], "saved": ["-"]}
+        for message, arguments in mistakes.items():
+            done = commands.dql("ui", *arguments, "--no-browser")
+            assert (done.returncode, done.stdout, message in done.stderr) == (2, "", True)
+
+
+def test_a_missing_extra():
+    program = "import sys; sys.modules['uvicorn'] = None; from dql.cli.main import main; main()"
+    done = subprocess.run([sys.executable, "-c", program, "ui", "."], capture_output=True, text=True)
+    assert (done.returncode, "ui extra" in done.stderr) == (2, True)
