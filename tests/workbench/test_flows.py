@@ -75,6 +75,12 @@ def test_a_newer_query_cancels_a_scan_that_is_stuck(tab, site):
         expect(tab.locator("#status")).to_contain_text("1 match in 1 of 2 documents")
 
 
+def test_the_newest_query_runs_even_if_an_older_one_overtakes_it(bench):
+    bench.route("**/api/rows", lambda route: route.fulfill(status=409, json={"message": "cancelled"}), times=1)
+    bench.fill("#query", "#load-more-btn")
+    expect(bench.locator("#status")).to_contain_text("6 matches")
+
+
 def test_picking_by_keyboard_gives_selectors(bench):
     open_page(bench, "feed/1", "News, page 1")
     bench.focus("#next-page")

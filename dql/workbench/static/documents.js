@@ -5,12 +5,13 @@ import { List } from "./list.js";
 import { on, openPage, state } from "./state.js";
 
 let whole = [];
+let folder = ""; // What all names start with, and so the list leaves out.
 let counted = null;
 let chosenBar = null;
 
 const list = new List(byId("documents"), {
   render: ({ doc, count, isOdd }) => [
-    documentName(doc),
+    documentName(doc, doc.startsWith(folder) ? doc.slice(folder.length) : doc),
     element("span", { className: isOdd ? "odd" : "muted" }, count === null ? "unreadable" : count?.toString() ?? ""),
   ],
   isSelected: ({ doc }) => doc === state.doc,
@@ -21,6 +22,9 @@ const list = new List(byId("documents"), {
 const position = () => list.items.findIndex(({ doc }) => doc === state.doc);
 
 export function showCorpus(names) {
+  folder = names[0];
+  do folder = folder.replace(/[^/]*.$/s, "");
+  while (!names.every(name => name.startsWith(folder)));
   whole = names.map(doc => ({ doc }));
   filter();
 }

@@ -14,7 +14,8 @@ export const number = count => count.toLocaleString("en");
 
 export const plural = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 
-export const documentName = doc => element("span", { className: "clipped name", title: doc }, element("bdi", {}, doc));
+export const documentName = (doc, shown = doc) =>
+  element("span", { className: "clipped name", title: doc }, element("bdi", {}, shown));
 
 export function meter(share) {
   const bar = element("span", { className: "meter" });

@@ -5,12 +5,14 @@ import { byId } from "./elements.js";
 const SVG = "http://www.w3.org/2000/svg";
 const STYLE = `
   :where(html) { font-family: system-ui, sans-serif; line-height: 1.35; }
+  :where(body) { margin: 16px 20px; font-size: 14px; }
+  [data-dql-match], [data-dql-subtree], [data-dql-chosen] { outline-offset: 2px !important; }
   :where([data-dql-link]) { color: #1a4fc4; text-decoration: underline; }
   dql-unseen { display: none !important; }
   dql-frame { display: inline-block; min-width: 4em; min-height: 2em; background: #8882; }
   * { cursor: default !important; }
   [data-dql-match] { outline: 2px solid #2160d4 !important; box-shadow: inset 0 0 0 100vmax #2160d40f !important; }
-  [data-dql-value], [data-dql-ticked] { outline: 2px solid #149155 !important; }
+  [data-dql-value], [data-dql-ticked] { outline: 1px solid #149155 !important; box-shadow: inset 0 0 0 100vmax #14915522 !important; }
   [data-dql-subtree] { outline: 3px solid #8b3fd9 !important; }
   [data-dql-chosen] { outline: 3px solid #e67700 !important; }
   [data-dql-cursor] { outline: 2px dashed #e67700 !important; }

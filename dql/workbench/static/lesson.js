@@ -16,7 +16,7 @@ export function learner(box) {
       const heading = doubts.length ? [element("h2", {}, "Worth a look")] : [];
       const parts = [...fields.map(coverage), ...heading, ...doubts.map(doubt), ...notes.map(muted)];
       box.replaceChildren(element("div", { className: "lesson" }, ...parts));
-      setQuery(query);
+      setQuery(query.replace(/\n */g, " ")); // A growing box would move the page from under the pointer.
     });
 }
 

@@ -26,7 +26,7 @@ function key(event) {
 
 async function start() {
   const { use, names } = await ask("corpus");
-  byId("use").textContent = use;
+  byId("use").textContent = `${use};`;
   showCorpus(names);
   openPage(names[0]);
   while ((await ask("status")).isIndexing) {

@@ -75,7 +75,7 @@ on("row", place => {
   openPage(place[0]);
 });
 // A query made by picking must not scroll the page away from under the pointer.
-on("pick", () => (isPicking = true));
+on("pick", () => ([isPicking, wanted] = [true, null]));
 byId("query").addEventListener("input", () => {
   isPicking = false;
   if (isOnShow()) mark("chosen", []);

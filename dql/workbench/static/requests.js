@@ -7,7 +7,7 @@ export async function send(name, body = {}, signal = null) {
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({ message: `the server failed (${response.status})` }));
-  throw Object.assign(new Error(), problem);
+  throw Object.assign(new Error(), problem, { wasCancelled: response.status === 409 });
 }
 
 export const ask = async (name, body, signal) => (await send(name, body, signal)).json();
@@ -19,7 +19,9 @@ export function newestOnly(onProblem) {
     current.abort();
     const { signal } = (current = new AbortController());
     const askUnlessStale = async (name, body) => {
-      const answer = await ask(name, body, signal);
+      // A busy server may start on an older request last, and cancel this one for it.
+      const again = problem => (problem.wasCancelled ? ask(name, body, signal) : Promise.reject(problem));
+      const answer = await ask(name, body, signal).catch(again).catch(again).catch(again);
       signal.throwIfAborted();
       return answer;
     };

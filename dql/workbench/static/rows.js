@@ -14,7 +14,7 @@ function draw() {
   byId("results").hidden = !tables.corpus;
   byId("rows").replaceChildren(element("thead", {}, heading), element("tbody", {}, ...body));
   byId("rows").parentElement.scrollTop = 0;
-  const range = `${number(start + 1)}–${number(start + rows.length)}${next === null ? "" : " of more"}`;
+  const range = `${number(start + 1)}–${number(start + rows.length)}${next === null ? "" : ", and more"}`;
   byId("row-range").textContent = rows.length ? range : "no rows";
   byId("previous-rows").disabled = previous === null;
   byId("next-rows").disabled = next === null;
