@@ -17,7 +17,12 @@ def usual_claim(spread: Counter[int]) -> tuple[str, str]:
     usual, documents = max(spread.items(), key=lambda pair: (pair[1], pair[0]))
     total = spread.total()
     claim, holds = (f"= {usual}", documents) if 2 * documents > total else (">= 1", total - spread[0])
-    return claim, f" AT LEAST {1000 * holds // total / 10:g}%" * (holds < total)
+    return claim, at_least(holds, total)
+
+
+def at_least(holds: int, total: int) -> str:
+    """The threshold that this share just passes, if it needs one."""
+    return f" AT LEAST {1000 * holds // total / 10:g}%" * (holds < total)
 
 
 def count_and_clauses(select: syntax.Select) -> tuple[str, str]:

@@ -137,12 +137,12 @@ class Bench:
             return {"text": f"{self._querying.use};\n{statement};\n"}
 
         written = typed.statement.span.text
-        assertion = written if isinstance(typed.statement, syntax.Assert) else spread.assertion
+        assertion = written if isinstance(typed.statement, syntax.Assert) else ";\n".join(spread.assertions())
         try:
             view = {"text": view_source(typed.select, spread.documents_by_count)}
         except dql.Error as error:
             view = {"reason": error.message}
-        no_assertion = {"reason": "there is no document to judge"}
+        no_assertion = {"reason": "nothing was found to assert"}
         return {"query": script(written), "assert": script(assertion) if assertion else no_assertion, "view": view}
 
 

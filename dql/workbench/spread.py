@@ -7,7 +7,7 @@ from typing import Any
 
 import dql
 from dql.language import syntax
-from dql.language.counting import clauses_of, is_count, selected_values, usual_claim
+from dql.language.counting import at_least, clauses_of, is_count, selected_values, usual_claim
 from dql.language.parser import parse_script
 from dql.output.chart import count_ranges
 
@@ -16,23 +16,25 @@ class Spread:
     """With no WHERE, a query's own COUNT {…} is counted, or else how many of its values a document has."""
 
     def __init__(self, session: dql.ConfinedSession, select: syntax.Select) -> None:
-        self.unit, self._count = _counted(select)
+        self.unit, self._counted = _counted(select)
         self._clauses = clauses_of(select)
-        [counting] = parse_script(f"SELECT {self._count}{self._clauses}")
+        [counting] = parse_script(f"SELECT {', '.join(self._counted)}{self._clauses}")
         assert isinstance(counting, syntax.Select)
         stream = session.select(counting, hints=True)
-        self.counts: dict[str, int] = {doc: count or 0 for doc, count in stream}
+        self._rows = list(stream)
+        self.counts: dict[str, int] = {doc: sum(filter(None, counts)) for doc, *counts in self._rows}
         self.documents_by_count = Counter(self.counts.values())
         self.notes = [*dict.fromkeys(stream.notes), *map(str, stream.errors[:5])]
         self.unreadable = [error.doc for error in stream.errors]
 
-    @property
-    def assertion(self) -> str | None:
-        """One that holds today."""
-        if not self.counts:
-            return None
-        claim, threshold = usual_claim(self.documents_by_count)
-        return f"ASSERT {self._count} {claim}{self._clauses}{threshold}"
+    def assertions(self) -> list[str]:
+        """They hold today: the usual count, or that each value is found as often as it is now."""
+        if self.unit == "matches" and self.counts:
+            claim, threshold = usual_claim(self.documents_by_count)
+            return [f"ASSERT {self._counted[0]} {claim}{self._clauses}{threshold}"]
+        found = {test: sum(bool(row[n]) for row in self._rows) for n, test in enumerate(self._counted, 1)}
+        total = len(self._rows)
+        return [f"ASSERT {test}{self._clauses}{at_least(holds, total)}" for test, holds in found.items() if holds]
 
     def bars(self) -> list[dict[str, int]]:
         return [
@@ -56,15 +58,16 @@ class Spread:
         ]
 
 
-def _counted(select: syntax.Select) -> tuple[str, str]:
-    """The unit, and the expression that counts it in a document."""
+def _counted(select: syntax.Select) -> tuple[str, list[str]]:
+    """The unit, and the expressions that add up to a document's count."""
     if select.selectors or not (values := selected_values(select)):
-        return "matches", "COUNT(*)"
+        return "matches", ["COUNT(*)"]
     if counts := [value for value in values if is_count(value, select)]:
-        return "matches", counts[0].span.text
-    return "values", " + ".join(f"CAST({_presence(value)} AS INTEGER)" for value in values)
+        return "matches", [counts[0].span.text]
+    return "values", list(map(_presence, values))
 
 
 def _presence(value: syntax.PageValue) -> str:
     tests = {"all": "len({}) > 0", "exists": "{}"}
-    return tests.get(value.hops[0].quantifier, "{} IS NOT NULL").format(value.span.text)
+    quantifier = next((hop.quantifier for hop in value.hops if hop.quantifier != "first"), "first")
+    return tests.get(quantifier, "{} IS NOT NULL").format(value.span.text)

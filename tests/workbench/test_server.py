@@ -32,6 +32,7 @@ def test_token_host_and_origin(corpora):
         "SQL SELECT 1",
         "CREATE TABLE t AS SELECT doc",
         "SELECT CURRENT_SETTING('temp_directory')",
+        "SELECT ('temp_directory').current_setting()",
         "h1 AND json_serialize_plan('SELECT 1') IS NULL",
     ],
 )
@@ -59,6 +60,7 @@ def test_malformed_requests_are_explained(corpora):
     ("text", "expected"),
     [
         ("title", lambda page: page.text == "News, page 1 · Tideline"),
+        ("SELECT {.byline} AS by, {nope} AS never", lambda page: (page.by, page.never) == ("Harbour office", None)),
         ("SELECT href WHERE a, h1", lambda page: page.href[0] == "../index.html"),
         ("SELECT {h2, h1} AS class, ALL {.comments}::number AS dql", lambda page: page.dql_ == [12, 31, 2]),
         (
