@@ -19,9 +19,11 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.scan
 	$(BIN)/python -m benchmarks.selectors
 	$(BIN)/python -m benchmarks.checks
+	$(BIN)/python -m benchmarks.learning
 	$(BIN)/python -m benchmarks.index
 	$(BIN)/python -m benchmarks.limits
-	$(BIN)/python -m benchmarks.limits
+	$(BIN)/python -m benchmarks.drift
+	$(BIN)/python -m benchmarks.templates
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -8,6 +8,8 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from dql.api.confined import Cancelled as Cancelled
     from dql.api.confined import ConfinedSession as ConfinedSession
+    from dql.api.drift import Drift as Drift
+    from dql.api.drift import drift as drift
     from dql.api.engines import Differences as Differences
     from dql.api.engines import compare_engines as compare_engines
     from dql.api.explorer import Explorer as Explorer
@@ -34,6 +36,11 @@ if TYPE_CHECKING:
     from dql.api.session import connect as connect
     from dql.api.session import query as query
     from dql.api.survey import Survey as Survey
+    from dql.api.templates import Suggestions as Suggestions
+    from dql.api.templates import Template as Template
+    from dql.api.templates import Templates as Templates
+    from dql.api.templates import suggest as suggest
+    from dql.api.templates import untemplate as untemplate
     from dql.api.workspace import Scope as Scope
     from dql.checks.outcome import Failure as Failure
     from dql.checks.outcome import Outcome as Outcome
@@ -66,6 +73,7 @@ if TYPE_CHECKING:
 
 # Names load on first use: `dql --help` and worker processes need few of them.
 _EXPORTS = {
+    "dql.api.drift": "Drift drift",
     "dql.api.engines": "Differences compare_engines",
     "dql.api.learning": "PageString learn_essence learn_fields learn_records page_strings rank_selectors"
     " smallest_subtree",
@@ -80,6 +88,7 @@ _EXPORTS = {
     "dql.api.report": "CheckFailed Report",
     "dql.checks.outcome": "Failure Outcome",
     "dql.api.survey": "Survey",
+    "dql.api.templates": "Suggestions Template Templates suggest untemplate",
     "dql.engine.indexing": "Indexed",
     "dql.index.census": "Outline",
     "dql.api.result": "Result",

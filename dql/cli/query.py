@@ -20,8 +20,11 @@ COMMANDS = {
     "check": "Run assertions, for CI.",
     "engines": "Find where a browser and lxml give different matches.",
     "learn": "Write a query from values that you see on a page.",
+    "drift": "Tell optional elements from moved or lost ones, and repair selectors.",
     "fetch": "Save pages from the web to a folder or a WARC.",
     "ui": "Open the workbench: see matches on the page, and pick by clicking.",
+    "untemplate": "Sort pages into types, each with a template and a query.",
+    "suggest": "Print the assertions that pages support.",
     "reference": "List the pseudo-classes and values.",
 }
 
