@@ -18,6 +18,7 @@ from dql.output.formats import FORMATS, format_of
 COMMANDS = {
     "check": "Run assertions, for CI.",
     "learn": "Write a query from values that you see on a page.",
+    "ui": "Open the workbench: see matches on the page, and pick by clicking.",
     "suggest": "Print the assertions that pages support.",
     "untemplate": "Sort pages into types, each with a template and a query.",
     "drift": "Tell optional elements from moved or lost ones, and repair selectors.",
