@@ -79,7 +79,7 @@ def query(
             from dql.output.files import whole_file
 
             file = stack.enter_context(whole_file(output))
-        writer = Writer(file, format_, exact)
+        writer = Writer(file, format_, exact, is_named_file=file is not sys.stdout)
         stack.enter_context(redirect_stdout(sys.stderr))  # What a plugin prints is no result.
         # Rows that stream onto the terminal would tear the bar.
         session = stack.enter_context(open_session(options, not on_terminal or format_ in ("table", "tree")))
@@ -103,6 +103,8 @@ def query(
                 status = 2
             if summary and on_terminal:
                 print(summary, file=sys.stderr)
+        if output not in (None, "-") and not writer.written:
+            raise dql.Error(f"no statement gave rows to write, so {output} is left as it was")
     return status
 
 
@@ -122,7 +124,9 @@ def _statements(script: str | None, statements: tuple[str, ...]) -> str:
     if statements:
         return "\n;".join(statements)
     if script in (None, "-"):
-        return sys.stdin.buffer.read().decode("utf-8", "surrogateescape")
+        text = sys.stdin.buffer.read().decode("utf-8", "surrogateescape")
+        sys.stdin.close()  # So that FROM - does not take what is left for an empty page.
+        return text
     return dql.read_script(str(script))
 
 

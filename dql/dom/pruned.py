@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from dql.dom.describe import start_tag
+from dql.dom.text import BLOCKS, UNREAD
 from dql.dom.tree import TEXT, RawNode, Tree
 
 
@@ -20,6 +22,32 @@ class PrunedTree(Tree):
                 if ancestor in self._changed:
                     break
                 self._changed.add(ancestor)
+
+    @cached_property
+    def _edges(self) -> tuple[set[RawNode], set[RawNode]]:
+        """The text nodes just after, and just before, a block that was cut: it still parts their words."""
+        parents = {self.parent(node) for node in self._cut if self._is_block(node)} - {None}
+        after, before = (
+            {text for parent in parents for text in self._texts_past_cuts(parent, step)} for step in (1, -1)
+        )
+        return after, before
+
+    def _is_block(self, node: RawNode) -> bool:
+        return self.tag(node) in BLOCKS or self.tag(node) in self.data_tags
+
+    def _texts_past_cuts(self, parent: RawNode, step: int) -> Iterator[RawNode]:
+        is_due = False
+        for child in self._whole.children(parent)[::step]:
+            if child in self._cut:
+                is_due = is_due or self._is_block(child)
+                continue
+            pending = [child]
+            while is_due and pending:
+                if self.tag(node := pending.pop()) == TEXT:
+                    is_due = False
+                    yield node
+                elif self.is_element(node) and self.tag(node) not in UNREAD:
+                    pending += self.children(node)[::-step]
 
     def _remaining(self, nodes: Iterable[RawNode]) -> list[RawNode]:
         return [node for node in nodes if self._cut.isdisjoint([node, *self.ancestors(node)])]
@@ -49,7 +77,8 @@ class PrunedTree(Tree):
 
     def raw_text(self, node: RawNode) -> str:
         if node not in self._changed:
-            return self._whole.raw_text(node)
+            after, before = self._edges
+            return " " * (node in after) + self._whole.raw_text(node) + " " * (node in before)
         nodes = (piece for piece in self._pieces(node) if type(piece) is not tuple)
         return "".join(self._whole.raw_text(each) for each in nodes if self.is_element(each) or self.tag(each) == TEXT)
 

@@ -39,6 +39,7 @@ class Names(NamedTuple):
     record: str = ""  # The variable that holds the current record, inside ALL {s} (…).
     variables: tuple[tuple[str, Sql], ...] = ()
     depth: int = 0
+    pending: tuple[Item, ...] = ()  # The items whose aliases led here, outermost first.
 
 
 class Binder:
@@ -56,7 +57,9 @@ class Binder:
         others = tuple(other for other in names.items if other is not item)
         key = (id(item), tuple(map(id, others)), names.depth)
         if names.record or key not in self._aliased:  # Aliases of aliases would be bound over and over.
-            self._aliased[key] = self.bind(item.expression, names._replace(items=others))
+            self._aliased[key] = self.bind(
+                item.expression, names._replace(items=others, pending=(*names.pending, item))
+            )
         return self._aliased[key]
 
     def condition(self, expression: Expression, names: Names | None = None) -> Sql:
@@ -120,6 +123,11 @@ class Binder:
         for item in names.items:
             if item.alias and item.alias.lower() == name:
                 return self.item(item, names._replace(variables=()))
+        if any(item.alias and item.alias.lower() == name for item in names.pending[:-1]):
+            hint = f"for the attribute, write @{reference.span.text}; otherwise rename one of them"
+            raise QueryError(
+                f"{reference.name} and {names.pending[-1].alias} are defined by each other", reference.span, hint
+            )
         if reference.quoted:
             raise QueryError(
                 f"no column is named {reference.span.text}",
@@ -177,6 +185,17 @@ class Binder:
             conditions = [self.condition(operand, names) for operand in operation.operands]
             return self._logical(span, operator, template, conditions)
         operands = [self.bind(operand, names) for operand in operation.operands]
+        if operator == "." and operands[0].is_text:
+            field = operands[1].span.text
+            hint = f"for the matched node's attribute, write {field}; for one inside it, {{a}}@{field}"
+            raise QueryError(f"{operands[0].span.one_line} is text, which has no fields", span, hint)
+        if (
+            operator == "IN"
+            and len(operands) == 2
+            and operands[1].type.endswith("[]")
+            and not operands[0].type.endswith("[]")
+        ):
+            operator, template = "IN LIST", template.replace("IN ({})", "IN {}")
         if operator in _COMPARISONS:
             return self._comparison(operation, template, operands)
         if operator == "IN LIST" and operands[0].is_text and operands[1].type.endswith("[]"):
@@ -207,6 +226,8 @@ class Binder:
                     operands[place] = self._parameter(written.span, written.name, as_number(operand.parameter))
         if any(operand.is_number for operand in operands) and any(operand.is_text for operand in operands):
             return self._typed(self.numbers.compare(span, template, operands))
+        if operation.operator in _RANGES and all(each.is_text and not each.is_literal for each in operands):
+            return self.numbers.compare_texts(span, template, operands)
         if all(operand.is_number for operand in operands) or {operand.type for operand in operands} == {"VARCHAR"}:
             return Sql(span, template, operands, "BOOLEAN")
         if moment := next((each.type for each in operands if each.type.startswith(("DATE", "TIME"))), None):
@@ -226,8 +247,10 @@ class Binder:
         if name == "unnest":
             return self._unnest(call, arguments)
         keywords = [f"{quoted(keyword)} := " if keyword else "" for keyword in call.keywords]
-        if name in ("min", "max") and len(arguments) == 1 and arguments[0].is_text:
-            name, arguments, keywords = f"arg_{name}", arguments * 2, keywords * 2
+        if name in ("min", "max") and arguments and arguments[0].is_text:
+            name, arguments, keywords = f"arg_{name}", [arguments[0], *arguments], [keywords[0], *keywords]
+        if ranked := self.numbers.ranked_call(span, name, arguments):
+            return self._typed(ranked)
         if name in _BY_RANK and len(arguments) > 1:
             arguments[1] = self.numbers.rank(arguments[1])
         elif name in _AVERAGES and arguments and arguments[0].type in ("VARCHAR", "VARCHAR[]"):

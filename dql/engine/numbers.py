@@ -22,6 +22,7 @@ CREATE OR REPLACE TEMP MACRO dql_unwrap(x, site) AS
 CREATE OR REPLACE TEMP MACRO dql_rank(x) AS
     CASE WHEN x IS NOT NULL THEN row(coalesce(dql_try_number(x), 'infinity'::DOUBLE), x) END
 """
+_LIST_RANKINGS = ("list_max", "list_min", "list_sort", "list_reverse_sort", "array_sort", "array_reverse_sort")
 _WIDE = ("BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT")
 
 
@@ -62,6 +63,28 @@ class Numbers:
         self._database.define(_MACROS)
         return Sql(value.span, "dql_rank({})", [value], "STRUCT(a DOUBLE, b VARCHAR)", copies=4)
 
+    def ranked_call(self, span: Span, name: str, arguments: Sequence[Sql]) -> Sql | None:
+        """A call that picks among texts or sorts them, made to rank them as ORDER BY does."""
+        places = ["{}"] * len(arguments)
+        if name in ("greatest", "least") and arguments and all(each.is_text for each in arguments):
+            template = f"list_{'max' if name == 'greatest' else 'min'}({_ranks('[' + ', '.join(places) + ']')})[2]"
+        elif name in _LIST_RANKINGS and arguments and arguments[0].type == "VARCHAR[]":
+            call = f"{name}({', '.join([_ranks('{}'), *places[1:]])})"
+            template = f"list_transform({call}, lambda each: each[2])" if "sort" in name else f"{call}[2]"
+        else:
+            return None
+        self._database.define(_MACROS)
+        return Sql(span, template, arguments)
+
+    def compare_texts(self, span: Span, template: str, operands: Sequence[Sql]) -> Sql:
+        """Texts compare by value where all are numbers, and otherwise by the alphabet."""
+        self._database.define(_MACROS)
+        texts = [f"{{{n}}}" for n in range(len(operands))]
+        numbers = [f"dql_try_number({text})" for text in texts]
+        all_numbers = " AND ".join(f"{number} IS NOT NULL" for number in numbers)
+        choice = f"CASE WHEN {all_numbers} THEN {template.format(*numbers)} ELSE {template.format(*texts)} END"
+        return Sql(span, choice, operands, "BOOLEAN", copies=5)
+
     def compare(self, span: Span, template: str, operands: Sequence[Sql]) -> Sql:
         """A comparison in which some operands are numbers, so that the text must be too."""
         numbers = [self.read(operand) if operand.is_text else operand for operand in operands]
@@ -92,6 +115,10 @@ class Numbers:
             for place, kind in zip(places, choice, strict=True):
                 changed[place] = self.read(operands[place], kind) if kind else operands[place]
             yield changed
+
+
+def _ranks(texts: str) -> str:
+    return f"list_transform({texts}, lambda each: dql_rank(each))"
 
 
 def is_number(text: str) -> bool:

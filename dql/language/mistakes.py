@@ -16,9 +16,13 @@ SELECTOR_ENDS = frozenset(["_AND", "_GROUP", "_HAVING", "_ORDER", "_LIMIT", "_OF
 _CLAUSES = ("FROM", "WITH", "WITHOUT", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT")
 _STATEMENTS = ("SELECT", "ASSERT", "EXPLAIN", "USE", "CREATE", "SQL")
 _RESERVED = frozenset([*_CLAUSES, "SELECT", "AND", "OR", "AS", "THEN", "WHEN", "ELSE"])
+# No element has these names, so after WHERE they are SQL that would quietly match nothing.
+_NO_TAGS = frozenset("TRUE FALSE ILIKE BETWEEN WITH WITHOUT".split())
+_NO_TAGS_IN_CAPITALS = frozenset("UNION JOIN DESC ASC GROUPBY ORDERBY NULL EXISTS".split())
 _CLAUSE_ORDER = "clauses go in this order: FROM, WITH, WITHOUT, WHERE, GROUP BY, HAVING, ORDER BY, LIMIT"
 _CONDITION = "a condition follows the selector: WHERE a AND "
 _TO_SQL = "keep the rows with CREATE TABLE t AS SELECT …, then use SQL SELECT … FROM t"
+_BEFORE_TAG = ("_WHERE", "COMMA")
 _OPENERS = {"(": ")", "[": "]", "{": "}"}
 # What stands for a whole family of terminals in "expected …", most telling first.
 _FAMILIES = {
@@ -65,7 +69,12 @@ def _sql_habit(source: Source, before: list[Token], token: Token) -> tuple[str, 
     word = token.upper()
     where = next((seen for seen in reversed(before) if seen.type == "_WHERE"), token)
     rest = source.text[token.end_pos :][:500]
-    if word not in ("OR", "NOT", "IS", "IN", "LIKE", "FROM", "WHERE", "ASSERT") and token != "USE":
+    if word in _NO_TAGS or token in _NO_TAGS_IN_CAPITALS:
+        return _stray_keyword(token)
+    starts_statement = token in _STATEMENTS and (
+        token != "SELECT" or (before[-1].type not in _BEFORE_TAG and re.match(r"\s+[\w{@*'(]", rest))
+    )
+    if word not in ("OR", "NOT", "IS", "IN", "LIKE", "FROM", "WHERE", "ASSERT") and not starts_statement:
         return (f"expected a selector before {token}", "try: WHERE *") if f"_{word}" in SELECTOR_ENDS else None
     left = source.text[where.end_pos : token.start_pos].strip()
     right = re.split(r"(?i);|\n|\s(?:and|group|having|order|limit|allow|at|else|as)(?![\w-])", rest)[0].strip()
@@ -81,6 +90,27 @@ def _sql_habit(source: Source, before: list[Token], token: Token) -> tuple[str, 
     if word in ("FROM", "WHERE") and not re.search(r"(?i)\bselect\b", left):
         return f"{token} cannot follow WHERE", _CLAUSE_ORDER
     return "a ; is missing before this statement", "end each statement with ;"
+
+
+def _stray_keyword(token: Token) -> tuple[str, str]:
+    match token.upper():
+        case "WITH" | "WITHOUT":
+            return f"{token} goes before WHERE", _CLAUSE_ORDER
+        case "UNION" | "JOIN":
+            return f"{token} is for SQL statements", _TO_SQL
+        case "GROUPBY" | "ORDERBY":
+            return f"{token} is two words", f"try: {token[:-2]} BY"
+        case "ASC" | "DESC":
+            return f"{token} belongs after a sort key", f"try: ORDER BY text {token}"
+    return f"{token} belongs in a condition, and WHERE starts with a selector", _CONDITION + "…, or WHERE * AND …"
+
+
+def check_braced_word(source: Source, before: list[Token], token: Token) -> None:
+    """In braces any word is a tag, but `a OR b` is never meant that way."""
+    if token.type in ("TAG", "_AND") and token in ("OR", "AND") and before and before[-1][-1] not in "{(,>+~":
+        span = Span(source, token.start_pos or 0, token.end_pos or 0)
+        hint = "for either, use a comma: a, b" if token == "OR" else "for both, join the tests: a.x, or a:has(b)"
+        raise QueryError(f"a selector has no {token}", span, hint, f"for a tag of that name, write :is({token})")
 
 
 class Failure(NamedTuple):
@@ -151,6 +181,8 @@ def _unquoted_path(failure: Failure) -> QueryError | None:
         return None
     if _misspelt_keyword(failure) and not re.match(r"[\w-]+[/.]", failure.rest):
         return None
+    if failure.word == "," and "{" in failure.last and not failure.unclosed():
+        return QueryError("a glob has no {a,b}", failure.span(), "list the globs: [pages/*.html, pages/*.htm]")
     if failure.word == "," and not failure.unclosed():
         return QueryError("several paths go in a list", failure.span(), f"try: [{failure.last}, …]")
     start = failure.last.start_pos or 0
@@ -231,10 +263,8 @@ def _not_a_selector(failure: Failure) -> QueryError | None:
         return QueryError("a selector takes no quotes", failure.span(), "try: " + failure.rest[1:].split(word)[0])
     if failure.unclosed():
         return None
-    if any(token.type == "TAG" and token in ("SELECT", "CREATE", "EXPLAIN", "SQL") for token in failure.taken):
+    if any(token.type == "TAG" and token == "SELECT" for token in failure.taken):
         return QueryError("a ; is missing before this statement", last_span, "end each statement with ;")
-    if word == "{" and last.upper() in ("WITH", "WITHOUT"):
-        return QueryError(f"{last} goes before WHERE", last_span, _CLAUSE_ORDER)
     if last.type == "TAG" and word in ("=", "!", "<"):
         hint = f'for an attribute, try: [{last}="…"]'
         return QueryError("WHERE takes a selector, not a comparison", failure.span(), hint, f"{_CONDITION}{last} = '…'")

@@ -72,8 +72,10 @@ def _parse(source: Source, start: str, parameters: Mapping[str, Any]) -> Any:
             braces += (token.type == "LBRACE") - (token.type == "RBRACE")
             if not braces:
                 mistakes.check_word(source, tokens, token)
-            elif token.type in mistakes.SELECTOR_ENDS:
-                token.type = "TAG"
+            else:
+                mistakes.check_braced_word(source, tokens, token)
+                if token.type in mistakes.SELECTOR_ENDS:
+                    token.type = "TAG"
             if len(parser.parser_state.state_stack) > 8 * MAX_DEPTH:
                 raise _too_deep(source, token.start_pos or 0)
             tokens.append(token)

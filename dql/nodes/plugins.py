@@ -41,7 +41,7 @@ class Plugin(NamedTuple):
     ) -> Any:
         try:
             return then(self.function(Node(page, node), *arguments))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             line = page.tree.line(node)
             where = page.document.name + (f", line {line}" if line else "")
             raise failure(f"the {self.kind}{self.name} failed on {where}", error, span, self.file) from error
@@ -112,12 +112,12 @@ def load_plugin(path: str | os.PathLike[str]) -> None:
     sys.path.append(os.path.dirname(loader.path))  # It may import its neighbours, as a script may.
     try:
         exec(compile(loader.get_data(loader.path), loader.path, "exec", dont_inherit=True), vars(module))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise failure(f"cannot load the plugin {os.fspath(path)}", error) from error
     cloudpickle.register_pickle_by_value(module)
 
 
-def failure(what: str, error: Exception, span: Span | None = None, file: str = "") -> PluginError:
+def failure(what: str, error: BaseException, span: Span | None = None, file: str = "") -> PluginError:
     """An exception in a user's code, with the line of that code instead of a traceback."""
     import linecache
     import sysconfig

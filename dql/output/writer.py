@@ -12,11 +12,12 @@ from dql.output import data
 class Writer:
     """`exact` leaves out what protects spreadsheets and terminals."""
 
-    def __init__(self, file: TextIO, format_: str, exact: bool = False) -> None:
+    def __init__(self, file: TextIO, format_: str, exact: bool = False, is_named_file: bool = False) -> None:
+        self._is_named_file = is_named_file
         self._file = file
         self._format = format_
         self._exact = exact
-        self._written = 0
+        self.written = 0
         if format_ == "parquet" and file.isatty():
             raise Error("Parquet is not for a terminal", None, "add -o FILE.parquet")
 
@@ -24,11 +25,13 @@ class Writer:
         """Returns a line that sums the result up, where the format has one."""
         if not stream.columns:
             return ""
-        if self._written and self._format == "parquet":
+        if self.written and self._format == "parquet":
             raise Error("a Parquet file holds one result", None, "keep the others with CREATE TABLE … AS SELECT")
-        if self._written and self._format in ("table", "tree", "markdown"):
+        if self.written and self._format == "json" and self._is_named_file:
+            raise Error("a JSON file holds one result", None, "write .jsonl, or keep the others with CREATE TABLE … AS")
+        if self.written and self._format in ("table", "tree", "markdown"):
             self._file.write("\n")
-        self._written += 1
+        self.written += 1
         summary = self._write(stream)
         self._file.flush()
         return summary

@@ -10,6 +10,7 @@ from dql.language import css
 from dql.language.errors import QueryError
 from dql.selectors.filters import Context, Filter, Needs, Nodes, keep
 from dql.selectors.regex import compile_regex
+from dql.selectors.step import ELEMENT, ELEMENTS
 
 
 def _words(part: css.PseudoClass) -> tuple[css.Argument, ...]:
@@ -49,11 +50,13 @@ def tree(part: css.PseudoClass, _: object) -> Filter:
     from dql.selectors.automaton import tree_pattern  # Late, as it loads Lark.
 
     pattern = tree_pattern(_words(part)[0])
-    return keep(lambda page, node: pattern.match(page, node) is not None)
+    kinds = frozenset(tag if tag in (TEXT, COMMENT) else ELEMENT for tag in pattern.top_tags)
+    test = keep(lambda page, node: pattern.match(page, node) is not None)
+    return test if kinds == ELEMENTS else test._replace(kinds=kinds)
 
 
 def position(part: css.PseudoClass, _: object) -> Filter:
-    wanted = {"first": 1, "last": -1}.get(part.name) or _words(part)[0].value
+    wanted = {"first": 1, "last": -1}.get(part.name) or _words(part)[0].replace(quoted=False).value
     if not isinstance(wanted, int) or wanted == 0:
         hint = "the first is :nth(1) and the last is :nth(-1); for a pattern, use :nth-child(2n+1)"
         raise QueryError(":nth() takes a whole number other than 0", part.span, hint)

@@ -29,6 +29,7 @@ class TreePattern:
         if not any(state and _END in state.next for state in self._top.start):
             hint = "for a node with those children, try: . -> …"
             raise QueryError("no single node can match this tree expression", expression.span, hint)
+        self.top_tags = {tag for state in self._top.start if state for tag in state.tags}
 
     def match(self, page: Page, node: RawNode) -> Captures | None:
         return self._top.run(page, [node])
@@ -62,13 +63,13 @@ class _State:
             regex = None if each.regex is None else compile_regex(each.regex, each.span, ignore_case=True)
             self._tests.append((each.attribute, regex, pattern.groups + 1))
             pattern.groups += regex.groups if regex else 0
-        self._tags = {"text": (TEXT, COMMENT) if self._tests else (TEXT,), "comment": (COMMENT,)}.get(
+        self.tags = {"text": (TEXT, COMMENT) if self._tests else (TEXT,), "comment": (COMMENT,)}.get(
             letter.name, (letter.name,)
         )
         self._children = letter.children and _Automaton(letter.children, pattern)
 
     def match(self, page: Page, node: RawNode, tag: str) -> Captures | None:
-        if tag not in self._tags and self._name != ".":
+        if tag not in self.tags and self._name != ".":
             return None
         captures = _NO_CAPTURES
         for attribute, regex, first in self._tests:

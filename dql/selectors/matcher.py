@@ -7,6 +7,7 @@ from itertools import pairwise
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language import css
+from dql.language.errors import QueryError
 from dql.selectors.dialect import Dialect
 from dql.selectors.filters import Context, Filter, Needs, Nodes, run_all
 from dql.selectors.registry import pseudo_classes
@@ -113,6 +114,9 @@ def _step(compound: css.Compound, dialect: Dialect) -> tuple[Step, css.Compound]
     kinds = next((each.kinds for each in filters if each.kinds), ELEMENTS)
     if any(part != css.Tag(part.span, None) for part in natives):  # Only elements have tags and attributes.
         kinds &= ELEMENTS
+    if not kinds:
+        hint = "for those inside an element, put a combinator first: p > :text-node"
+        raise QueryError("text and comments have no tag or attributes, so this matches nothing", compound.span, hint)
     query = dialect.query([(native.replace(combinator=" "),)], scoped=False) if ELEMENT in kinds else ""
     return Step(compound.combinator, query, filters, kinds), native
 

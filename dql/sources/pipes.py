@@ -6,6 +6,7 @@ import io
 import sys
 from typing import IO, Any
 
+from dql.language.errors import Error
 from dql.sources.document import Limits, read_up_to
 from dql.sources.signatures import is_archive
 
@@ -18,6 +19,8 @@ class Pipes:
 
     def read(self, path: str, limits: Limits) -> bytes | Spool:
         """A page, read no further than shows it to be too large; or an archive, which may be of any size."""
+        if path == "-" and sys.stdin.closed:
+            raise Error("standard input held the statements, so it has no page", None, "give the statements with -q")
         if path not in self._kept:
             with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as pipe:
                 head = pipe.read(_ENOUGH_TO_TELL)

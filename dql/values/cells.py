@@ -50,7 +50,7 @@ class _Table:
         tree = page.tree
         grid = {row: cells for group in _row_groups(tree, table) for row, cells in _place(tree, group).items()}
         heading_rows = _heading_rows(page, grid)
-        self.body = {row: cells for row, cells in grid.items() if row not in heading_rows}
+        self.body = _body(page, grid, heading_rows)
         self.headings: dict[str, tuple[int, int]] = {}
         cells = list({each.node: each for row in heading_rows for each in grid[row]}.values())
         for each in sorted(cells, key=lambda each: each.end - each.start):
@@ -64,6 +64,20 @@ class _Table:
     def columns(self, heading: str) -> tuple[int, int] | None:
         alike = (columns for name, columns in self.headings.items() if name.casefold() == heading.casefold())
         return self.headings.get(heading) or next(alike, None)
+
+
+def _body(page: Page, grid: dict[RawNode, list[_Cell]], heading_rows: list[RawNode]) -> dict[RawNode, list[_Cell]]:
+    """The rows below the headings, but for those that repeat them in <th> cells."""
+
+    def is_repeat(cells: list[_Cell]) -> bool:
+        return all(page.tree.tag(each.node) == "th" for each in cells) and any(
+            [page.text(each.node) for each in cells] == [page.text(each.node) for each in grid[row]]
+            for row in heading_rows
+        )
+
+    rows = list(grid)
+    below = rows[rows.index(heading_rows[0]) :] if heading_rows else []
+    return {row: grid[row] for row in below if row not in heading_rows and not is_repeat(grid[row])}
 
 
 def _row_groups(tree: Tree, table: RawNode) -> list[list[RawNode]]:
@@ -97,7 +111,7 @@ def _span(tree: Tree, node: RawNode, name: str) -> int:
 
 
 def _heading_rows(page: Page, grid: dict[RawNode, list[_Cell]]) -> list[RawNode]:
-    """Those of <thead>; else the first run of rows of <th>; else the first row."""
+    """Those of <thead>; else the first run of rows of <th>; else the first row, unless it is a label and its value."""
     tree = page.tree
     if rows := [row for row in grid if tree.tag(tree.parent(row)) == "thead"]:
         return rows
@@ -109,4 +123,6 @@ def _heading_rows(page: Page, grid: dict[RawNode, list[_Cell]]) -> list[RawNode]
             rows.append(row)
         elif rows or len(cells) > 1:
             break
-    return rows or [row for row, cells in grid.items() if len(cells) > 1][:1] or list(grid)[:1]
+    first = [row for row, cells in grid.items() if len(cells) > 1][:1] or list(grid)[:1]
+    is_label_and_value = bool(first) and [tree.tag(each.node) for each in grid[first[0]]] == ["th", "td"]
+    return rows or ([] if is_label_and_value else first)

@@ -15,7 +15,7 @@ from dql.values.reader import FALLIBLE_NUMBER, Read, Reader, Setting
 
 _APART = "\0"  # Stands where tags part two runs of digits, as in 173<sup>34</sup>. No page text holds it.
 _DIGITS = r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*"
-_SIGN = r"(?:(?<![\w)])[-−–](?:[A-Z]{0,3}[^\w\s.,\0-] ?)?|(?<=\b[A-Z]{3})[-−])"
+_SIGN = r"(?:(?<![\w)])[-−–](?:[A-Z]{0,3}[^\w\s.,\0-] ?)?|^[-−–] [A-Z]{0,3}[^\w\s.,\0-] ?|^− |(?<=\b[A-Z]{3})−)"
 
 
 def number(accessor: Accessor, setting: Setting, source: Read | None = None) -> Reader:
@@ -54,6 +54,8 @@ def _converter(mark: str) -> Callable[[str], float | None]:
         sign, digits, exponent = found[0]
         if len(found) > 1 or (" " in digits and not re.match(r"(?!0)\d{1,3} ", digits)):
             raise ValueError("holds more than one number")
+        if re.match(r"[-–] \d", text):
+            raise ValueError("starts with a dash that may be a minus sign or a bullet")
         if not well_formed.fullmatch(digits):
             raise ValueError(f"does not fit the decimal mark '{mark}'; for the other, use ::number('{other}')")
         return float("-" * bool(sign) + re.sub(rf"[^\d{point}]", "", digits).replace(",", ".") + exponent)

@@ -52,7 +52,7 @@ def _parsed(text: object, page: Page, remarks: Remarks) -> Any:
     if not isinstance(text, str) or not text.strip():
         return None
     try:
-        return json.loads(text, strict=False)
+        return json.loads(text, strict=False, parse_constant=lambda _: None)
     except (ValueError, RecursionError):
         pass
     import pyjson5

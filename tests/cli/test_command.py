@@ -143,3 +143,24 @@ def test_ctrl_c_ends_sql_that_is_running(attempt):
         assert (process.communicate(timeout=30)[1], process.returncode) == (b"", 130)
     finally:
         process.kill()
+
+
+@pytest.mark.parametrize(
+    ("statements", "message"),
+    [("USE feed", "no statement gave rows"), (f"{COUNT}; {COUNT}", "a JSON file holds one result")],
+)
+def test_an_output_file_survives_statements_that_cannot_fill_it(root, statements, message):
+    (root / "kept.json").write_text("[1]")
+    done = dql("-q", statements, "-o", "kept.json")
+    assert (done.returncode, message in done.stderr, (root / "kept.json").read_text()) == (2, True, "[1]")
+
+
+def test_standard_input_is_not_both_the_script_and_a_page():
+    done = dql(stdin="SELECT COUNT(*) FROM - WHERE b")
+    assert (done.returncode, done.stdout, "standard input held the statements" in done.stderr) == (2, "", True)
+
+
+def test_a_plugin_that_exits_is_an_error(root):
+    (root / "quits.py").write_text("raise SystemExit(0)")
+    done = dql("--plugin", "quits.py", "-q", COUNT)
+    assert (done.returncode, "cannot load the plugin" in done.stderr) == (2, True)
