@@ -14,6 +14,7 @@ from dql.api.rendition import Rendition
 from dql.api.script import Manner, Script
 from dql.api.session import Path, Session
 from dql.checks.judge import why_no_matches
+from dql.engine.database import is_interruption
 from dql.engine.pages import Pages
 from dql.engine.runner import Runner
 from dql.engine.stream import Stream
@@ -113,8 +114,8 @@ class ConfinedSession(Session):
                 self._workspace.dispatcher.is_cancelled = False
             yield
         except (Exception, KeyboardInterrupt) as error:
-            # An interrupted DuckDB ends in a KeyboardInterrupt, but only the main thread has a use for one.
-            is_for_caller = isinstance(error, Exception) or threading.current_thread() is threading.main_thread()
+            # Ctrl-C interrupts DuckDB in other threads too, but only the main thread has a use for it.
+            is_for_caller = not is_interruption(error) or threading.current_thread() is threading.main_thread()
             if self._newest is turn and is_for_caller:
                 raise
             raise Cancelled from None

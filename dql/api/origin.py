@@ -13,7 +13,7 @@ from dql.api.workspace import Scope
 from dql.dom.describe import start_tag
 from dql.dom.page import Page
 from dql.engine.branches import with_branches
-from dql.engine.database import quoted
+from dql.engine.database import quoted, reported_at
 from dql.engine.plan import Plan
 from dql.engine.runner import Runner
 from dql.engine.stream import Stream
@@ -95,7 +95,8 @@ class Origin:
         places = '"#doc", ' + ('"#ordinal"' if "#ordinal" in placed.columns else "0")
         try:
             for batch in batches:
-                self._places.append(Table.from_arrow(batch.project(places)))
+                with reported_at(None):
+                    self._places.append(Table.from_arrow(batch.project(places)))
                 yield batch.project(shown)
         finally:
             getattr(batches, "close", lambda: None)()

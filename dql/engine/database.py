@@ -33,14 +33,25 @@ class Rejected(Exception):
         return kind(first, span, *hints[:4])
 
 
+def is_interruption(error: BaseException) -> bool:
+    """DuckDB has three ways to say so; the last is from a query that ran while Arrow read it."""
+    import duckdb
+
+    return (
+        isinstance(error, (KeyboardInterrupt, duckdb.InterruptException))
+        or isinstance(error.__cause__, KeyboardInterrupt)
+        or (type(error) is Exception and str(error).startswith("C Data interface error: INTERRUPT"))
+    )
+
+
 @contextmanager
 def rejections() -> Iterator[None]:
     import duckdb
 
     try:
         yield
-    except (duckdb.Error, RuntimeError) as error:
-        if isinstance(error, duckdb.InterruptException) or isinstance(error.__cause__, KeyboardInterrupt):
+    except Exception as error:
+        if is_interruption(error):
             raise KeyboardInterrupt from None
         if not isinstance(error, duckdb.Error):
             raise
