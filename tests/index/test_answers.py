@@ -30,7 +30,8 @@ def compound(chance, exact):
         [] if exact else ["[title=x]", ":first-child", ":not(.a)", ":contains(x)", ":last", ":text-node", "[xmlns]"]
     )
     tag = chance.choice([*TAGS, "body", "*"]) if chance.random() < 0.5 else ""
-    return tag + "".join(chance.sample(parts, chance.choice([0, 1, 1] if tag else [1, 1, 1, 2])))
+    chosen = chance.sample(parts, chance.choice([0, 1, 1] if tag else [1, 1, 1, 2]))
+    return ":text-node" if ":text-node" in chosen else tag + "".join(chosen)  # It takes no tag or attribute.
 
 
 def selector(chance, exact):
