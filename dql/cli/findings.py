@@ -11,7 +11,7 @@ import click
 
 import dql
 from dql.cli import messages
-from dql.cli.options import Command, _parameters, _with, plugin_option
+from dql.cli.options import Command, _with, parameter_option, plugin_option
 from dql.cli.progress import ProgressBar
 from dql.cli.query import _default_format
 from dql.output.formats import FORMATS
@@ -22,9 +22,7 @@ _OPTIONS = [
     click.option("--format", "-f", "format_", type=click.Choice(FORMATS), metavar="FORMAT", help="As for a query."),
     click.option("-o", "--output", metavar="FILE", help="Write here; the extension picks the format."),
     click.option("--exact", is_flag=True, help="Leave out the guards for spreadsheets and terminals."),
-    click.option(
-        "--param", "parameters", metavar="NAME=VALUE", multiple=True, callback=_parameters, help="Bind $NAME."
-    ),
+    parameter_option,
     plugin_option,
 ]
 

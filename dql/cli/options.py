@@ -39,6 +39,9 @@ def _load_plugins(_context: click.Context, _option: click.Parameter, paths: tupl
             dql.load_plugin(path)
 
 
+parameter_option = click.option(
+    "--param", "parameters", metavar="NAME=VALUE", multiple=True, callback=_parameters, help="Bind $NAME."
+)
 plugin_option = click.option(
     "--plugin",
     metavar="FILE.py",
@@ -49,9 +52,7 @@ plugin_option = click.option(
 )
 _OPTIONS = [
     click.option("--from", "documents", metavar="DOCS", multiple=True, help="The default documents; wins over USE."),
-    click.option(
-        "--param", "parameters", metavar="NAME=VALUE", multiple=True, callback=_parameters, help="Bind $NAME."
-    ),
+    parameter_option,
     plugin_option,
     click.option("--db", metavar="FILE", help="Keep tables in this DuckDB file."),
     click.option(

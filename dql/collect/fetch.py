@@ -15,7 +15,7 @@ from dql.collect.pages import get_page
 from dql.collect.target import Target
 from dql.language.errors import DocumentError, Error
 from dql.sources.background import Background, looking_ahead
-from dql.sources.document import Limits, Unreadable, os_cause
+from dql.sources.document import Limits, Unreadable, check_limits, os_cause
 from dql.sources.http import Client
 from dql.sources.served import Served
 from dql.sources.urls import is_url, public
@@ -52,8 +52,7 @@ def fetch(
     The options are those of `dql fetch`. `on_progress` is called at the start and after each URL.
     """
     limits, path = Limits(max_document_size, timeout), os.fspath(output)
-    if not all(isinstance(limit, int | float) and 0 < limit < 1e15 for limit in limits):
-        raise Error("the timeout and the largest document's size must be numbers above 0")
+    check_limits(limits)
     if not (0 <= delay < 1e15 and max_clicks >= 0):
         raise Error("the delay and the number of clicks must be 0 or more")
     if click is not None and not render:

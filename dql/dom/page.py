@@ -13,7 +13,7 @@ from dql.dom.text import Texts
 from dql.dom.tree import Tree
 from dql.language.errors import Error
 from dql.language.syntax import ENGINES
-from dql.sources.document import Document, Limits, read
+from dql.sources.document import Document, Limits, check_limits, read
 
 T = TypeVar("T")
 
@@ -55,8 +55,7 @@ class Loading(NamedTuple):
 def check_loading(loading: Loading) -> Loading:
     if loading.engine not in ENGINES:
         raise Error(f"there is no engine {loading.engine}", None, "the engines are browser and lxml")
-    if not all(isinstance(limit, int | float) and 0 < limit < 1e15 for limit in loading.limits):
-        raise Error("the timeout and the largest document's size must be numbers above 0")
+    check_limits(loading.limits)
     if loading.encoding is not None and not browser_encoding(loading.encoding):
         hint = "use a name that browsers know, such as utf-8, windows-1252 or shift_jis"
         raise Error(f"there is no encoding {loading.encoding}", None, hint)

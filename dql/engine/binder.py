@@ -17,7 +17,7 @@ from dql.language import syntax
 from dql.language.css import sql_string
 from dql.language.errors import Error, QueryError, Span
 from dql.language.naming import column_names
-from dql.language.syntax import Expression, Item, PageValue, named_accessor
+from dql.language.syntax import Expression, Item, PageValue
 from dql.values.compile import compile_value
 from dql.values.reader import FALLIBLE_NUMBER, Setting
 
@@ -135,8 +135,7 @@ class Binder:
                 f"for a string, use single quotes: {sql_string(reference.name)}",
                 f"for an attribute, write @{reference.span.text}",
             )
-        accessor = named_accessor(reference.span, reference.name)
-        return self.page_value(PageValue(reference.span, (), (accessor,)), names)
+        return self.page_value(syntax.named_value(reference), names)
 
     def page_value(self, value: PageValue, names: Names) -> Sql:
         if value == syntax.built_in(value.span, "doc") and not names.record:

@@ -10,7 +10,7 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from itertools import repeat
@@ -99,7 +99,7 @@ class Store:
         """The packs that may hold documents from these folders."""
         files = []
         for shelf, roots in _shelves():
-            if any(_encloses(root, folder) or _encloses(folder, root) for root in roots for folder in folders):
+            if _overlap(roots, folders):
                 with suppress(OSError):
                     files += sorted(shelf.glob(f"{_key(loading)}-*.pack"))
         return files
@@ -183,7 +183,7 @@ def drop(folders: Sequence[str]) -> int:
     """Remove all that is kept for anything in or above these folders. Returns the bytes freed."""
     freed = 0
     for shelf, roots in _shelves():
-        if any(_encloses(root, folder) or _encloses(folder, root) for root in roots for folder in folders):
+        if _overlap(roots, folders):
             freed += size_of(list(shelf.glob("*.pack")))
             shutil.rmtree(shelf, ignore_errors=True)
     return freed
@@ -209,6 +209,10 @@ def _shelves() -> Iterator[tuple[Path, list[str]]]:
         for shelf in sorted((cache_folder() / "index").iterdir()):
             with suppress(OSError):
                 yield shelf, [os.fsdecode(root) for root in (shelf / "folders").read_bytes().split(b"\0")]
+
+
+def _overlap(roots: Iterable[str], folders: Sequence[str]) -> bool:
+    return any(_encloses(root, folder) or _encloses(folder, root) for root in roots for folder in folders)
 
 
 def _encloses(outer: str, inner: str) -> bool:

@@ -174,6 +174,10 @@ def named_accessor(span: Span, name: str) -> Accessor:
     return Accessor(span, name.lower()) if name.lower() in BUILT_IN_NAMES else attribute_accessor(span, name)
 
 
+def named_value(reference: Reference) -> PageValue:
+    return PageValue(reference.span, (), (named_accessor(reference.span, reference.name),))
+
+
 def built_in(span: Span, name: str) -> PageValue:
     """A pseudo-element of the row's own node."""
     return PageValue(span, (), (Accessor(span, name),))

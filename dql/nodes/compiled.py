@@ -28,7 +28,7 @@ def reader_for(expression: str, dialect: str) -> Reader:
 
 def page_value(expression: syntax.Expression) -> syntax.PageValue:
     if isinstance(expression, syntax.Reference):
-        return syntax.PageValue(expression.span, (), (syntax.named_accessor(expression.span, expression.name),))
+        return syntax.named_value(expression)
     if not isinstance(expression, syntax.PageValue):
         raise QueryError("this needs SQL, which only a query has", expression.span, "compute it in Python instead")
     named = zip(expression.fields, column_names(expression.fields), strict=True)

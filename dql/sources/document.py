@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import IO, NamedTuple, cast
 
+from dql.language.errors import Error
 from dql.sources.compression import coding_shown, unpacking
 from dql.sources.signatures import HEAD, format_shown, looks_like_markup
 
@@ -64,6 +65,11 @@ class Unreadable(Exception):
 
 
 DAMAGE = (OSError, EOFError, Unreadable)
+
+
+def check_limits(limits: Limits) -> None:
+    if not all(isinstance(limit, int | float) and 0 < limit < 1e15 for limit in limits):
+        raise Error("the timeout and the largest document's size must be numbers above 0")
 
 
 def read(document: Document, may_map: bool = False, limits: Limits = Limits()) -> bytes:  # noqa: B008

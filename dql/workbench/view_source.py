@@ -56,7 +56,7 @@ def _named(select: syntax.Select) -> Iterator[tuple[str, syntax.Item]]:
 
 def _page_value(expression: syntax.Expression) -> syntax.PageValue | None:
     if isinstance(expression, syntax.Reference) and expression.name.lower() != "doc":
-        return syntax.PageValue(expression.span, (), (syntax.named_accessor(expression.span, expression.name),))
+        return syntax.named_value(expression)
     return expression if isinstance(expression, syntax.PageValue) and not expression.fields else None
 
 

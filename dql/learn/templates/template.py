@@ -118,7 +118,7 @@ def _is_one_text(pieces: list[Piece], recurring: frozenset[str]) -> bool:
         )
         for children in (piece.children for piece in pieces)
     )
-    has_named_parts = any(2 * count > len(pieces) for count in _named_children(pieces).values())
+    has_named_parts = _has_named_parts(pieces)
     is_inline = not any(tag in BLOCKS for layout in layouts for tag in layout)
     return 2 * worded >= len(pieces) and not has_named_parts and (is_inline or len(layouts) > len(pieces) / 2)
 
@@ -128,6 +128,10 @@ def _is_sentences(piece: Piece) -> bool:
     own = sum(len(child.lead.split()) for child in piece.children if child.tag == TEXT)
     has_label = any(len(text) < 25 and text.endswith(":") for text in piece.texts)
     return own >= 15 and 2 * own > len(piece.text.split()) and not has_label and piece.tag == "p"
+
+
+def _has_named_parts(pieces: list[Piece]) -> bool:
+    return any(2 * count > len(pieces) for count in _named_children(pieces).values())
 
 
 def _named_children(pieces: list[Piece]) -> Counter[str]:
@@ -165,7 +169,7 @@ def _is_ragged(part: Part, recurring: frozenset[str]) -> bool:
     if len(pieces) < 4 or _has_labels(pieces, recurring) or any(child.repeats for child in part.children):
         return False
     steady = [child for child in part.children if len(child.found) >= 0.6 * len(pieces)]
-    return not steady and not any(2 * count > len(pieces) for count in _named_children(pieces).values())
+    return not steady and not _has_named_parts(pieces)
 
 
 def _label(part: Part, label: str) -> str:
