@@ -45,7 +45,8 @@ class Session:
     `db` is a DuckDB file for the tables. `jobs` is the number of workers: by default all allowed cores, or
     none for a small input. `documents` and `engine` win over USE. `encoding` overrides what pages declare.
     `timeout`, in seconds, and `max_document_size`, in bytes once unpacked, are for each document.
-    `cluster` is the address of a Dask scheduler to scan on.
+    `cluster` is the address of a Dask scheduler to scan on. `outputs` are files that the caller will replace:
+    reading one as a document is an error.
     """
 
     def __init__(
@@ -60,6 +61,7 @@ class Session:
         documents: Path | Iterable[Path] | None = None,
         use_index: bool = True,
         cluster: str | None = None,
+        outputs: Iterable[Path] = (),
         on_progress: Callable[[Progress], None] | None = None,
     ) -> None:
         if jobs is not None and (not isinstance(jobs, int) or not 1 <= jobs <= 1024):
@@ -71,6 +73,8 @@ class Session:
         # Only a worker can be stopped inside compiled code, so a deliberate limit gets workers.
         self._workspace.dispatcher.isolates = timeout != Limits().seconds
         self._workspace.dispatcher.cluster_address = cluster
+        self.outputs = self._workspace.outputs
+        self.outputs += [os.fspath(path) for path in outputs]
         if not use_index:
             self._workspace.store = None
         self._lock = threading.RLock()

@@ -51,6 +51,7 @@ class Workspace:
         self.defaults = Defaults()
         self.dispatcher = Dispatcher(jobs)
         self.pipes = Pipes()
+        self.outputs: list[str] = []
 
     @cached_property
     def database(self) -> Database:
@@ -71,7 +72,8 @@ class Workspace:
         self, documents: syntax.Documents, folder: str = "", base: Base | None = None, network: Network | None = None
     ) -> Corpus:
         remembers = self.store is not None and self.store.exists()
-        return resolve(documents, folder, base, self.pipes, network or Network(self.loading.limits), remembers)
+        network = network or Network(self.loading.limits)
+        return resolve(documents, folder, base, self.pipes, network, remembers, self.outputs)
 
     @property
     def scope(self) -> Scope:

@@ -12,6 +12,7 @@ import click
 
 import dql
 from dql.cli import messages
+from dql.cli.destination import output_file
 from dql.cli.options import open_session, session_options
 
 
@@ -38,13 +39,17 @@ def check(
 
     Exit status: 0 all passed or warned, 1 one failed, 2 an error or an unreadable document.
     """
-    from dql.output.files import whole_file
-
+    options["outputs"] = outputs = list(filter(None, (junit, report)))
+    if mistaken := [path for path in outputs if path.lower().endswith(".dql")]:  # As from --report *.dql.
+        raise click.UsageError(f"{mistaken[0]} names a script; --junit and --report take the file to write")
+    if junit and junit == report:
+        raise click.UsageError("--junit and --report need a file each")
     parameters = options.pop("parameters")
     if diagnose is None and (report or format_ == "json"):
         diagnose = 100
     with ExitStack() as stack:
-        junit_file, report_file = (path and stack.enter_context(whole_file(path)) for path in (junit, report))
+        inputs = [*targets, options["db"]]
+        junit_file, report_file = (path and stack.enter_context(output_file(path, inputs)) for path in (junit, report))
         with redirect_stdout(sys.stderr), open_session(options) as session:
             scripts = [_view(target) if _names_a_view(target) else target for target in targets]
             found = session.check_files(scripts, parameters, diagnose=diagnose, for_report=bool(report))

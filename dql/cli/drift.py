@@ -10,8 +10,9 @@ from typing import Any
 import click
 
 import dql
+from dql.cli.destination import Destination
 from dql.cli.findings import findings_options, show_findings
-from dql.cli.options import reading_options
+from dql.cli.options import given, reading_options
 
 
 @click.command()
@@ -29,10 +30,9 @@ def drift(checks: str | None, format_: str | None, output: str | None, exact: bo
     """
     if not options["selectors"] and not checks:
         raise click.UsageError("give --selector S or --checks F.dql")
-    given = {name: value for name, value in options.items() if value is not None}
-    script = dql.read_script(checks) if checks else ""
-    found = show_findings(partial(dql.drift, checks=script, path=checks, **given), format_, output, exact)
-    if output is None and sys.stdout.isatty():
+    destination = Destination(output, format_)
+    found = show_findings(partial(dql.drift, **given(options)), destination, exact, checks)
+    if destination.is_terminal:
         counts = Counter(row[found.columns.index("verdict")] for row in found)
         print(", ".join(f"{counts[each]:,} {each}" for each in ("optional", "moved", "lost")), file=sys.stderr)
     return 2 if found.errors else int(found.is_broken)

@@ -9,12 +9,14 @@ from typing import Any
 import click
 
 import dql
+from dql.cli.destination import Destination
 from dql.cli.findings import findings_options, show_findings
+from dql.cli.options import documents_argument, given
 from dql.language.errors import plural
 
 
 @click.command()
-@click.argument("documents", metavar="DOCS...", nargs=-1, required=True)
+@documents_argument
 @click.option("--selector", "-s", "selectors", metavar="S", multiple=True, help="Compare this; it can be repeated.")
 @click.option("--checks", metavar="F.dql", help="Compare every selector that this script uses.")
 @findings_options
@@ -27,8 +29,8 @@ def engines(checks: str | None, format_: str | None, output: str | None, exact: 
     """
     if not options["selectors"] and not checks:
         raise click.UsageError("give --selector S or --checks F.dql")
-    script = dql.read_script(checks) if checks else ""
-    found = show_findings(partial(dql.compare_engines, checks=script, path=checks, **options), format_, output, exact)
-    if output is None and sys.stdout.isatty():
+    destination = Destination(output, format_)
+    found = show_findings(partial(dql.compare_engines, **given(options)), destination, exact, checks)
+    if destination.is_terminal:
         print(plural(len(found), "difference"), file=sys.stderr)
     return 2 if found.errors else int(len(found) > 0)

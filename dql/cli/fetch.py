@@ -10,7 +10,7 @@ import click
 
 import dql
 from dql.cli import messages
-from dql.cli.options import parse_size
+from dql.cli.options import given, parse_size
 from dql.language.errors import plural
 
 
@@ -41,9 +41,8 @@ def fetch(urls: tuple[str, ...], lists: tuple[TextIO, ...], output: str, **optio
     """
     lines = [line.strip() for file in lists for line in file]
     listed = [line for line in lines if line and not line.startswith("#")]
-    given = {name: value for name, value in options.items() if value is not None}
     with ExitStack() as stack:
-        fetched = dql.fetch([*urls, *listed], output, **given, on_progress=_Display(stack))
+        fetched = dql.fetch([*urls, *listed], output, **given(options), on_progress=_Display(stack))
     counts = [f"saved {plural(len(fetched.saved), 'page')} to {output}"]
     if fetched.skipped:
         counts.append(f"{len(fetched.skipped):,} already there (--again for new snapshots)")

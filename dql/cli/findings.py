@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack, closing, redirect_stdout
+from contextlib import closing, redirect_stdout
 from typing import TypeVar
 
 import click
 
 import dql
 from dql.cli import messages
-from dql.cli.options import Command, _with, parameter_option, plugin_option
+from dql.cli.destination import Destination
+from dql.cli.options import Command, parameter_option, plugin_option, with_options
 from dql.cli.progress import ProgressBar
-from dql.cli.query import _default_format
 from dql.output.formats import FORMATS
 
 Findings = TypeVar("Findings", "dql.Differences", "dql.Drift")
@@ -28,20 +28,19 @@ _OPTIONS = [
 
 
 def findings_options(command: Command) -> Command:
-    return _with(_OPTIONS, command)
+    return with_options(_OPTIONS, command)
 
 
-def show_findings(find: Callable[..., Findings], format_: str | None, output: str | None, exact: bool) -> Findings:
-    """`find` takes `on_progress`."""
-    from dql.output.files import whole_file
+def show_findings(find: Callable[..., Findings], destination: Destination, exact: bool, checks: str | None) -> Findings:
+    """`find` takes what `dql.drift` and `dql.compare_engines` have in common."""
     from dql.output.writer import Writer
 
-    format_ = format_ or _default_format(output, output is None and sys.stdout.isatty())
-    with ExitStack() as stack:
-        file = sys.stdout if output is None or output == "-" else stack.enter_context(whole_file(output))
-        writer = Writer(file, format_, exact)
+    script = dql.read_script(checks) if checks else ""
+    with destination.open([checks]) as file:
+        writer = Writer(file, destination.format, exact)
         with closing(ProgressBar()) as bar, redirect_stdout(sys.stderr):
-            found = find(on_progress=bar if sys.stderr.isatty() else None)
+            on_progress = bar if sys.stderr.isatty() else None
+            found = find(checks=script, path=checks, outputs=destination.paths, on_progress=on_progress)
         writer.write(stream := found.stream())
     for note in found.notes + stream.notes:
         messages.note(note)

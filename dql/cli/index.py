@@ -8,12 +8,12 @@ from typing import Any
 import click
 
 from dql.cli import messages
-from dql.cli.options import open_session, reading_options
+from dql.cli.options import documents_argument, open_session, reading_options
 from dql.language.errors import plural
 
 
 @click.command()
-@click.argument("documents", metavar="DOCS...", nargs=-1, required=True)
+@documents_argument
 @click.option("--drop", is_flag=True, help="Remove the index of these documents.")
 @reading_options
 def index(drop: bool, **options: Any) -> int:

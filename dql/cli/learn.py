@@ -10,7 +10,7 @@ import click
 
 import dql
 from dql.cli import messages
-from dql.cli.options import open_session, reading_options
+from dql.cli.options import documents_argument, open_session, reading_options
 from dql.language.errors import Error
 from dql.output.learnt import summary
 
@@ -43,7 +43,7 @@ def _fields(_context: click.Context, _option: click.Parameter, given: tuple[str,
 
 
 @click.command(cls=_Command)
-@click.argument("documents", metavar="DOCS...", nargs=-1, required=True)
+@documents_argument
 @click.option("--page", metavar="P", help="The page that the values are on: its path or its file name.")
 @click.option(
     "--field",

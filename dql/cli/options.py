@@ -33,12 +33,14 @@ def parse_size(_context: click.Context, _option: click.Parameter, given: str | N
     return int(float(found[1]) * 1024 ** " kmg".index(found[2] or " "))
 
 
-def _load_plugins(_context: click.Context, _option: click.Parameter, paths: tuple[str, ...]) -> None:
+def _load_plugins(context: click.Context, _option: click.Parameter, paths: tuple[str, ...]) -> None:
+    context.meta["plugins"] = paths
     with redirect_stdout(sys.stderr):
         for path in paths:
             dql.load_plugin(path)
 
 
+documents_argument = click.argument("documents", metavar="DOCS...", nargs=-1, required=True)
 parameter_option = click.option(
     "--param", "parameters", metavar="NAME=VALUE", multiple=True, callback=_parameters, help="Bind $NAME."
 )
@@ -81,17 +83,22 @@ _READING_OPTIONS = [
 
 def reading_options(command: Command) -> Command:
     """Just those that say how documents are read."""
-    return _with(_READING_OPTIONS, command)
+    return with_options(_READING_OPTIONS, command)
 
 
 def session_options(command: Command) -> Command:
-    return _with(_OPTIONS + _READING_OPTIONS, command)
+    return with_options(_OPTIONS + _READING_OPTIONS, command)
 
 
-def _with(options: list[Any], command: Command) -> Command:
+def with_options(options: list[Any], command: Command) -> Command:
     for option in reversed(options):
         command = option(command)
     return command
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """Without those that the user left out, so that the API's defaults hold."""
+    return {name: value for name, value in options.items() if value is not None and value != ()}
 
 
 @contextmanager
@@ -100,8 +107,7 @@ def open_session(options: dict[str, Any], show_progress: bool = True) -> Iterato
     bar = ProgressBar()
     on_progress = bar if show_progress and sys.stderr.isatty() else None
     try:
-        given = {name: value for name, value in options.items() if value is not None and value != ()}
-        with dql.connect(**given, on_progress=on_progress) as session:
+        with dql.connect(**given(options), on_progress=on_progress) as session:
             yield session
     finally:
         bar.close()

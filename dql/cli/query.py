@@ -11,8 +11,9 @@ import click
 
 import dql
 from dql.cli import messages
+from dql.cli.destination import Destination
 from dql.cli.options import open_session, session_options
-from dql.output.formats import FORMATS, format_of
+from dql.output.formats import FORMATS
 
 # Each is the function of that name in the module of that name.
 COMMANDS = {
@@ -68,17 +69,13 @@ def query(
     from dql.output.writer import Writer
 
     text = _statements(script, statements)
-    on_terminal = output is None and sys.stdout.isatty()
-    format_ = format_ or _default_format(output, on_terminal)
+    destination = Destination(output, format_)
+    format_, on_terminal, options["outputs"] = destination.format, destination.is_terminal, destination.paths
     parameters = options.pop("parameters")
     status = 0
     has_assertions = "assert" in text.lower()  # Those must still be judged when no one reads the rows.
     with ExitStack() as stack:
-        file = sys.stdout
-        if output not in (None, "-"):
-            from dql.output.files import whole_file
-
-            file = stack.enter_context(whole_file(output))
+        file = stack.enter_context(destination.open([script, options["db"]]))
         writer = Writer(file, format_, exact, is_named_file=file is not sys.stdout)
         stack.enter_context(redirect_stdout(sys.stderr))  # What a plugin prints is no result.
         # Rows that stream onto the terminal would tear the bar.
@@ -93,7 +90,7 @@ def query(
             with messages.despite_closed_pipe() if has_assertions else nullcontext():
                 summary = writer.write(stream)
             if stream.outcome:
-                status = max(status, _show_outcome(stream.outcome, format_, None if output else file))
+                status = max(status, _show_outcome(stream.outcome, format_, None if destination.path else file))
             for note in stream.notes:
                 if note not in said:
                     messages.note(note)
@@ -103,7 +100,7 @@ def query(
                 status = 2
             if summary and on_terminal:
                 print(summary, file=sys.stderr)
-        if output not in (None, "-") and not writer.written:
+        if destination.path and not writer.written:
             raise dql.Error(f"no statement gave rows to write, so {output} is left as it was")
     return status
 
@@ -142,11 +139,3 @@ def _show_outcome(outcome: dql.Outcome, format_: str, file: TextIO | None) -> in
         if outcome.status != "pass":
             report.write(sys.stderr, with_tally=False)
     return report.exit_status
-
-
-def _default_format(output: str | None, on_terminal: bool) -> str:
-    if output in (None, "-"):
-        return "table" if on_terminal else "jsonl"
-    if found := format_of(str(output)):
-        return found
-    raise click.UsageError(f"the name {output} does not say which format to write; add --format")

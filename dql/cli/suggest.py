@@ -8,12 +8,12 @@ from typing import Any
 import click
 
 import dql
-from dql.cli.options import reading_options
+from dql.cli.options import documents_argument, reading_options
 from dql.cli.unlabelled import read_with, report
 
 
 @click.command()
-@click.argument("documents", metavar="DOCS...", nargs=-1, required=True)
+@documents_argument
 @click.option("--most", type=click.IntRange(1), metavar="N", help="About how many assertions to print. [default: 40]")
 @reading_options
 def suggest(**options: Any) -> int:

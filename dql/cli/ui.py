@@ -8,12 +8,12 @@ from typing import Any, NoReturn
 
 import click
 
-from dql.cli.options import plugin_option, reading_options
+from dql.cli.options import documents_argument, given, plugin_option, reading_options
 from dql.language.errors import Error
 
 
 @click.command()
-@click.argument("documents", metavar="DOCS...", nargs=-1, required=True)
+@documents_argument
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any that is free]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @plugin_option
@@ -29,8 +29,7 @@ def ui(documents: tuple[str, ...], port: int, no_browser: bool, **options: Any) 
         raise Error(f"the workbench needs {error.name}", None, hint) from None
     from dql.workbench.bench import Bench
 
-    given = {name: value for name, value in options.items() if value is not None}
-    with closing(Bench(documents, given)) as bench, serving(bench, port) as address:
+    with closing(Bench(documents, given(options))) as bench, serving(bench, port) as address:
         print(address, flush=True)
         click.echo("The workbench is at that address. Ctrl-C stops it.", err=True)
         if not no_browser:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import dql
 from dql.cli import messages
+from dql.cli.options import given
 from dql.cli.progress import ProgressBar
 from dql.language.errors import plural
 
@@ -19,9 +20,8 @@ T = TypeVar("T")
 def read_with(function: Callable[..., T], options: dict[str, Any]) -> T:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="surrogateescape")  # USE must name a path as it is, UTF-8 or not.
-    given = {name: value for name, value in options.items() if value is not None}
     with closing(ProgressBar()) as bar:
-        return function(**given, on_progress=bar if sys.stderr.isatty() else None)
+        return function(**given(options), on_progress=bar if sys.stderr.isatty() else None)
 
 
 def report(found: dql.Templates | dql.Suggestions, is_empty: bool) -> int:

@@ -8,13 +8,13 @@ from typing import Any
 import click
 
 import dql
-from dql.cli.options import reading_options
+from dql.cli.options import documents_argument, reading_options
 from dql.cli.unlabelled import read_with, report
 from dql.language.errors import plural
 
 
 @click.command()
-@click.argument("documents", metavar="DOCS...", nargs=-1, required=True)
+@documents_argument
 @click.option("-o", "--output", metavar="DIR", help="Write each type's query and skeleton here; no file is replaced.")
 @click.option(
     "--format", "-f", "format_", type=click.Choice(["text", "json"]), help="What to print. [default: text, a script]"

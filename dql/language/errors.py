@@ -69,6 +69,10 @@ class QueryError(Error):
     """A statement or selector is wrong."""
 
 
+class OutputIsInput(QueryError):
+    """A file that is to be written is among the documents."""
+
+
 class NoDocuments(QueryError):
     """What FROM names holds no documents."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
@@ -32,6 +32,12 @@ def whole_file(path: str) -> Iterator[TextIO]:
         raise
     except OSError as error:
         raise Error(f"cannot write {path}: {(error.strerror or str(error)).lower()}") from None
+
+
+def refuse_replacing(output: str, inputs: Iterable[str | None]) -> None:
+    for each in filter(None, inputs):
+        if os.path.realpath(each) == os.path.realpath(output):
+            raise Error(f"this command uses {each}, and writing it would destroy it", None, "write to another file")
 
 
 def _put_in_place(draft: TextIO, beside: str, target: str) -> None:

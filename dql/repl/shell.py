@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from functools import cached_property
 
 import dql
-from dql.language.errors import Source, Span, plural
+from dql.language.errors import OutputIsInput, Source, Span, plural
 from dql.language.parser import parse_script
 from dql.output import messages
 from dql.output.chart import counts_of
@@ -56,7 +56,7 @@ class Shell:
         format_ = self.display.format_for(self.next_file) if self.next_file else self.display.mode
         tree = format_ == "tree" and not as_spread
         streams = self.session.stream(text, self.parameters, path=path, tree=tree, hints=True, traced=True)
-        with closing(streams):
+        with self._guarding_next_file(), closing(streams):
             for stream in streams:
                 self._take(stream, as_spread)
                 self._report(stream)
@@ -67,6 +67,17 @@ class Shell:
             messages.note(_OVERRULED[option])
         if self.is_timed:
             self.display.say(f"{self.seconds:.3f} s")
+
+    @contextmanager
+    def _guarding_next_file(self) -> Iterator[None]:
+        self.session.outputs[:] = filter(None, [self.next_file])
+        try:
+            yield
+        except OutputIsInput:
+            self.next_file = None
+            raise
+        finally:
+            self.session.outputs.clear()
 
     def try_selector(self, selector: str) -> None:
         try:

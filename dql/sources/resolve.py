@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
-from dql.language.errors import NoDocuments, QueryError, nearest
+from dql.language.errors import NoDocuments, OutputIsInput, QueryError, nearest
 from dql.language.syntax import Documents, Location
 from dql.sources.archives.archive import Archive
 from dql.sources.archives.scrapy_cache import ScrapyCache, is_cache_file
@@ -25,9 +25,18 @@ from dql.sources.urls import is_url
 
 
 def resolve(
-    documents: Documents, folder: str, base: Base | None, pipes: Pipes, network: Network, remembers: bool
+    documents: Documents,
+    folder: str,
+    base: Base | None,
+    pipes: Pipes,
+    network: Network,
+    remembers: bool,
+    outputs: Iterable[str],
 ) -> Corpus:
-    """The documents in order, each once. Relative paths start at `folder`. `remembers` allows kept listings."""
+    """The documents in order, each once. Relative paths start at `folder`. `remembers` allows kept listings.
+
+    `outputs` are files that are about to be replaced, so none may be among the documents.
+    """
     if not documents.locations:
         raise NoDocuments("the list of documents is empty", documents.span)
     found = _Resolver(folder, base, pipes, network, remembers)
@@ -37,6 +46,10 @@ def resolve(
         else:
             for location in run:
                 found.add(location)
+    for output in outputs:
+        if os.path.isfile(output) and found.has(os.path.realpath(output)):
+            message = f"{output} is one of these documents, and writing it would destroy it"
+            raise OutputIsInput(message, documents.span, "write to a file outside the documents")
     found.leftovers.files -= found.seen.keys()
     spelling = "\0".join(location.text for location in documents.locations)
     origin = Origin(documents.span, spelling, found.folders, len(found.names))
@@ -79,6 +92,9 @@ class _Resolver:
             raise _nothing_found(location, search, listing)
         self.leftovers.files |= listing.passed_over
         return self._add_files(location, listing, start, search.folder)
+
+    def has(self, real: str) -> bool:
+        return real in self.seen or any(_has(paths, real, shelf.real_folder) for shelf, paths in self._unseen)
 
     def add_urls(self, locations: Iterator[Location]) -> None:
         from dql.sources.remote import Remote

@@ -100,6 +100,32 @@ def test_a_file_is_written_whole_or_not_at_all(root):
     assert sorted(os.listdir(root)) == ["feed", "out.csv"]
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["-q", COUNT, "-f", "raw", "-o", "feed/a.html"],
+        ["-q", "SELECT doc FROM [feed, c.dql]", "-f", "raw", "-o", "link"],
+        ["-q", "SELECT doc FROM kept.txt", "-o", "kept.txt"],
+        ["c.dql", "-f", "csv", "-o", "./c.dql"],
+        ["-q", COUNT, "--db", "kept.txt", "-o", "kept.txt"],
+        ["-q", COUNT, "--plugin", "own.py", "-f", "raw", "-o", "own.py"],
+        ["check", "c.dql", "--report", "feed/b.html"],
+        ["check", "--junit", "c.dql", "d.dql"],
+        ["engines", "feed", "-s", "b", "-f", "csv", "-o", "feed/a.html"],
+        ["drift", "feed", "feed", "--checks", "c.dql", "-f", "csv", "-o", "c.dql"],
+    ],
+)
+def test_no_output_replaces_an_input(site, root, arguments):
+    check = "ASSERT COUNT(*) < 9 FROM feed WHERE b; SELECT doc FROM feed"
+    site({"c.dql": check, "d.dql": check, "kept.txt": "<p>", "own.py": "import dql"})
+    (root / "link").symlink_to("feed/a.html")
+    before = {path: path.read_bytes() for path in root.rglob("*.*")}
+    done = dql(*arguments)
+    assert done.returncode == 2
+    assert "would destroy it" in done.stderr or "names a script" in done.stderr
+    assert {path: path.read_bytes() for path in before} == before
+
+
 def test_a_closed_pipe_ends_the_run_quietly(slow_query):
     command = ["bash", "-o", "pipefail", "-c", f'dql -q "{slow_query}" | head -1']
     done = subprocess.run(command, capture_output=True, text=True, env=environment(), timeout=60)

@@ -128,6 +128,14 @@ def test_once_takes_only_the_next_result(shell):
     assert "second" in shown
 
 
+def test_once_replaces_no_page(shell):
+    enter = shell(PAGES, documents="p")
+    with pytest.raises(dql.Error, match="would destroy it"):
+        enter(".once p/a.html\nSELECT doc;")
+    assert "p/a.html" in enter("SELECT doc;")
+    assert Path("p/a.html").read_text() == PAGES["p/a.html"]
+
+
 def test_read_open_engine_and_verdicts(shell):
     enter = shell(PAGES | {"q/s.dql": "USE ../p; CREATE TABLE t AS SELECT id WHERE a", "t.html": "<table><tr>"})
     enter(".open kept.duckdb\n.read q/s.dql\n.open other.duckdb")
