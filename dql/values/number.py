@@ -16,6 +16,10 @@ from dql.values.reader import FALLIBLE_NUMBER, Read, Reader, Setting
 _APART = "\0"  # Stands where tags part two runs of digits, as in 173<sup>34</sup>. No page text holds it.
 _DIGITS = r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*"
 _SIGN = r"(?:(?<![\w)])[-−–](?:[A-Z]{0,3}[^\w\s.,\0-] ?)?|^[-−–] [A-Z]{0,3}[^\w\s.,\0-] ?|^− |(?<=\b[A-Z]{3})−)"
+# What follows a number and changes its size. A letter alone may also be a unit: 24k gold, 5m of rope.
+_SCALES = {"thousand": 3, "k": 3, "million": 6, "mn": 6, "m": 6, "billion": 9, "bn": 9, "b": 9, "trillion": 12}
+_SCALE = r"(?: ?(?i:thousand|million|billion|trillion|bn|mn)|(?i:[kmb])| [kKMB])(?![^\W_]|[/-][^\W\d])"
+_CURRENCY = r"[$£€¥₹]"
 
 
 def number(accessor: Accessor, setting: Setting, source: Read | None = None) -> Reader:
@@ -42,25 +46,42 @@ def number(accessor: Accessor, setting: Setting, source: Read | None = None) -> 
 
 def _converter(mark: str) -> Callable[[str], float | None]:
     other, point = ("," if mark == "." else "."), re.escape(mark)
-    candidates = re.compile(rf"({_SIGN})?((?:(?<![\w.,]){point})?{_DIGITS})([eE][+-]?\d+\b)?|[¼-¾⅐-⅞]")
+    candidates = re.compile(rf"({_SIGN})?((?:(?<![\w.,]){point})?{_DIGITS})(?:([eE][+-]?\d+\b)|({_SCALE}))?|[¼-¾⅐-⅞]")
     # Groups of three, or India's groups of two before the last.
     whole = rf"\d*|(?!0)\d{{1,3}}(?P<group>[{other}'’ ])(?:(?:\d{{3}}(?P=group))*|(?:\d\d(?P=group))*)\d{{3}}"
     well_formed = re.compile(rf"(?:{whole})(?:{point}\d+)?")
 
     def convert(text: str) -> float | None:
         found = candidates.findall(text)
-        if not any(digits for _, digits, _ in found):
+        if not any(digits for _, digits, _, _ in found):
             return None
-        sign, digits, exponent = found[0]
+        sign, digits, exponent, scale = found[0]
         if len(found) > 1 or (" " in digits and not re.match(r"(?!0)\d{1,3} ", digits)):
             raise ValueError("holds more than one number")
         if re.match(r"[-–] \d", text):
             raise ValueError("starts with a dash that may be a minus sign or a bullet")
         if not well_formed.fullmatch(digits):
             raise ValueError(f"does not fit the decimal mark '{mark}'; for the other, use ::number('{other}')")
+        exponent = exponent or _exponent(text, digits, scale)
         return float("-" * bool(sign) + re.sub(rf"[^\d{point}]", "", digits).replace(",", ".") + exponent)
 
     return convert
+
+
+def _exponent(text: str, digits: str, scale: str) -> str:
+    word = scale.strip()
+    if not word:
+        return ""
+    is_money = re.search(rf"{_CURRENCY} ?-?{re.escape(digits)}|{re.escape(digits + scale)} ?{_CURRENCY}", text)
+    if len(word) > 1 or is_money:
+        return f"e{_SCALES[word.lower()]}"
+    if word in ("m", "b"):  # Metres, and house numbers.
+        return ""
+    power = _SCALES[word.lower()]
+    raise ValueError(
+        f"may mean {digits} × {10**power:,}, or {word} may be a unit; "
+        f"for the first, try: CAST(replace(regexp_extract(…, '[0-9.,]+({scale})?'), '{scale}', 'e{power}') AS DOUBLE)"
+    )
 
 
 def _marked_text(page: Page, top: RawNode) -> str:
