@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import io
+import re
 import threading
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
 
 _SHOWN_ROWS = 40
+# The types that Arrow would change, wherever one stands in a type's name outside quotes.
+_NOT_IN_ARROW = re.compile(r"""('[^']*'|"[^"]*")|\b(?:BIT|UHUGEINT|TIME WITH TIME ZONE)(?=$|[,)\[])""")
 _converting = threading.RLock()
 
 
@@ -31,10 +34,12 @@ class Result:
         self._count_column = stream.count_column
         self._is_prose = stream.is_prose
         self._implied_doc = stream.implied_doc
+        held = [_NOT_IN_ARROW.sub(lambda found: found[1] or "VARCHAR", type_) for type_ in self.types]
         with reported_at(None):
-            parts = [Table.from_arrow(batch) for batch in stream.batches]
-        batches = [batch for part in parts for batch in part.to_batches()]
-        self._table = Table.from_batches(batches, schema=parts[0].schema) if parts else None
+            batches = (batch if held == self.types else self._cast(batch, held) for batch in stream.batches)
+            parts = [Table.from_arrow(batch) for batch in batches]
+        chunks = [chunk for part in parts for chunk in part.to_batches()]
+        self._table = Table.from_batches(chunks, schema=parts[0].schema) if parts else None
         self.errors: list[DocumentError] = stream.errors
         self.notes: list[str] = stream.notes
 
@@ -98,11 +103,11 @@ class Result:
 
     def _relation(self) -> Relation:
         """Arrow has no type for some of DuckDB's, so those are cast back."""
-        columns = [
-            f"CAST(#{n} AS {type_}) AS {quoted(name)}"
-            for n, (name, type_) in enumerate(zip(self.columns, self.types, strict=True), 1)
-        ]
-        return _scratch().connection.from_arrow(self._rows_table()).project(", ".join(columns))
+        return self._cast(_scratch().connection.from_arrow(self._rows_table()), self.types)
+
+    def _cast(self, rows: Relation, types: list[str]) -> Relation:
+        named = enumerate(zip(self.columns, types, strict=True), 1)
+        return rows.project(", ".join(f"CAST(#{n} AS {type_}) AS {quoted(name)}" for n, (name, type_) in named))
 
     def stream(self, limit: int | None = None) -> Stream:
         """The rows, as the output formats take them."""

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import duckdb
 import pytest
 
 import dql
@@ -83,3 +84,8 @@ def test_errors_survive_pickling():
         dql.query("SELECT * WHERE #1")
     for error in (raised.value, dql.DocumentError("a.html", "gone")):
         assert str(pickle.loads(pickle.dumps(error))) == str(error)
+
+
+def test_every_type_comes_back_as_duckdb_gives_it():
+    statement = "SELECT *, {'BIT': [bit], 'a BIT)': uhugeint} AS nested FROM test_all_types()"
+    assert repr(dql.query(f"SQL {statement}").rows) == repr(duckdb.connect().execute(statement).fetchall())
