@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 _CONTEXT_WIDTH = 60
@@ -97,11 +97,11 @@ class DocumentError(Error):
         return type(self), (self.doc, self.cause)
 
 
-def printable(text: str) -> str:
+def printable(text: str, spell: Callable[[str], str] = lambda character: ascii(character)[1:-1]) -> str:
     """Spell out every character that a terminal would obey."""
     if text.isprintable():
         return text
-    return re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
+    return re.sub(_UNPRINTABLE, lambda found: spell(found[0]), text)
 
 
 def masked(query: str) -> str:

@@ -85,7 +85,7 @@ class _UnixLines:
 def write_markdown(stream: Stream, file: TextIO) -> None:
     def line(cells: Cells) -> str:
         escaped = (_MARKDOWN.sub(r"\\\g<0>", cell or "") for cell in cells)
-        return "| " + " | ".join(printable(re.sub(r"\r\n?|\n", "<br>", cell)) for cell in escaped) + " |\n"
+        return "| " + " | ".join(printable(re.sub(r"\r\n?|\n", "<br>", cell), _entity) for cell in escaped) + " |\n"
 
     rule = "".join("| --: " if is_number_type(type_) else "| --- " for type_ in stream.types) + "|\n"
     heading = line(tuple(stream.columns)) + rule
@@ -93,6 +93,10 @@ def write_markdown(stream: Stream, file: TextIO) -> None:
         file.write(heading + "".join(map(line, batch)))
         heading = ""
     file.write(heading)
+
+
+def _entity(character: str) -> str:
+    return f"&#{ord(character)};"
 
 
 def write_raw(stream: Stream, file: TextIO) -> None:

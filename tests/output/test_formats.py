@@ -50,6 +50,10 @@ def test_data_formats(format_, expected):
     assert written(format_, ROWS) == expected
 
 
+def test_markdown_keeps_control_characters_as_references():
+    assert written("markdown", "SQL SELECT 'a' || chr(9) || chr(27) AS t").endswith("| a&#9;&#27; |\n")
+
+
 def test_json_is_always_valid():
     assert json.loads(written("json", ROWS)) == list(map(json.loads, written("jsonl", ROWS).splitlines()))
     assert written("json", "SELECT text FROM . WHERE video") == "[]\n"
