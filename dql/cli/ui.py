@@ -29,10 +29,10 @@ def ui(documents: tuple[str, ...], port: int, no_browser: bool, **options: Any) 
         raise Error(f"the workbench needs {error.name}", None, hint) from None
     from dql.workbench.bench import Bench
 
-    with closing(Bench(documents, given(options))) as bench, serving(bench, port) as address:
+    with closing(Bench(documents, given(options))) as bench, serving(bench, port) as (address, single_use):
         print(address, flush=True)
         click.echo("The workbench is at that address. Ctrl-C stops it.", err=True)
         if not no_browser:
-            webbrowser.open(address)
+            webbrowser.open(single_use)
         while True:
             threading.Event().wait(60)  # With no timeout, Windows would not feel Ctrl-C.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _NOTHING_ELSE = "default-src 'none'; base-uri 'none'; form-action 'none'"
@@ -26,11 +26,15 @@ _HEADERS = {
 
 
 class Guard:
-    """The token is the first step of every path. A cookie would also go to every other port of this host."""
+    """The token is the first step of every path. A cookie would also go to every other port of this host.
 
-    def __init__(self, app: ASGIApp, port: int, token: str) -> None:
+    The ticket leads to the token, once. A browser is started with that, as any user can read its command line.
+    """
+
+    def __init__(self, app: ASGIApp, port: int, token: str, ticket: str) -> None:
         self._app = app
         self._token = token.encode()
+        self._ticket: bytes | None = ticket.encode()
         self._hosts = {name + f":{port}" * (port != 80) for name in ("127.0.0.1", "localhost")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -41,15 +45,18 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        refusal = self._refusal(scope)
-        await (PlainTextResponse(refusal, 403) if refusal else self._app)(scope, receive, send_guarded)
+        await self._answerer(scope)(scope, receive, send_guarded)
 
-    def _refusal(self, scope: Scope) -> str | None:
+    def _answerer(self, scope: Scope) -> ASGIApp:
         headers = Headers(scope=scope)
         if (host := headers.get("host")) not in self._hosts:
-            return "The workbench answers only at 127.0.0.1 and localhost."
+            return PlainTextResponse("The workbench answers only at 127.0.0.1 and localhost.", 403)
         if headers.get("origin", f"http://{host}") != f"http://{host}":
-            return "The workbench answers only its own page."
-        if not secrets.compare_digest(scope["raw_path"][1:].partition(b"/")[0], self._token):
-            return "Open the whole address that dql ui printed."
-        return None
+            return PlainTextResponse("The workbench answers only its own page.", 403)
+        shown = scope["raw_path"][1:].partition(b"/")[0]
+        if self._ticket and secrets.compare_digest(shown, self._ticket):
+            self._ticket = None
+            return RedirectResponse(f"/{self._token.decode()}/", 303)
+        if not secrets.compare_digest(shown, self._token):
+            return PlainTextResponse("Open the whole address that dql ui printed.", 403)
+        return self._app

@@ -28,10 +28,10 @@ class Workbench:
 
 
 @contextmanager
-def workbench(folder, *arguments):
-    command = [DQL, "ui", *arguments, "--no-browser"]
+def workbench(folder, *arguments, browser=""):
+    command = [DQL, "ui", *arguments, *["--no-browser"] * (not browser)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, cwd=folder, env=environment(), **pipes) as process:
+    with subprocess.Popen(command, cwd=folder, env=environment(BROWSER=browser), **pipes) as process:
         try:
             address = process.stdout.readline().strip()
             assert address, process.stderr.read()

@@ -3,12 +3,15 @@
 import socket
 import subprocess
 import sys
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
 import dql
 from tests.support import commands
 from tests.support.environment import ROOT
+from tests.support.workbench import workbench
 
 
 def test_token_host_and_origin(corpora):
@@ -20,6 +23,16 @@ def test_token_host_and_origin(corpora):
     assert {response.status for response in refused} == {403}
     assert not any(root in response.text for response in refused)
     assert corpora.send(root + "../guard.py").status == 404
+
+
+def test_the_browser_is_started_with_an_address_that_works_once(site):
+    site({"a.html": "<p>", "browser.sh": 'echo "$1" > draft && mv draft opened'})
+    with workbench(".", "a.html", browser="sh browser.sh %s") as bench:
+        commands.eventually(Path("opened").exists)
+        path = urlsplit(Path("opened").read_text().strip()).path
+        assert path != bench.root
+        assert bench.send(path).getheader("location") == bench.root
+        assert (bench.send(path).status, bench.send(bench.root).status) == (403, 200)
 
 
 @pytest.mark.parametrize(
