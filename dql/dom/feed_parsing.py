@@ -12,6 +12,7 @@ import feedparser
 import turbohtml
 
 from dql.dom.encoding import for_xml_parser
+from dql.dom.feed_dates import utc_date
 from dql.dom.kind import root_name
 from dql.dom.text import collapse
 from dql.dom.xml_parsing import ENTITY_BOMB, with_declaration_first
@@ -55,9 +56,9 @@ def parse_feed(markup: bytes, encoding: str | None) -> Feed:
     attributes = _present(kind=kind, title=_title(parsed.feed), url=parsed.feed.get("link"))
     entries = [_entry(entry, kind) for entry in parsed.entries]
     remarks = _remarks(parsed.get("bozo_exception"))
-    dated = (ours for ours, theirs in zip(entries, parsed.entries, strict=True) if _written_date(theirs))
+    dated = (ours for ours, theirs in zip(entries, parsed.entries, strict=True) if _written_dates(theirs))
     if any("date" not in entry.attributes for entry in dated):
-        remarks.append("some entries' dates are in no known format, and so NULL")
+        remarks.append("some entries' dates are ambiguous or in no known format, and so NULL")
     return Feed(attributes, entries, remarks)
 
 
@@ -85,8 +86,7 @@ def _present(**attributes: str | None) -> dict[str, str]:
 
 
 def _entry(entry: Any, kind: str) -> Entry:
-    when = entry.get("published_parsed") or dict.get(entry, "updated_parsed")  # Its own `get` warns of an alias.
-    date = when and "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*when)
+    date = next(filter(None, map(utc_date, _written_dates(entry))), None)
     attributes = _present(id=entry.get("id"), title=_title(entry), date=date, link=_link(entry))
     content = _content(entry, kind)
     value = content.get("value", "")
@@ -94,8 +94,8 @@ def _entry(entry: Any, kind: str) -> Entry:
     return Entry(attributes, html, content.get("base") or attributes.get("link"))
 
 
-def _written_date(entry: Any) -> str | None:
-    return dict.get(entry, "published") or dict.get(entry, "updated")
+def _written_dates(entry: Any) -> list[str]:
+    return [text for key in ("published", "updated") if (text := dict.get(entry, key))]  # Its own `get` warns.
 
 
 def _link(entry: Any) -> str | None:
