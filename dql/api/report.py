@@ -65,7 +65,8 @@ class Report:
         return written.getvalue()
 
     def json(self) -> str:
-        return json.dumps({"assertions": [machine.as_data(outcome) for outcome in self]}) + "\n"
+        notes = list(dict.fromkeys(self.notes))
+        return json.dumps({"assertions": [machine.as_data(outcome) for outcome in self], "notes": notes}) + "\n"
 
     def junit(self) -> str:
         return machine.junit(self.assertions)
@@ -77,4 +78,4 @@ class Report:
         """The grid and the source excerpts need `for_report=True` in the check."""
         from dql.reports.page import html_report
 
-        return html_report(self.assertions)
+        return html_report(self.assertions, self.notes)

@@ -90,7 +90,7 @@ class Run:
                 for _ in stream.batches if keep else ():  # Later statements need all of it.
                     pass
             finally:
-                getattr(stream.batches, "close", lambda: None)()
+                stream.close()
             if stream.outcome is None:
                 self._unreadable += stream.errors
 
@@ -180,8 +180,9 @@ class Run:
             outcome = judge_table(assertion, self._workspace.database)
         except DataError as error:
             return Outcome(assertion.name, assertion.span, error=error)
-        if self._unreadable:  # The table may lack their rows.
-            outcome.status, outcome.unreadable = "error", list(self._unreadable)
+        # The table may lack their rows.
+        if lacking := self._unreadable or tables.lacking_from(assertion.table or "", self._workspace.database):
+            outcome.status, outcome.unreadable = "error", list(lacking)
         return outcome
 
     def _use(self, use: syntax.Use) -> Step:
@@ -204,7 +205,7 @@ class Run:
     def _corpus(self, documents: syntax.Documents | None, statement: syntax.Select | syntax.Use) -> Corpus:
         folder = self._folder
         if documents is None:
-            documents, folder = self._workspace.documents or self._defaults.documents, self._defaults.folder
+            documents, folder = self._workspace.documents_under(self._defaults), self._defaults.folder
         if documents is None:
             hint = "add FROM ./pages/*, put USE ./pages; before it, or pass --from ./pages"
             raise QueryError("this statement has no documents to read", statement.span, hint)

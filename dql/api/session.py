@@ -21,7 +21,7 @@ from dql.engine.stream import Stream
 from dql.index.store import Store, drop
 from dql.interruption import interruptible
 from dql.language import syntax
-from dql.language.errors import DocumentError, Error, Source, Span
+from dql.language.errors import DocumentError, Error, Source, Span, nearest
 from dql.language.parser import parse_documents
 from dql.language.statement_builder import documents_from
 from dql.sources.corpus import Corpus
@@ -83,6 +83,7 @@ class Session:
     def query(self, text: str, /, **parameters: Any) -> Result:
         """Run statements and give the last result. Keyword arguments bind `$name`. A failed ASSERT raises."""
         __tracebackhide__ = True
+        _refuse_options(text, parameters)
         result = Result(Stream())
         outcomes: list[Outcome] = []
         with self._lock, interruptible():
@@ -116,7 +117,9 @@ class Session:
         `TracedStream`.
         """
         manner = Manner(tree, keep_last, hints, traced)
-        return self._run([Script.parse(text, parameters or {}, path)], parameters or {}, manner)
+        run = self._run([Script.parse(text, parameters or {}, path)], parameters or {}, manner)
+        self._workspace.runs.add(run)
+        return run
 
     @property
     def explorer(self) -> Explorer:
@@ -126,6 +129,7 @@ class Session:
     def check(self, assertions: str | Path | type[View], /, **parameters: Any) -> Report:
         """Judge the assertions in a text, in a file or folder given as a `pathlib.Path`, or of a View."""
         if isinstance(assertions, str):
+            _refuse_options(assertions, parameters)
             report = self._judge([Script.parse(assertions, parameters, None)], parameters, Manner(keep_last=False))
         else:
             report = self.check_files([assertions], parameters)
@@ -232,6 +236,13 @@ def query(text: str, /, **parameters: Any) -> Result:
     }
     with Session(**options) as session:
         return session.query(text, **parameters)
+
+
+def _refuse_options(text: str, parameters: Iterable[str]) -> None:
+    """An option that binds no parameter would be passed over without a word."""
+    for name in parameters:
+        if not re.search(rf"\${re.escape(name)}\b", text) and (option := nearest(name, _OPTIONS, 0.9)):
+            raise Error(f"the statements have no parameter ${name}", None, f"for the option: dql.connect({option}=…)")
 
 
 def _log(errors: list[DocumentError]) -> None:

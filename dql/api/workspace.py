@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 from dql.dom.page import Loading
 from dql.engine.database import Database
@@ -52,6 +54,7 @@ class Workspace:
         self.dispatcher = Dispatcher(jobs)
         self.pipes = Pipes()
         self.outputs: list[str] = []
+        self.runs: WeakSet[Generator[Any, None, None]] = WeakSet()  # Those left unfinished must end before DuckDB.
 
     @cached_property
     def database(self) -> Database:
@@ -61,10 +64,19 @@ class Workspace:
     def loading_under(self, defaults: Defaults) -> Loading:
         return self.loading._replace(engine=self.engine or defaults.engine or "browser")
 
+    def documents_under(self, defaults: Defaults) -> syntax.Documents | None:
+        """Those that replace `USE FEED(…)` are feeds too, unless they say otherwise."""
+        if not (self.documents and defaults.documents):
+            return self.documents or defaults.documents
+        kinds = {location.kind for location in defaults.documents.locations}
+        kind = kinds.pop() if len(kinds) == 1 else None
+        locations = (each.replace(kind=each.kind or kind) for each in self.documents.locations)
+        return self.documents.replace(locations=tuple(locations))
+
     def current_corpus(self) -> Callable[[], Corpus]:
         """Lists the default documents afresh at each call."""
         defaults = self.defaults
-        if (documents := self.documents or defaults.documents) is None:
+        if (documents := self.documents_under(defaults)) is None:
             raise Error("there are no documents yet", None, "USE ./pages sets them")
         return lambda: self.resolve(documents, defaults.folder, defaults.base)
 
@@ -79,9 +91,12 @@ class Workspace:
     def scope(self) -> Scope:
         used = self.defaults
         engine = self.engine or used.engine or "browser"
-        return Scope(self.documents or used.documents, used.folder, engine, used.base.url if used.base else None)
+        return Scope(self.documents_under(used), used.folder, engine, used.base.url if used.base else None)
 
     def close(self) -> None:
+        for run in list(self.runs):
+            with suppress(ValueError):  # Another thread is in it.
+                run.close()
         self.dispatcher.close()
         if self.store:
             self.store.close()

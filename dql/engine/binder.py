@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dql.engine.database import Database, Rejected, quoted
-from dql.engine.numbers import Numbers, as_number, is_number
+from dql.engine.numbers import Numbers, as_number, catchable, is_number, unquoted
 from dql.engine.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, Sql, is_number_type, verbatim
 from dql.language import syntax
 from dql.language.css import sql_string
@@ -24,7 +24,7 @@ from dql.values.reader import FALLIBLE_NUMBER, Setting
 _RANGES = ("<", ">", "<=", ">=", "BETWEEN")
 _COMPARISONS = (*_RANGES, "=", "<>", "IN", "IS DISTINCT")
 # Aggregates whose answer depends on the order of the rows.
-_ORDERED = ("any_value", "arbitrary", "array_agg", "first", "group_concat", "last", "list", "listagg", "string_agg")
+_ORDERED = "any_value arbitrary array_agg first group_concat last list listagg mode string_agg".split()
 _BY_RANK = ("arg_max", "arg_min", "argmax", "argmin", "max_by", "min_by")
 # These would take text as it is, and answer by the alphabet.
 _AVERAGES = ("median", "list_median", "quantile", "quantile_disc")
@@ -197,6 +197,9 @@ class Binder:
             operator, template = "IN LIST", template.replace("IN ({})", "IN {}")
         if operator in _COMPARISONS:
             return self._comparison(operation, template, operands)
+        if operator == "IN LIST" and operands[1].parameter is not None:
+            hint = f"for a list with commas, try: IN string_split({operands[1].span.text}, ',')"
+            raise QueryError(f"IN takes a list, and {operands[1].span.text} is text", operands[1].span, hint)
         if operator == "IN LIST" and operands[0].is_text and operands[1].type.endswith("[]"):
             if is_number_type(operands[1].type[:-2]):
                 operands[0] = self.numbers.read(operands[0])
@@ -219,6 +222,8 @@ class Binder:
 
     def _comparison(self, operation: syntax.Operation, template: str, operands: list[Sql]) -> Sql:
         span = operation.span
+        if operation.operator in _RANGES and all(each.type in ("JSON", "VARCHAR") for each in operands):
+            operands = list(map(unquoted, operands))
         if operation.operator in _RANGES or any(operand.is_number for operand in operands):
             for place, (written, operand) in enumerate(zip(operation.operands, operands, strict=True)):
                 if isinstance(written, syntax.Parameter) and operand.parameter and is_number(operand.parameter):
@@ -245,13 +250,17 @@ class Binder:
             arguments.append(self._lambda(call, arguments[0], names) if is_lambda else self.bind(argument, names))
         if name == "unnest":
             return self._unnest(call, arguments)
+        if name == "try":
+            arguments = list(map(catchable, arguments))
         keywords = [f"{quoted(keyword)} := " if keyword else "" for keyword in call.keywords]
-        if name in ("min", "max") and arguments and arguments[0].is_text:
+        if name in ("min", "max") and arguments and unquoted(arguments[0]).is_text:
             name, arguments, keywords = f"arg_{name}", [arguments[0], *arguments], [keywords[0], *keywords]
         if ranked := self.numbers.ranked_call(span, name, arguments):
             return self._typed(ranked)
         if name in _BY_RANK and len(arguments) > 1:
             arguments[1] = self.numbers.rank(arguments[1])
+            if name == call.name and not call.distinct:
+                arguments[1] = _first_on_ties(arguments[1], "max" in name)
         elif name in _AVERAGES and arguments and arguments[0].type in ("VARCHAR", "VARCHAR[]"):
             arguments[0] = self.numbers.read(arguments[0])
         listed = "DISTINCT " * call.distinct + ", ".join(keyword + "{}" for keyword in keywords)
@@ -264,6 +273,8 @@ class Binder:
         if template == "count(*)":
             return self._aggregate(Sql(span, template, (), "BIGINT"))
         sql = self._adapted(span, template, operands)
+        if call.condition:
+            sql = _shielded(sql)
         return self._aggregate(sql) if self._is_aggregate(sql) else sql
 
     def _aggregate_order(self, call: syntax.Call, arguments: list[Sql], names: Names) -> tuple[str, list[Sql]]:
@@ -345,6 +356,22 @@ class Binder:
 
 def direction(key: syntax.SortKey) -> str:
     return " DESC" * key.descending + " NULLS FIRST" * key.nulls_first
+
+
+def _first_on_ties(key: Sql, is_descending: bool) -> Sql:
+    """Otherwise DuckDB's threads would pick among equal rows."""
+    template = f"CASE WHEN {{0}} IS NOT NULL THEN row({{0}}, {'-' * is_descending}{{1}}) END"
+    return Sql(key.span, template, [key, Sql.column(key.span, "r", "BIGINT", ROW)], copies=2)
+
+
+def _shielded(aggregate: Sql) -> Sql:
+    """DuckDB computes the arguments before FILTER, and so would read numbers from rows that it leaves out."""
+    *arguments, condition = aggregate.operands
+    guarded = (
+        Sql(each.span, "CASE WHEN {} THEN {} END", [condition, each], each.type) if CHECKED in each.uses else each
+        for each in arguments
+    )
+    return aggregate.with_operands([*guarded, condition])
 
 
 def _column_for(sql: Sql, known: dict[str, Sql], prefix: str) -> str:

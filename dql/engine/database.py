@@ -93,6 +93,10 @@ class Database:
         with reported_at(None):
             self.connection = duckdb.connect(":memory:" if path is None else os.path.abspath(path), config=settings)
             self.connection.execute("SET enable_progress_bar = false")
+            # DuckDB opens a CSV, JSON or Parquet file as a view, in a database that it keeps nowhere.
+            kept = "FROM duckdb_databases() WHERE database_name = current_database() AND path IS NOT NULL"
+            if path is not None and not self.connection.execute(kept).fetchall():
+                raise Error(f"{os.fspath(path)} is no DuckDB database", None, "name a new file, such as work.duckdb")
         watch(self.connection)
         self._defined: set[str] = set()
         self._serial = count()

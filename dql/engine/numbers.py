@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import product
 
 from dql.engine.database import Database
@@ -19,10 +20,13 @@ CREATE OR REPLACE TEMP MACRO dql_number(x, site) AS
     CASE WHEN x IS NOT NULL THEN coalesce(dql_try_number(x), error('dql: no number: ' || site || ' ' || x)) END;
 CREATE OR REPLACE TEMP MACRO dql_unwrap(x, site) AS
     CASE WHEN starts_with(x, '!') THEN error('dql: bad number: ' || site || ' ' || x[2:]) ELSE CAST(x AS DOUBLE) END;
+CREATE OR REPLACE TEMP MACRO dql_tried_number(x, site) AS coalesce(dql_try_number(x), CAST(x || '!' AS DOUBLE));
+CREATE OR REPLACE TEMP MACRO dql_tried_unwrap(x, site) AS CAST(x AS DOUBLE);
 CREATE OR REPLACE TEMP MACRO dql_rank(x) AS
     CASE WHEN x IS NOT NULL THEN row(coalesce(dql_try_number(x), 'infinity'::DOUBLE), x) END
 """
 _LIST_RANKINGS = ("list_max", "list_min", "list_sort", "list_reverse_sort", "array_sort", "array_reverse_sort")
+_BY_NAME = ("list_aggregate", "list_aggr", "array_aggregate", "array_aggr", "aggregate")
 _WIDE = ("BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT")
 
 
@@ -58,16 +62,20 @@ class Numbers:
 
     def rank(self, value: Sql) -> Sql:
         """A sort key that puts text that is a number first, by its value."""
-        if not value.is_text:
+        if not (text := unquoted(value)).is_text:
             return value
         self._database.define(_MACROS)
-        return Sql(value.span, "dql_rank({})", [value], "STRUCT(a DOUBLE, b VARCHAR)", copies=4)
+        return Sql(value.span, "dql_rank({})", [text], "STRUCT(a DOUBLE, b VARCHAR)", copies=4)
 
     def ranked_call(self, span: Span, name: str, arguments: Sequence[Sql]) -> Sql | None:
         """A call that picks among texts or sorts them, made to rank them as ORDER BY does."""
+        if name in _BY_NAME and len(arguments) == 2 and arguments[1].text.lower() in ("'min'", "'max'"):
+            name, arguments = f"list_{arguments[1].text.lower()[1:-1]}", arguments[:1]
         places = ["{}"] * len(arguments)
         if name in ("greatest", "least") and arguments and all(each.is_text for each in arguments):
             template = f"list_{'max' if name == 'greatest' else 'min'}({_ranks('[' + ', '.join(places) + ']')})[2]"
+        elif name.endswith("grade_up") and arguments and arguments[0].type == "VARCHAR[]":
+            template = f"{name}({', '.join([_ranks('{}'), *places[1:]])})"
         elif name in _LIST_RANKINGS and arguments and arguments[0].type == "VARCHAR[]":
             call = f"{name}({', '.join([_ranks('{}'), *places[1:]])})"
             template = f"list_transform({call}, lambda each: each[2])" if "sort" in name else f"{call}[2]"
@@ -117,6 +125,22 @@ class Numbers:
             yield changed
 
 
+def unquoted(value: Sql) -> Sql:
+    """JSON as its text, which DuckDB would otherwise rank by the alphabet."""
+    return Sql(value.span, "({} ->> '$')", [value], "VARCHAR") if value.type == "JSON" else value
+
+
+def catchable(sql: Sql) -> Sql:
+    """The same, failing in a way that TRY can catch, as it cannot catch error()."""
+    if CHECKED not in sql.uses or not sql.operands:
+        return sql
+    changed = copy(sql)
+    changed.operands = tuple(map(catchable, sql.operands))
+    changed.template = re.sub(r"\bdql_(number|unwrap)\(", r"dql_tried_\1(", sql.template)
+    changed.text = changed.template.format(*(operand.text for operand in changed.operands))
+    return changed
+
+
 def _ranks(texts: str) -> str:
     return f"list_transform({texts}, lambda each: dql_rank(each))"
 
@@ -136,9 +160,8 @@ def not_a_number(failure: str, doc: str | None, sites: Sequence[Span]) -> DataEr
         return None
     span, value = sites[int(found[2])], found[3]
     if found[1] == "bad":
-        return DataError(
-            value, span, "select a smaller node, cut the rest with ::without(…), or leave the row out with AND"
-        )
+        hint = "select a smaller node, cut the rest with ::without(…), leave the row out with AND, or use TRY(…)"
+        return DataError(value, span, hint)
     message = f"{_shown(value)} {f'in {doc} ' if doc else ''}is not a number"
     hints = ["to pass over such values, use TRY_CAST(… AS DOUBLE)"]
     if re.search("[0-9]", value):

@@ -31,7 +31,7 @@ class _Planner:
 
     def __init__(self, select: Select, database: Database, setting: Setting) -> None:
         self._plugin_types = setting.plugin_types
-        self._select = select
+        self._select = select = _with_order_spelt_out(select)
         self._binder = binder = Binder(database, setting, select.items)
         self._stages: list[str] = []
         self._items = [binder.item(item) for item in select.items]
@@ -182,6 +182,14 @@ class _Planner:
             return Sql.column(sql.span, f"e{texts.index(sql.text)}", sql.type, ROW)
 
         return source, list(map(column, items)), list(map(column, sort_keys))
+
+
+def _with_order_spelt_out(select: Select) -> Select:
+    match select.order:
+        case [syntax.SortKey(expression=syntax.Reference(name=name, quoted=False)) as key] if name.upper() == "ALL":
+            places = (syntax.Literal(key.span, "number", str(n + 1)) for n in range(len(select.items)))
+            return select.replace(order=tuple(key.replace(expression=place) for place in places))
+    return select
 
 
 def _refuse_count_of_first_match(select: Select) -> None:

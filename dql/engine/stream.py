@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from dql.language.errors import DocumentError
+from dql.language.errors import DocumentError, Error
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
@@ -38,9 +38,21 @@ class Stream:
         self.outcome: Any = None  # The Outcome of an ASSERT, which has no columns.
         self.is_prose = False  # One column of lines for people, as EXPLAIN gives.
 
+    def close(self) -> None:
+        """Ends its scan. Reading it afterwards is an error, where it would seem to have no rows."""
+        getattr(self.batches, "close", lambda: None)()
+        if self.columns:
+            self.batches = _Passed()
+
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         from dql.engine.database import reported_at
 
         with reported_at(None):
             for batch in self.batches:
                 yield from batch.fetchall()
+
+
+class _Passed:
+    def __iter__(self) -> Iterator[Relation]:
+        hint = "read each stream inside the loop over session.stream(…), or use session.query(…)"
+        raise Error("this stream's rows have been passed", None, hint)

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dql.engine.database import Database, quoted, reported_at
+from dql.engine.numbers import as_number, is_number
 from dql.engine.stream import Stream
-from dql.language.errors import QueryError, Span
+from dql.language.css import sql_string
+from dql.language.errors import DocumentError, QueryError, Span
 from dql.language.syntax import CreateTable, RawSql
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
 
 _WITH_ROWS = ("SELECT", "EXPLAIN", "PRAGMA", "CALL", "EXECUTE", "MULTI")
+_LACKS = "dql could not read: "  # Opens the comment of a table that is missing some documents' rows.
+_MOST_LACKING = 100
 
 
 def kept_as_last(batches: Iterable[Relation], database: Database) -> Iterator[Relation]:
@@ -44,9 +49,20 @@ def create_table(statement: CreateTable, stream: Stream, database: Database) -> 
         for _ in kept_as_last(stream.batches, database):
             pass
         database.execute(f"CREATE {'OR REPLACE ' * statement.overwrite}TABLE {name} AS FROM temp._")
+        if stream.errors:
+            lacking = json.dumps([(error.doc, error.cause) for error in stream.errors[:_MOST_LACKING]])
+            database.execute(f"COMMENT ON TABLE {name} IS {sql_string(_LACKS + lacking)}")
     done = Stream()
     done.errors, done.notes = stream.errors, stream.notes
     return done
+
+
+def lacking_from(table: str, database: Database) -> list[DocumentError]:
+    """The documents that could not be read when it was made."""
+    listing = f"""SELECT comment FROM duckdb_tables() WHERE lower(table_name) = lower({sql_string(table)})
+        AND database_name = current_database() AND starts_with(comment, {sql_string(_LACKS)})"""
+    comments = database.fetch(listing).fetchall()
+    return [DocumentError(*each) for (comment,) in comments for each in json.loads(comment.removeprefix(_LACKS))]
 
 
 def run_sql(statement: RawSql, parameters: Mapping[str, Any], database: Database) -> Stream:
@@ -60,7 +76,7 @@ def run_sql(statement: RawSql, parameters: Mapping[str, Any], database: Database
             if missing := sorted(names - parameters.keys()):
                 hint = f"pass --param {missing[0]}=…, or {missing[0]}=… in Python"
                 raise QueryError(f"the parameter ${missing[0]} has no value", statement.span, hint)
-            bound = {name: parameters[name] for name in names}
+            bound = {name: _as_used(name, parameters[name], statement.text) for name in names}
             rows = database.connection.sql(statement.text, params=bound or None) if parsed else None
             if rows is None or (
                 parsed[-1].type.name not in _WITH_ROWS and rows.columns in ([], ["Count"], ["Success"])
@@ -73,6 +89,13 @@ def run_sql(statement: RawSql, parameters: Mapping[str, Any], database: Database
     stream = Stream(rows.columns, [str(type_) for type_ in rows.types])
     stream.batches = [rows]
     return stream
+
+
+def _as_used(name: str, value: Any, sql: str) -> Any:
+    """Text that is a number counts as one if it is ranked anywhere in the statement."""
+    before = r"(?:(?<![-<=>])[<>]=?|\bBETWEEN|\bBETWEEN\s+\S+\s+AND)"
+    ranked = rf"(?i){before}\s*\${name}\b|\${name}\s*(?:>|<(?![>@<])|BETWEEN\b)"
+    return as_number(value) if isinstance(value, str) and is_number(value) and re.search(ranked, sql) else value
 
 
 def _marked(statement: Span, message: str) -> Span:

@@ -116,6 +116,11 @@ class ExpressionBuilder(SelectorBuilder):
         *inside, condition = children
         distinct, arguments, order = inside or (None, None, None)
         keywords, values = zip(*arguments, strict=True) if arguments else ((), ())
+        match name.lower(), values:
+            case "position", [Operation(operator="IN LIST", operands=[part, whole])]:
+                return syntax.Call(span, "strpos", (whole, part), (None, None))
+            case "any" | "some" | "all", _:
+                raise QueryError(f"there is no {name}(…)", span, "try: x IN list, or list_filter(list, lambda x: …)")
         return syntax.Call(span, name.lower(), values, keywords, bool(distinct), order or (), condition)
 
     def build_method(self, span: Span, first: Expression, name: Token, others: tuple[Any, ...] | None) -> syntax.Call:

@@ -318,6 +318,10 @@ def _sql_that_differs(failure: Failure) -> QueryError | None:
         return QueryError(f"{word} is for SQL statements", span, _TO_SQL)
     if complete and word in _STATEMENTS:
         return QueryError("a ; is missing before this statement", span, "end each statement with ;")
+    if [token.upper() for token in failure.taken[1:4]] == ["DISTINCT", "ON", "("]:
+        return QueryError("there is no DISTINCT ON", span, "keep one row of each group with GROUP BY and first(…)")
+    if complete and word in ("HAVING", "ORDER", "LIMIT") and "_ALLOW" in failure.expected:
+        return QueryError(f"ASSERT takes no {word}", span, "its condition may hold aggregates: ASSERT COUNT(*) > 1 …")
     if complete and word in _CLAUSES:
         return QueryError(f"{word} is out of place", span, _CLAUSE_ORDER)
     if failure.last.type in ("WITH", "WITHOUT"):

@@ -17,7 +17,7 @@ _BARS = 12
 _MARKS = {"pass": "✓", "warn": "!", "fail": "✕", "error": "?"}
 
 
-def html_report(outcomes: Sequence[Outcome]) -> str:
+def html_report(outcomes: Sequence[Outcome], notes: Sequence[str]) -> str:
     title = _text(tally(outcomes))
     style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     order = sorted(enumerate(outcomes), key=lambda pair: pair[1].status == "pass")
@@ -27,6 +27,7 @@ def html_report(outcomes: Sequence[Outcome]) -> str:
             """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
             f"<title>DQL: {title}</title><style>\n{style}</style><h1>{title}</h1>",
+            *(f"<p>Note: {_text(note)}</p>" for note in dict.fromkeys(notes)),
             *_grid(outcomes),
             *(line for number, outcome in order for line in _section(number, outcome)),
             "</html>\n",

@@ -177,6 +177,8 @@ def _nothing_found(location: Location, search: Search, listing: Listing) -> NoDo
     folder = os.path.join(search.start, search.folder).rstrip("/") or "."
     if listing.passed_over:
         hints.append(f"it holds only {describe_files(listing.passed_over)}; to read one anyway, name it")
+    elif "#" in location.text and os.path.isfile(archive := folder.partition("#")[0]):
+        hints.append(f"read the whole archive, and pick by doc: FROM {archive} WHERE :root AND doc = '…'")
     elif not os.path.exists(folder):
         parent, name = os.path.split(folder)
         hints.append(f"there is no {os.path.abspath(folder)}")

@@ -15,7 +15,9 @@ from dql.values.reader import FALLIBLE_NUMBER, Read, Reader, Setting
 
 _APART = "\0"  # Stands where tags part two runs of digits, as in 173<sup>34</sup>. No page text holds it.
 _DIGITS = r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*"
-_SIGN = r"(?:(?<![\w)])[-−–](?:[A-Z]{0,3}[^\w\s.,\0-] ?)?|^[-−–] [A-Z]{0,3}[^\w\s.,\0-] ?|^− |(?<=\b[A-Z]{3})−)"
+_SYMBOL = r"[A-Z]{0,3}[^\w\s.,\0-] ?"
+_CODE = r"[A-Z]{3} ?|(?:kr|Rs|Fr|zł|Kč|R)\.? ?"
+_SIGN = rf"(?:(?<![\w)])[-−–](?:{_SYMBOL}|{_CODE})?|^[-−–] {_SYMBOL}|^− |(?<=\b[A-Z]{{3}})−)"
 # What follows a number and changes its size. A letter alone may also be a unit: 24k gold, 5m of rope.
 _SCALES = {"thousand": 3, "k": 3, "million": 6, "mn": 6, "m": 6, "billion": 9, "bn": 9, "b": 9, "trillion": 12}
 _SCALE = r"(?: ?(?i:thousand|million|billion|trillion|bn|mn)|(?i:[kmb])| [kKMB])(?![^\W_]|[/-][^\W\d])"

@@ -55,11 +55,14 @@ def _named(claim: str, name: str) -> str:
 def _within(path: Path, subject: str, test: _Test) -> str:
     """The claim that `subject` passes the test on every node that the path reaches."""
     rows, hops = _split(path)
+    may_fail = "::number" in subject.lower()
     if hops:
         values = " ".join(f"ALL {{{field.selectors}}}" for field in hops) + f" {subject}"
         values = "flatten(" * (len(hops) - 1) + values + ")" * (len(hops) - 1)
         subject = f"len(list_filter({values}, lambda found: {test.fails.format('found')}))"
         test = _Test("{} = 0", "{} > 0")
+    if may_fail:  # Text that is no number fails its own page, and does not end the assertion.
+        test = _Test(f"TRY({test.holds})", f"TRY({test.holds}) IS NOT TRUE")
     if rows is None:
         return test.holds.format(subject)
     if all(field.kind == "one" for field in path):  # A page without the parent fails the parent's own assertion.

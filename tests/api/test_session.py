@@ -89,3 +89,56 @@ def test_errors_survive_pickling():
 def test_every_type_comes_back_as_duckdb_gives_it():
     statement = "SELECT *, {'BIT': [bit], 'a BIT)': uhugeint} AS nested FROM test_all_types()"
     assert repr(dql.query(f"SQL {statement}").rows) == repr(duckdb.connect().execute(statement).fetchall())
+
+
+def test_a_stream_that_was_passed_is_not_taken_for_an_empty_one(site):
+    site({"a.html": "<b>1</b>"})
+    with dql.connect() as session:
+        [stream] = session.stream("SELECT text FROM a.html WHERE b")
+        with pytest.raises(dql.Error, match="passed"):
+            list(stream)
+
+
+def test_closing_a_session_ends_its_streams(site):
+    site({"a.html": "<b>1</b>"})
+    with dql.connect() as session:
+        streams = session.stream("SELECT text FROM a.html WHERE b")
+        assert next(iter(next(streams))) == ("a.html", "1")
+    assert list(streams) == []
+
+
+@pytest.mark.parametrize("name", ["engine", "engin"])
+def test_an_option_is_not_taken_for_an_unused_parameter(name):
+    with dql.connect() as session:
+        assert session.query(f"SQL SELECT ${name}", unused=1, **{name: "lxml"}).rows == [("lxml",)]
+        with pytest.raises(dql.Error, match=r"connect\(engine="):
+            session.query("SQL SELECT 1", **{name: "lxml"})
+
+
+def test_a_data_file_is_no_database(site):
+    site({"a.csv": "a,b\n1,2\n"})
+    with pytest.raises(dql.Error, match="no DuckDB database"):
+        dql.query("SQL CREATE TABLE t AS SELECT 1", db="a.csv")
+
+
+def test_a_table_that_lacks_a_document_cannot_pass_later(site):
+    site({"p/a.html": "<h1>A", "p/b.html.gz": b"\x1f\x8b\x08"})
+    dql.query("CREATE TABLE t AS SELECT {h1} FROM p", db="kept.duckdb")
+    with dql.connect("kept.duckdb") as session:
+        [outcome] = session.check("ASSERT text = 'A' FROM TABLE t")
+        assert (outcome.status, [error.doc for error in outcome.unreadable]) == ("error", ["p/b.html.gz"])
+        session.query("CREATE OR REPLACE TABLE t AS SELECT {h1} FROM p/a.html")
+        assert session.check("ASSERT text = 'A' FROM TABLE t")
+
+
+def test_other_documents_are_read_as_use_reads_its_own(site):
+    site({name: f'<rss version="2.0"><channel><item><title>{name}</title></item></channel></rss>' for name in "ab"})
+    assert dql.query("USE FEED(a); SELECT title WHERE item", documents="b").rows == [("b", "b")]
+
+
+def test_reports_say_what_was_passed_over(site):
+    site({"p/a.html": "<h1>A", "p/a.css": ""})
+    with dql.connect() as session:
+        report = session.check("ASSERT EXISTS {h1} FROM p")
+    assert "passed over 1 file" in report.json()
+    assert "passed over 1 file" in report.html()

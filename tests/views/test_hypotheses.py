@@ -54,8 +54,8 @@ def test_assertions_agree_with_reading(site, engine):
             mixed += bool(good and bad)
             if good:
                 assert session.check(f"USE $pages; {script}", pages=good), script
-            for name in bad[:2]:
-                assert not session.check(f"USE $pages; {script}", pages=name), script + pages[name]
+            failed = {failure.doc for each in session.check(f"USE .; {script}") for failure in each.failures}
+            assert failed == set(bad), script
     assert mixed > 10
 
 
