@@ -22,6 +22,7 @@ _TELLING_TAGS = frozenset("h1 title main article time address caption".split())
 _REFUSED_TAGS = frozenset("and as at allow assert else from group having in is like limit not or order where".split())
 _POSITION = 2.0
 _LONGEST_LABEL = 40
+OPENING_LABEL = re.compile(r"[^\W\d][^:：]{1,30}[:：]")
 
 
 class Candidate(NamedTuple):
@@ -43,7 +44,7 @@ def candidates(page: Page, node: RawNode, scope: RawNode | None = None, *, first
         return
     proposed = [*_by_names(page, lineage, scope), *_by_labels(page, lineage, scope)]
     if first:
-        proposed += _by_rank(page, lineage, scope)
+        proposed += [*_by_rank(page, lineage, scope), *_as_last(page, lineage, scope)]
     seen = set()
     for candidate in sorted(proposed, key=lambda each: (each.cost, len(each.selector))):
         if candidate.selector not in seen:
@@ -63,7 +64,28 @@ def labels(page: Page, node: RawNode, scope: RawNode | None = None, most: int = 
     earlier = (order.nodes[n] for n in range(order.number[node] - 1, 0 if scope is None else order.number[scope], -1))
     texts = (each for each in earlier if tree.tag(each) == TEXT and tree.tag(tree.parent(each)) not in UNREAD)
     worded = (each for each in texts if re.search(r"[^\W\d_]", page.text(each)))
-    return list(islice((each for each in islice(worded, 2 * most) if _is_label(page.text(each))), most))
+    return list(islice((each for each in islice(worded, 2 * most) if is_label(page.text(each))), most))
+
+
+def regions(page: Page, node: RawNode, scope: RawNode | None) -> Iterator[Candidate]:
+    """Selectors for the elements round a node, nearest first: by name, or as what follows the page's heading."""
+    headings = matches(page, "h1")[:1]
+    for ancestor in _lineage(page, node, page.tree.document if scope is None else scope)[1:12]:
+        yield from [each for each in compounds(page, ancestor) if each.cost != 2][:2]
+        if any(page.tree.parent(each) == page.tree.parent(ancestor) for each in headings):
+            yield Candidate(f"h1 ~ {_tag(page, ancestor)}", 2.0)
+
+
+def beside(page: Page, node: RawNode) -> tuple[RawNode | None, RawNode | None]:
+    """The siblings before and after it, blank text and comments aside."""
+    tree, parent = page.tree, page.tree.parent(node)
+
+    def pair_up() -> dict[RawNode, tuple[RawNode | None, RawNode | None]]:
+        children = tree.children(parent)
+        kept = [each for each in children if tree.is_element(each) or (tree.tag(each) == TEXT and page.text(each))]
+        return dict(zip(kept, zip([None, *kept], [*kept[1:], None], strict=False), strict=False))
+
+    return page.remember(("beside", parent), pair_up).get(node, (None, None))
 
 
 def literal_pattern(text: str) -> str:
@@ -71,7 +93,7 @@ def literal_pattern(text: str) -> str:
     return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
 
 
-def _is_label(text: str) -> bool:
+def is_label(text: str) -> bool:
     return 1 < len(text) <= _LONGEST_LABEL and text.isprintable()
 
 
@@ -173,10 +195,16 @@ def _by_names(page: Page, lineage: list[RawNode], scope: RawNode) -> Iterator[Ca
     for height, each in enumerate(lineage[:3]):
         if (before := _previous(page, each)) is None:
             continue
-        for name in compounds(page, before)[:1]:
+        for name in compounds(page, before)[:1] if page.text(before) else _icon_names(page, before):
             for descent in _descents(page, lineage[:height]) if name.cost < 2 else ():
                 step = _step(page, each, False).selector
                 yield Candidate(f"{name.selector} + {step}{descent.selector}", name.cost + 1.2 + descent.cost)
+
+
+def _icon_names(page: Page, node: RawNode) -> list[Candidate]:
+    """An icon's last class mostly says which it is, and the others how it looks."""
+    classes = [each for each in (page.tree.attribute(node, "class") or "").split() if each.isprintable()]
+    return [Candidate("." + identifier(name), 0.5) for name in classes[-2:]] or compounds(page, node)[:1]
 
 
 def _by_rank(page: Page, lineage: list[RawNode], scope: RawNode) -> Iterator[Candidate]:
@@ -188,6 +216,15 @@ def _by_rank(page: Page, lineage: list[RawNode], scope: RawNode) -> Iterator[Can
             cost = own.cost + _POSITION + min(rank, 30) / 4
             for descent in _descents(page, lineage[:height]) if rank > 1 else ():
                 yield Candidate(f"{own.selector}:nth({rank}){descent.selector}", cost + descent.cost)
+
+
+def _as_last(page: Page, lineage: list[RawNode], scope: RawNode) -> Iterator[Candidate]:
+    """What comes before it may come and go, as an old price or a breadcrumb does."""
+    for _, anchor in islice(_anchors(page, lineage), 9):
+        for own in compounds(page, lineage[0])[:1]:
+            selector = f"{anchor.selector} {own.selector}"
+            if len(found := matches(page, selector, scope)) > 1 and found[-1] == lineage[0]:
+                yield Candidate(f"{selector}:last", anchor.cost + own.cost / 3 + _POSITION)
 
 
 def _previous(page: Page, node: RawNode) -> RawNode | None:
@@ -205,10 +242,14 @@ def _tests(text: str, whole: str) -> Iterator[Candidate]:
 
 def _by_labels(page: Page, lineage: list[RawNode], scope: RawNode) -> Iterator[Candidate]:
     node = lineage[0]
-    if (opening := re.match(r"[^\W\d][^:：]{1,30}[:：]", page.text(node))) and _is_label(opening[0]):
+    if (opening := OPENING_LABEL.match(page.text(node))) and is_label(opening[0]):
         for own in compounds(page, node)[:3]:
             for test in _tests(opening[0], page.text(node) + " "):
                 yield Candidate(own.selector + test.selector, 1 + own.cost / 4 + test.cost, opening[0])
+    before, after = beside(page, node)
+    if before is None and after is not None and page.tree.is_element(after) and is_label(unit := page.text(after)):
+        following = f"+ {_tag(page, after)}:contains({sql_string(unit)})"  # As in <b>4</b><i>beds</i>.
+        yield Candidate(f"{_tag(page, node)}:has({following})", 3.0, unit)
     for distance, label in enumerate(labels(page, node, scope)):
         text = page.text(label)
         cost = (1.0 if text[-1] in ":：" else 1.6) + 1.2 * distance + bool(re.search(r"[0-9]{3}", text))

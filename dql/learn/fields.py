@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 
 from dql.dom.text import collapse
 from dql.language.errors import Error
 from dql.learn import proposals
 from dql.learn.judge import Judge, Trial
 from dql.learn.proposals import Proposal
-from dql.learn.reading import Recipe, Unit, Value
+from dql.learn.reading import Recipe, Unit, Value, reach
 from dql.learn.sample import Sample
 from dql.learn.sightings import not_found, sightings
 
@@ -31,12 +31,12 @@ def fits(found: Value, label: Value) -> float:
     return 0.5 if theirs and ours[: len(theirs)] == theirs else 0
 
 
-def learn_field(name: str, labels: Labels, sample: Sample, units: Sequence[Unit]) -> Recipe:
-    """`units` are the rows to judge on."""
+def learn_field(name: str, labels: Labels, sample: Sample, units: Sequence[Unit], data: Set[str]) -> Recipe:
+    """`units` are the rows to judge on. `data` is every field's examples, which no selector may lean on."""
     seen = {unit: strings_of(value) for unit, value in labels.items() if value}
     for unit, values in seen.items():
         for value in values:
-            if not any(sightings(Unit(unit.page, top), value) for top in proposals.reach(unit)):
+            if not any(sightings(Unit(unit.page, top), value) for top in reach(unit)):
                 raise not_found(unit.page, name, value)
     if not seen:
         return Recipe()
@@ -45,13 +45,13 @@ def learn_field(name: str, labels: Labels, sample: Sample, units: Sequence[Unit]
     for number, (unit, values) in enumerate(seen.items()):
         if number < _SEEDS or not any(fits(each.reading.value(unit), values) for each in pool):
             found = proposals.for_list(unit, values) if is_list else proposals.for_value(unit, values[0])
-            pool += [each for each in found if fits(each.reading.value(unit), values)]
+            pool += [each for each in found if each.label not in data and fits(each.reading.value(unit), values)]
     if pool:
         judge = Judge(sample, [unit for unit in units if unit not in labels], [v for vs in seen.values() for v in vs])
         return _choose(pool, labels, judge)
     unit, values = next(iter(seen.items()))
     if len(values) > 1:  # The items have nothing in common, so each is read by itself.
-        return Recipe(tuple(learn_field(name, {unit: each}, sample, units).readings[0] for each in values), True)
+        return Recipe(tuple(learn_field(name, {unit: each}, sample, units, data).readings[0] for each in values), True)
     raise Error(f"{name}: no selector gives just this value", None, "label the whole of the text that holds it")
 
 
@@ -87,6 +87,8 @@ def _choose(pool: list[Proposal], labels: Labels, judge: Judge) -> Recipe:
 
 def _fills_gaps(best: Trial, other: Trial) -> bool:
     """Whether it agrees wherever both have a value, and is convincing wherever it alone has one."""
+    if ":nth" in other.proposal.reading.selector:
+        return False
     rows = list(zip(best.values, other.values, other.merits, strict=True))
     shared = [ours == theirs for ours, theirs, _ in rows if ours and theirs]
     added = [merit for ours, theirs, merit in rows if theirs and not ours]

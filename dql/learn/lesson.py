@@ -14,6 +14,7 @@ from dql.language.errors import DocumentError
 from dql.learn import proposals
 from dql.learn.coverage import Counting, Doubt, doubts, units_of
 from dql.learn.fields import fits, learn_field, strings_of
+from dql.learn.furniture import without_furniture
 from dql.learn.judge import Judge
 from dql.learn.names import alias
 from dql.learn.reading import Reading, Recipe, Unit, Value
@@ -79,17 +80,23 @@ def from_examples(sample: Sample, examples: Mapping[str, Mapping[str, Value]], r
         labelled = [(Unit(sample.named[page]), record) for page, record in examples.items()]
     units = [unit for page in sample.pages.values() for unit in units_of(page, where)]
     judged = units[:: len(units) // _ROWS + 1]
-    recipes, seen, notes = {}, {}, []
+    data = {each for record in examples.values() for value in record.values() for each in strings_of(value) if each}
+    recipes: dict[str, Recipe] = {}
+    seen, notes = {}, []
     for name in dict.fromkeys(name for record in examples.values() for name in record):
         labels = {unit: record[name] for unit, record in labelled if name in record}
-        recipes[name] = recipe = learn_field(name, labels, sample, judged)
+        recipes[name] = recipe = learn_field(name, labels, sample, judged, data)
         seen[name] = [each for value in labels.values() for each in strings_of(value)]
         if not recipe.readings:
             notes.append(f"{name} is always NULL, as no example has a value for it")
+        elif (twin := next(other for other in recipes if recipes[other] == recipe)) != name:
+            notes.append(f"{name} reads the same as {twin}; label a page on which they differ")
         for unit, value in labels.items():
             if (fit := fits(recipe.value(unit), value)) < 1:
                 trouble = "has more items than the example" if fit else "does not give the example's value"
                 notes.append(f"{name} {trouble} on {unit.page.document.name}")
+    if records:
+        where = without_furniture(where, sample, recipes, seen)
     return _report(sample, Counting(where, recipes, seen), units, use, notes)
 
 

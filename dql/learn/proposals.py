@@ -11,8 +11,8 @@ from typing import NamedTuple
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.css import sql_string, string
-from dql.learn.candidates import Candidate, candidates, compounds
-from dql.learn.reading import Reading, Unit
+from dql.learn.candidates import Candidate, candidates, compounds, regions
+from dql.learn.reading import Reading, Unit, reach
 from dql.learn.sightings import Sighting, holders, patterns, shape_of, sightings
 
 _PLACES = 8
@@ -21,17 +21,13 @@ _PLACES = 8
 class Proposal(NamedTuple):
     reading: Reading
     cost: float
-    page: Page  # Where the example was seen.
+    unit: Unit  # Where the example was seen.
     sighting: Sighting
+    label: str = ""  # The text on the page that it relies on, if any.
 
-
-def reach(unit: Unit) -> list[RawNode | None]:
-    """The row's node, and for a record the siblings that may continue it, as a `dd` does a `dt`."""
-    tree = unit.page.tree
-    if unit.scope is None:
-        return [None]
-    siblings = list(filter(tree.is_element, tree.children(tree.parent(unit.scope))))
-    return [*siblings[siblings.index(unit.scope) :][:3]]
+    @property
+    def page(self) -> Page:
+        return self.unit.page
 
 
 def for_value(unit: Unit, value: str, many: bool = False) -> Iterator[Proposal]:
@@ -78,14 +74,23 @@ def at(unit: Unit, sighting: Sighting, value: str, many: bool = False, most: int
     for candidate in islice(general, min(most, 240 // max(len(cuts), 1))):
         for pattern, cost in cuts if candidate.selector or not many else ():
             reading = Reading(candidate.selector, sighting.attribute, pattern, many)
-            yield Proposal(reading, sighting.cost + candidate.cost + cost, unit.page, sighting)
+            yield Proposal(reading, sighting.cost + candidate.cost + cost, unit, sighting, candidate.label)
     if (shape := shape_of(value)) and not (sighting.is_part or sighting.attribute):
         # Among lines that come and go, a value may be known only by its form.
         by_name = (each for each in _selectors(unit, sighting.node, False) if each.selector and not each.label)
         for candidate in islice(by_name, 4):
             reading = Reading(f"{candidate.selector}:matches({sql_string(f'^{shape}$')})", many=many)
             if sighting.node in islice(reading.nodes(unit), None if many else 1):
-                yield Proposal(reading, sighting.cost + candidate.cost + 3, unit.page, sighting)
+                yield Proposal(reading, sighting.cost + candidate.cost + 3, unit, sighting)
+
+
+def narrowed(proposal: Proposal) -> Iterator[Proposal]:
+    """The same, kept within each part of the page that holds the example."""
+    unit, reading = proposal.unit, proposal.reading
+    for region in regions(unit.page, proposal.sighting.node, unit.scope) if reading.selector[:1] not in ">+" else ():
+        within = reading._replace(selector=f"{region.selector} {reading.selector}")
+        if within.value(unit) == reading.value(unit):
+            yield proposal._replace(reading=within, cost=proposal.cost + min(region.cost, 2))
 
 
 def _spells(candidate: Candidate, value: str) -> bool:

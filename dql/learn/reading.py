@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
+from dql.engine.database import quoted
 from dql.language.css import sql_string
 from dql.learn.matching import matches
 
@@ -19,6 +20,15 @@ class Unit(NamedTuple):
 
     page: Page
     scope: RawNode | None = None
+
+
+def reach(unit: Unit) -> list[RawNode | None]:
+    """The row's node, and for a record the siblings that may continue it, as a `dd` does a `dt`."""
+    tree = unit.page.tree
+    if unit.scope is None:
+        return [None]
+    siblings = list(filter(tree.is_element, tree.children(tree.parent(unit.scope))))
+    return [*siblings[siblings.index(unit.scope) :][:3]]
 
 
 class Reading(NamedTuple):
@@ -62,7 +72,8 @@ class Reading(NamedTuple):
         """With `blanks`, empty text becomes NULL."""
         written = f"{{{self.selector}}}" if self.selector else "" if self.attribute else "::text"
         if self.attribute:
-            written += "@" + self.attribute
+            is_plain = re.fullmatch(r"[a-z_][a-z0-9_]*(?:-[a-z0-9_]+)*", self.attribute)
+            written += "@" + (self.attribute if is_plain else quoted(self.attribute))
         if self.many:
             written = "ALL " + written
             if self.pattern:

@@ -11,8 +11,7 @@ from dql.language.errors import Error
 from dql.learn.candidates import candidates, compounds, matches
 from dql.learn.fields import strings_of
 from dql.learn.likeness import place_likeness
-from dql.learn.proposals import reach
-from dql.learn.reading import Unit, Value
+from dql.learn.reading import Unit, Value, reach
 from dql.learn.sample import Sample
 from dql.learn.sightings import not_found, sightings
 from dql.learn.subtrees import enclosing
@@ -28,6 +27,7 @@ def learn_rows(sample: Sample, page: Page, record: Mapping[str, Value]) -> tuple
     options = []
     for row in dict.fromkeys(_possible_rows(page, groups)):
         wanted = [_tags_down(page, row, node) for group in groups for node in _within(page, row, group)[:1]]
+        span = max(step for step, _ in wanted)
         merits: dict[RawNode, float] = {}
         nearest = {other: _nearest_likeness(other, page, row) for other in pages}
         for candidate in islice((each for each in candidates(page, row, first=False) if not each.label), 40):
@@ -42,9 +42,10 @@ def learn_rows(sample: Sample, page: Page, record: Mapping[str, Value]) -> tuple
                 }
                 total += sum(merits[each] for each in judged) * len(rows) / max(len(judged), 1)
                 repeats = repeats or sum(merits[each] > 0 for each in judged) > 1
-            if repeats and total > 0:
-                spills = any(path[0] for path in wanted)
-                options.append((total * (1 - 0.02 * candidate.cost - 0.1 * spills), candidate.selector, row))
+            # The siblings that continue a record, as the other cells of a table's row do, are no records.
+            overlaps = not set(reach(Unit(page, row))[1 : span + 1]).isdisjoint(matches(page, candidate.selector))
+            if repeats and total > 0 and not overlaps:
+                options.append((total * (1 - 0.02 * candidate.cost - 0.1 * bool(span)), candidate.selector, row))
     if not options:
         hint = "take all the values from one item of a list; for one row a page, do not ask for records"
         raise Error(f"nothing that holds these values repeats on {page.document.name}", None, hint)

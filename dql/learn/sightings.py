@@ -17,7 +17,6 @@ from dql.learn.reading import Unit
 
 _UNSEEN = 4.0  # The user most likely took the value from what the page shows.
 _HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
-_PLAIN_ATTRIBUTE = re.compile(r"[a-z_][a-z0-9_]*(?:-[a-z0-9_]+)*")
 
 
 class Sighting(NamedTuple):
@@ -70,11 +69,11 @@ def sightings(unit: Unit, value: str) -> list[Sighting]:
     start = page.order.number[top]
     for node in page.order.nodes[start : page.order.last[start] + 1]:
         for name, text in tree.attributes(node).items():
-            if value in collapse(text) and _PLAIN_ATTRIBUTE.fullmatch(name):
+            if value in collapse(text) and name.isprintable():
                 if collapse(text) == value:
                     found.append(Sighting(node, _UNSEEN + 4 * (node != top and _is_in_prose(page, node)), node, name))
-                elif _find(text, value) >= 0:
-                    found.append(Sighting(node, 7.0, node, name, True))
+                elif _find(text, value) >= 0 or (len(value) > 4 and value in text):  # A date runs on into its time.
+                    found.append(Sighting(node, 7.0 + 2 * (_find(text, value) < 0), node, name, True))
         if tree.tag(node) == "script" and _find(page.text(node), value) >= 0:
             found.append(Sighting(node, 9.0, node, "", True))
     return sorted(found, key=lambda each: each.cost)
@@ -144,9 +143,13 @@ def patterns(text: str, value: str) -> list[tuple[str, float]]:
     return sorted({(pattern, cost) for pattern, cost, cut in fitting if cut and cut[1] == value}, key=lambda x: x[::-1])
 
 
+def _literal_cost(text: str) -> float:
+    return len(text) / 100 + bool(re.search("[0-9]", text))  # Digits are seldom the template's own.
+
+
 def _openings(before: str) -> Iterator[tuple[str, float]]:
     if len(before) <= 40:
-        yield "^" + literal_pattern(before), len(before) / 100
+        yield "^" + literal_pattern(before), _literal_cost(before)
     if shape := shape_of(before):
         yield "^" + shape, 0.8
     if word := re.search(r"\w+\W*$", before[-30:]):
@@ -161,7 +164,7 @@ def _openings(before: str) -> Iterator[tuple[str, float]]:
 
 def _closings(after: str) -> Iterator[tuple[str, float]]:
     if len(after) <= 40:
-        yield literal_pattern(after) + "$", len(after) / 100
+        yield literal_pattern(after) + "$", _literal_cost(after)
     if shape := shape_of(after):
         yield shape + "$", 0.8
     if word := re.match(r"\W*\w+", after[:30]):
