@@ -70,14 +70,14 @@ def at(unit: Unit, sighting: Sighting, value: str, many: bool = False, most: int
     whole = Reading("", sighting.attribute).text(unit.page, sighting.node) or ""
     cuts = patterns(whole, value)[:16] if sighting.is_part else [("", 0.0)]
     # A selector that spells the value out can only ever find that value.
-    general = (each for each in _selectors(unit, sighting.node, not many) if not _spells(each, value))
+    general = (each for each in selectors_in(unit, sighting.node, not many) if not _spells(each, value))
     for candidate in islice(general, min(most, 240 // max(len(cuts), 1))):
         for pattern, cost in cuts if candidate.selector or not many else ():
             reading = Reading(candidate.selector, sighting.attribute, pattern, many)
             yield Proposal(reading, sighting.cost + candidate.cost + cost, unit, sighting, candidate.label)
     if (shape := shape_of(value)) and not (sighting.is_part or sighting.attribute):
         # Among lines that come and go, a value may be known only by its form.
-        by_name = (each for each in _selectors(unit, sighting.node, False) if each.selector and not each.label)
+        by_name = (each for each in selectors_in(unit, sighting.node, False) if each.selector and not each.label)
         for candidate in islice(by_name, 4):
             reading = Reading(f"{candidate.selector}:matches({sql_string(f'^{shape}$')})", many=many)
             if sighting.node in islice(reading.nodes(unit), None if many else 1):
@@ -97,7 +97,8 @@ def _spells(candidate: Candidate, value: str) -> bool:
     return bool(value) and (candidate.label == value or f"={string(value)}]" in candidate.selector)
 
 
-def _selectors(unit: Unit, node: RawNode, first: bool) -> Iterator[Candidate]:
+def selectors_in(unit: Unit, node: RawNode, first: bool) -> Iterator[Candidate]:
+    """From a row to a node in it, or in the siblings that continue it. The row itself has an empty selector."""
     page, across = unit.page, ""
     for top in reach(unit):
         if top != unit.scope:

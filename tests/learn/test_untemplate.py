@@ -107,3 +107,59 @@ def test_real_sites_come_apart_and_give_their_fields(data):
     for field in ("title", "company", "location"):
         right = [sum(row[name] in truth[Path(row["doc"]).name][field] for row in table) for name in table[0]]
         assert max(right) >= 8, field
+
+
+def only_column(site, pages):
+    site({f"{n}.html": page for n, page in enumerate(pages)})
+    (template,) = dql.untemplate(".").templates
+    return [value for row in rows(template) for name, value in row.items() if name != "doc"]
+
+
+BOATS = [[(f"Tern {'ABCDEF'[page]}{'uvwxyz'[n]}", f"{page}{n}7") for n in range(2 + page % 3)] for page in range(6)]
+
+
+def test_a_record_may_span_siblings(site):
+    def record(name, berth):
+        return f"<h3 class=boat>{name}</h3><p>Berth: <b>{berth}</b></p><hr>"
+
+    found = only_column(site, ["<div>" + "".join(record(*boat) for boat in boats) for boats in BOATS])
+    assert found == [[{"boat": name, "berth": berth} for name, berth in boats] for boats in BOATS]
+
+
+@pytest.mark.parametrize("cell", ["th", "td"])
+def test_a_table_s_headings_name_its_columns_and_are_no_record(site, cell):
+    heading = f"<table><tr><{cell}>Boat<{cell}>Berth<{cell}>Paid"
+    pages = [heading + "".join(f"<tr><td>{name}<td>{berth}<td>" for name, berth in boats) for boats in BOATS]
+    assert only_column(site, pages) == [[{"boat": name, "berth": berth} for name, berth in boats] for boats in BOATS]
+
+
+def test_lines_and_icons_are_labels(site):
+    def page(n):
+        lines = [f"Writer: Ann {n}", f"Editor: Bo {n}"][:: 1 if n % 2 else -1]
+        facts = [("coins", f"£{n}0"), ("clock", f"{n} days")][n % 3 == 0 :]
+        shown = "".join(
+            f"<div class=flex><i class='icon icon-{name}'></i><span>{text}</span></div>" for name, text in facts
+        )
+        return f"<p>{'<br>'.join(lines)}</p><section>{shown}</section>"
+
+    site({f"{n}.html": page(n) for n in range(8)})
+    assert rows(dql.untemplate(".").templates[0])[3] == {
+        "doc": "3.html",
+        "writer": "Writer: Ann 3",
+        "editor": "Editor: Bo 3",
+        "coins": None,
+        "clock": "3 days",
+    }
+
+
+def test_types_in_a_large_frame_come_apart(site):
+    frame = "".join(f"<div class=menu-{name}><b class=label-{name}>{name}</b></div>" for name in "abcdefghijklmnopqrst")
+    kinds = {"post": ("author", "story"), "ware": ("price", "stock")}
+    site(
+        {
+            f"{kind}{n}.html": f"{frame}<h1>Page {n}</h1><div class={kind}><i class={a}>A{n}</i><i class={b}>B{n}</i>"
+            for kind, (a, b) in kinds.items()
+            for n in range(5)
+        }
+    )
+    assert [each.columns for each in dql.untemplate(".").templates] == [["heading", *names] for names in kinds.values()]

@@ -6,11 +6,12 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from dql.dom.tree import TEXT
-from dql.learn.templates.pieces import Piece
+from dql.learn.templates.pieces import RUN, Piece
 from dql.learn.templates.sorting import overlap
 
 _WIDEST = 150  # Aligning is quadratic in the number of children that are no records.
 _LARGE_BLOCK = 12  # Texts.
+_STEADY = {"p": 1, "td": 0.55}  # The share of parents with the usual number of them, at which they are no list.
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Column:
 
 def align(parents: list[Piece], recurring: frozenset[str]) -> list[Column]:
     """`recurring` holds the texts that many pages have."""
+    _mark_heading_rows(parents)
     labels = _labels(parents, recurring)
     repeating = _repeating_kinds(parents, labels)
     rows = {parent: _runs(parent, labels, repeating, recurring)[:_WIDEST] for parent in parents}
@@ -52,13 +54,27 @@ def align(parents: list[Piece], recurring: frozenset[str]) -> list[Column]:
     return _join_moved(columns)
 
 
+def _mark_heading_rows(parents: list[Piece]) -> None:
+    """A table's first row is no record if it is all headings, or the same on every page."""
+    firsts = [parent.children[0] for parent in parents if len(parent.children) > 1 and parent.children[0].tag == "tr"]
+    is_constant = len(firsts) > 2 and len({row.content for row in firsts}) == 1
+    for row in firsts:
+        row.is_heading_row = len(row.texts) > 1 and (is_constant or all(cell.tag == "th" for cell in row.children))
+
+
 def _labels(parents: list[Piece], recurring: frozenset[str]) -> dict[Piece, str]:
     labels = {}
+    openings = Counter(child.opening for parent in parents for child in parent.children)
     for parent in parents:
         leads = Counter(child.lead for child in parent.children)
+        icons = Counter(child.icon for child in parent.children)
         for child in parent.children:
             is_label = child.lead in recurring or child.lead.endswith((":", "："))
-            if is_label and leads[child.lead] == 1 and child.could_be_label:
+            if child.opening and openings[child.opening] > 1:
+                labels[child] = child.opening
+            elif child.icon and icons[child.icon] == 1 and len(child.texts) == 1 and len(icons) > 1:
+                labels[child] = child.icon
+            elif is_label and leads[child.lead] == 1 and child.could_be_label:
                 labels[child] = child.lead
     # Where most rows of a kind have a label, the first text of the others is a rare label.
     kinds: dict[str, list[Piece]] = defaultdict(list)
@@ -67,12 +83,14 @@ def _labels(parents: list[Piece], recurring: frozenset[str]) -> dict[Piece, str]
             kinds[child.step].append(child)
     for step, pieces in kinds.items():
         if step != TEXT and len(pieces) > len(parents) and 2 * sum(each in labels for each in pieces) > len(pieces):
-            labels |= {each: each.lead for each in pieces if each.could_be_label}
+            labels |= {each: each.lead for each in pieces if each.could_be_label and each not in labels}
     return labels
 
 
 def _kind(piece: Piece, parent: Piece) -> str:
     """Records may differ in a class such as `odd` or `featured`, so only the one that most siblings share counts."""
+    if piece.is_heading_row:
+        return "heading row"
     if len(piece.marks) == 0 or piece.tag in ("li", "tr", "option"):
         return piece.tag
     shared = piece.page.remember(
@@ -84,15 +102,16 @@ def _kind(piece: Piece, parent: Piece) -> str:
 def _repeating_kinds(parents: list[Piece], labels: dict[Piece, str]) -> set[str]:
     members: dict[str, list[Piece]] = defaultdict(list)
     counts: dict[str, Counter[Piece]] = defaultdict(Counter)
-    labelled: Counter[str] = Counter()
+    labelled: dict[str, list[str]] = defaultdict(list)
     for parent in parents:
         previous = None
         for child in parent.children:
-            if child.tag != TEXT and (child.texts or child.values):
+            if child.tag != TEXT and (child.texts or child.values or child.tag == "td"):
                 kind = _kind(child, parent)
                 members[kind].append(child)
                 counts[kind][parent] += 1
-                labelled[kind] += child in labels or (previous in labels and _is_bare(previous))
+                if bearer := next((each for each in (child, previous) if each in labels), None):
+                    labelled[kind] += [labels[bearer]] * (bearer is child or _is_bare(bearer))
             previous = child
     repeating = set()
     for kind, pieces in members.items():
@@ -100,10 +119,12 @@ def _repeating_kinds(parents: list[Piece], labels: dict[Piece, str]) -> set[str]
         # Two on the odd page are a slip, or two different blocks, and no list.
         needed = numbers.total() / 2 if len(pieces[0].texts) > _LARGE_BLOCK else min(2, numbers.total() / 4)
         is_single = sum(count > 1 for count in counts[kind].values()) < needed
-        if is_single or (labelled[kind] >= 0.4 * len(pieces) and not _are_frequent(pieces, labels)):
+        # One label alone opens a list, as in `Tags: a, b`.
+        are_rows = len(labelled[kind]) >= 0.4 * len(pieces) and len(set(labelled[kind])) > 1
+        if is_single or (are_rows and not _are_frequent(pieces, labels)):
             continue
-        is_item = pieces[0].tag in ("li", "tr", "option", "article")
-        count_varies = max(numbers.values()) < (1 if kind == "p" else 0.85) * numbers.total()
+        is_item = pieces[0].tag in ("li", "tr", "option", "article", RUN)
+        count_varies = max(numbers.values()) < _STEADY.get(kind, 0.85) * numbers.total()
         has_parts = min(len(each.texts) for each in pieces) > 1 and kind != pieces[0].tag
         is_long = max(numbers) >= 3 and (is_item or has_parts) and pieces[0].tag != "td"
         if (count_varies or (is_long and not _keep_their_places(pieces, counts[kind]))) and _are_alike(pieces):
@@ -135,7 +156,7 @@ def _are_frequent(pieces: list[Piece], labels: dict[Piece, str]) -> bool:
 
 
 def _are_alike(pieces: list[Piece]) -> bool:
-    insides = [piece.shape - {piece.step} for piece in pieces]
+    insides = [piece.inside for piece in pieces]
     counts = Counter(step for inside in insides for step in inside)
     usual = frozenset(step for step, count in counts.items() if 2 * count > len(pieces))
     return sum(overlap(inside, usual) >= 0.4 or inside == usual for inside in insides) >= 0.7 * len(pieces)
@@ -159,14 +180,14 @@ def _runs(parent: Piece, labels: dict[Piece, str], repeating: set[str], recurrin
         if kind in repeating:
             repeats[kind] = runs[-1]
         if child.texts and not is_separator:
-            after = label if _is_bare(child) else ""
+            after = label if _is_bare(child) and label == child.lead else ""
     return runs
 
 
 def _fit(run: Run, other: Run, company: dict[str, set[Piece]]) -> float:
     """How surely two runs play the same part. At 0 or below they do not."""
     mine, theirs = run.pieces[0], other.pieces[0]
-    if mine.tag != theirs.tag or run.repeats != other.repeats:
+    if mine.tag != theirs.tag or run.repeats != other.repeats or mine.is_heading_row != theirs.is_heading_row:
         return 0
     score = 0.2 + 2 * overlap(run.traits, other.traits) + (mine.step == theirs.step)
     if mine.marks and theirs.marks and set(mine.marks).isdisjoint(theirs.marks):

@@ -15,7 +15,7 @@ from dql.learn.candidates import matches
 from dql.learn.templates.guards import Guard, find_guard
 from dql.learn.templates.holes import Hole, find_holes
 from dql.learn.templates.pieces import cut
-from dql.learn.templates.sorting import FEWEST_PAGES, Traits, some, sort_pages, tally
+from dql.learn.templates.sorting import FEWEST_PAGES, Traits, held_by, some, sort_pages, tally
 from dql.learn.templates.template import Part, induce
 from dql.learn.templates.traits import traits_of
 
@@ -23,6 +23,7 @@ _SAMPLE = 24
 _SMALLEST_SAMPLE = 4
 _SAMPLE_ELEMENTS = 40_000  # Large pages make for a smaller sample.
 _MINOR_SHARE = 0.2
+_FEWEST_TO_SPLIT, _MOST_TO_SPLIT = 3, 8  # Pages in each part, and parts.
 
 
 @dataclass
@@ -44,7 +45,7 @@ def discover(pages: Pages) -> Discovery:
     sizes: dict[str, int] = {}
     for name, (found, size) in pages.map(_survey):
         traits[name], sizes[name] = frozenset(map(sys.intern, found)), size
-    types = list(_types(pages, traits, sizes))
+    types = [part for each in _types(pages, traits, sizes) for part in _split(pages, each, traits, sizes)]
     # Pages that one type turned away may make up another.
     placed = {name for each in types for name in each.pages}
     if placed:
@@ -77,6 +78,25 @@ def _types(pages: Pages, traits: dict[str, Traits], sizes: dict[str, int]) -> It
             learnt = _learn(pages, learnt.pages, _sample(learnt.pages, sizes))
         if learnt:
             yield learnt
+
+
+def _split(pages: Pages, whole: PageType, traits: dict[str, Traits], sizes: dict[str, int]) -> list[PageType]:
+    """A large frame makes a site's types look alike. They then share few arguments, and each alone has more."""
+    shared = _steady_fields(whole)
+    if 2 * shared >= sum(max(1, len(hole.fields)) for hole in whole.holes if _is_content(hole)):
+        return [whole]
+    frame = held_by(0.9, whole.pages, traits)
+    inner = {name: traits[name] - frame for name in whole.pages}
+    groups = [group for group in sort_pages(inner) if len(group) >= _FEWEST_TO_SPLIT]
+    if not 1 < len(groups) <= _MOST_TO_SPLIT or sum(map(len, groups)) < 0.9 * len(whole.pages):
+        return [whole]
+    parts = list(filter(None, (_learn(pages, group, _sample(group, sizes)) for group in groups)))
+    is_better = len(parts) == len(groups) and all(_steady_fields(part) >= 2 * max(shared, 1) for part in parts)
+    return parts if is_better else [whole]
+
+
+def _steady_fields(page_type: PageType) -> int:
+    return sum(max(1, len(hole.fields)) for hole in page_type.holes if _is_content(hole) and hole.share >= 0.9)
 
 
 def _sample(names: list[str], sizes: dict[str, int]) -> list[str]:

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
-from dql.dom.tree import TEXT, RawNode
+from dql.dom.tree import RawNode
 from dql.learn.candidates import Candidate, column_name, matches
-from dql.learn.templates.locating import locate, origin
+from dql.learn.templates.locating import ITSELF, locate, origin
+from dql.learn.templates.naming import called, mark_words
 from dql.learn.templates.pieces import Piece
 from dql.learn.templates.template import Part
 
 _MOST_PARTS = 200  # To find selectors for, in a page or a record.
 _RARE = 0.15  # A part that a smaller share of scopes has is left out.
-_TAG_NAMES = {"title": "page title", "a": "link", "img": "image", "li": "item", "tr": "row", "p": "paragraph"}
-_TAG_NAMES |= {f"h{level}": "heading" for level in range(1, 7)} | {"td": "cell", "time": "time", "option": "option"}
 _ATTRIBUTE_NAMES = {"href": "url", "src": "src", "content": "", "value": ""}
 
 
@@ -45,7 +43,7 @@ class Hole:
         return sum(map(bool, self.values)) / len(self.values)
 
     def expression(self, indent: str = "") -> str:
-        braces = f"{{{self.place.selector}}}" if self.place else ""
+        braces = f"{{{self.place.selector}}}" if self.place and self.place.selector != ITSELF else ""
         if self.is_flag:
             return f"EXISTS {braces}"
         if self.fields:
@@ -142,42 +140,10 @@ def _repeats(hole: Hole, other: Hole) -> bool:
 
 def _meaning(hole: Hole) -> str:
     """Words for its name."""
-    words = _called(hole.part) if hole.place else ""
+    words = called(hole.part) if hole.place else ""
     if hole.is_flag:
-        return f"has {_mark_words(hole.part)}"
+        return f"has {mark_words(hole.part)}"
     if hole.attribute:
         suffix = _ATTRIBUTE_NAMES.get(hole.attribute, hole.attribute.removeprefix("data-"))
         return " ".join([*words.split()[:3], suffix])
-    return words or _mark_words(hole.part) or "value"
-
-
-def _called(part: Part) -> str:
-    """By the label in it or before it, else by its own name or that of what closely encloses it."""
-    openings = Counter(re.split("[:：]", piece.lead)[0] for piece in part.examples if re.search("[:：]", piece.lead))
-    for opening, count in openings.most_common(1):
-        if part.text_varies and count == len(part.examples) and _is_wording(opening) and part.tag != "title":
-            return opening
-    label = part.label if _is_wording(part.label) else ""
-    if label.endswith((":", "：")):
-        return label
-    if own := _mark_words(part) or ("heading" if part.tag == "h1" else ""):
-        return own
-    outer, height = part.parent, 0
-    while outer and not outer.repeats and not _mark_words(outer) and outer.tag != "h1":
-        outer, height = outer.parent, height + 1
-    enclosing = "" if not outer or outer.repeats or outer.tag in ("html", "body") else _mark_words(outer) or "heading"
-    by_tag = _TAG_NAMES.get(part.parent.tag if part.tag == TEXT and part.parent else part.tag, "")
-    if part.tag == "title":
-        return by_tag
-    is_alone = height < 2 and outer is not None and sum(each.text_varies for each in outer.walk()) < 2
-    return label or (enclosing if is_alone or enclosing == "heading" else by_tag or enclosing) or by_tag
-
-
-def _is_wording(text: str) -> bool:
-    return 0 < len(text.split()) <= 5 and sum(map(str.isalpha, text)) > 1 and "/" not in text[:1]
-
-
-def _mark_words(part: Part) -> str:
-    """A naming attribute says most, then an id, then a class."""
-    marks = sorted(part.marks, key=lambda mark: "[#.".index(mark[0]))
-    return marks[0].rpartition("=")[2] if marks else ""
+    return words or mark_words(hole.part) or "value"

@@ -6,11 +6,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from dql.dom.tree import RawNode
-from dql.learn.candidates import Candidate, candidates, compounds, matches
-from dql.learn.templates.pieces import Piece
+from dql.learn.candidates import Candidate, candidates, compounds, matches, regions
+from dql.learn.proposals import selectors_in
+from dql.learn.reading import Unit
+from dql.learn.templates.pieces import RUN, Piece
 from dql.learn.templates.template import Part
 
+ITSELF = ":scope"
 _CANDIDATES = 30  # From each example.
+_NARROWED = 6
 _TOLERATED = 0.25  # The share of scopes on which a selector may disagree with the alignment.
 _DIRECT = 2.2  # A dearer way from a label may skip over other parts.
 _STRANGE_LABEL = 2.0
@@ -65,7 +69,23 @@ def _proposals(part: Part, scopes: list[Piece], arguments: set[str]) -> Iterator
     holders = list(part.found)
     for scope in dict.fromkeys([holders[0], holders[-1]]):
         piece = part.found[scope][0]
-        yield candidates(piece.page, piece.node, origin(scope), first=not part.repeats)
+        if scope.tag == RUN:
+            found = selectors_in(Unit(piece.page, scope.node), piece.node, not part.repeats)
+            yield (each._replace(selector=each.selector or ITSELF) for each in found)
+        else:
+            yield candidates(piece.page, piece.node, origin(scope), first=not part.repeats)
+    if scope.tag == RUN:
+        return
+    # What finds the part may find more: the row of headings above it, or its like in a box of related items.
+    best = list(islice(candidates(piece.page, piece.node, origin(scope), first=not part.repeats), _CANDIDATES))
+    if part.repeats and part.tag == "tr":
+        yield (each._replace(selector=each.selector + ":not(:first-child)", cost=each.cost + 1) for each in best)
+    for region in islice(regions(piece.page, piece.node, origin(scope)), _NARROWED) if part.optional else ():
+        yield (
+            Candidate(f"{region.selector} {each.selector}", each.cost + region.cost, each.label)
+            for each in best[: 2 * _NARROWED]
+            if each.selector[0] != ">"
+        )
     if part.repeats and part.parent and not part.parent.repeats and (outer := locate(part.parent, scopes, arguments)):
         steps = compounds(piece.page, piece.node)
         yield (Candidate(f"{outer.selector} > {step.selector}", outer.cost + step.cost) for step in steps)

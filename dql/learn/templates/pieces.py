@@ -9,8 +9,10 @@ from functools import cached_property
 from dql.dom.page import Page
 from dql.dom.text import UNREAD, collapse
 from dql.dom.tree import TEXT, RawNode
+from dql.learn.candidates import OPENING_LABEL
 from dql.learn.templates.traits import marks_of
 
+RUN = "#run"  # The tag of a piece that stands for some siblings. Its node is the first of them.
 _DEEPEST = 80  # Below this an element is read as one text, which bounds the recursion.
 _VALUE_ATTRIBUTES = frozenset(["href", "src", "content", "datetime", "value"])
 _LABEL_TAGS = frozenset("th dt b strong label legend caption h2 h3 h4 h5 h6".split())
@@ -28,6 +30,7 @@ class Piece:
     values: dict[str, str] = field(default_factory=dict)  # The attributes that can hold an argument.
     children: list[Piece] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)  # Every text node's, in order.
+    is_heading_row: bool = False
 
     @property
     def text(self) -> str:
@@ -44,6 +47,22 @@ class Piece:
     @cached_property
     def shape(self) -> frozenset[str]:
         return frozenset([self.step]).union(*(child.shape for child in self.children))
+
+    @property
+    def inside(self) -> frozenset[str]:
+        return self.shape - {self.step}
+
+    @property
+    def icon(self) -> str:
+        """The last class of the picture that it opens with, which may stand for a label."""
+        first = self.children[0] if len(self.children) == 2 and self.texts else None
+        return first.marks[-1] if first and first.tag in ("svg", "i") and first.marks and not first.texts else ""
+
+    @property
+    def opening(self) -> str:
+        """The label in a text node that holds its value too, as `Writer: Ann Lee` does."""
+        found = OPENING_LABEL.match(self.lead) if self.tag == TEXT else None
+        return found[0] if found and found[0] != self.lead else ""
 
     @cached_property
     def content(self) -> int:

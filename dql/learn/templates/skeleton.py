@@ -9,6 +9,7 @@ from html import escape
 from dql.dom.tree import TEXT
 from dql.language.errors import clipped, printable
 from dql.learn.templates.holes import Hole
+from dql.learn.templates.pieces import RUN
 from dql.learn.templates.template import Part
 
 _Filling = dict[Part, list[Hole]]
@@ -46,7 +47,7 @@ def _element(part: Part, holes: list[Hole], filling: _Filling) -> Iterator[str]:
         inside = ["{{…}}"]
     else:
         inside = [_inert(clipped(text, 60))] if (text := part.examples[0].text) else []
-    if part.tag == TEXT:
+    if part.tag in (TEXT, RUN):
         yield from inside
     elif inside or values:
         attributes = "".join(f' {name}="{value}"' for name, value in values.items())

@@ -49,7 +49,7 @@ def overlap(one: frozenset[str], other: frozenset[str]) -> float:
     return shared / (len(one) + len(other) - shared) if shared else 0.0
 
 
-def _held_by(share: float, group: list[str], traits: Mapping[str, Traits]) -> Traits:
+def held_by(share: float, group: list[str], traits: Mapping[str, Traits]) -> Traits:
     return frozenset(trait for trait, count in tally(group, traits).items() if count >= share * len(group))
 
 
@@ -80,8 +80,8 @@ def _are_distinct(one: list[str], other: list[str], traits: Mapping[str, Traits]
     """An optional part gives only one group markup of its own. Two types in one site's frame both have some."""
     sides = []
     for mine, theirs in ((one, other), (other, one)):
-        usual = _held_by(0.9, mine, traits)
-        own = usual - _held_by(0.1, theirs, traits)
+        usual = held_by(0.9, mine, traits)
+        own = usual - held_by(0.1, theirs, traits)
         if len(own) < 3:
             return False
         # A few pages share much by chance, so they need more.
@@ -98,8 +98,8 @@ def _declared(traits: Traits) -> Traits:
 def _place(names: list[str], types: list[list[str]], traits: Mapping[str, Traits]) -> list[str]:
     """Add each page to the type that it is most like. Returns those that are like none."""
     samples = [some(group, _SAMPLE) for group in types]
-    profiles = [_held_by(0.5, sample, traits) for sample in samples]
-    essentials = [_held_by(0.9, sample, traits) for sample in samples]
+    profiles = [held_by(0.5, sample, traits) for sample in samples]
+    essentials = [held_by(0.9, sample, traits) for sample in samples]
     declared = list(map(_declared, essentials))
     left: list[str] = []
     for name in names:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from unicodedata import category
 
 from dql.dom.text import BLOCKS
 from dql.dom.tree import TEXT
 from dql.learn.templates.alignment import Column, align
-from dql.learn.templates.pieces import Piece
+from dql.learn.templates.pieces import RUN, Piece
+from dql.learn.templates.runs import fold_runs
 
 _MOST_RECORDS = 80  # Of one kind, to learn from.
 _DEEPEST_RECORDS = 2
@@ -80,6 +82,7 @@ def _fill(part: Part, recurring: frozenset[str], nesting: int) -> None:
     if part.parent and _is_one_text(pieces, recurring):
         part.text_varies = len({piece.text for piece in pieces if piece.texts}) > 1
         return
+    fold_runs(pieces, recurring)
     columns = align(pieces, recurring)
     if part.parent and part.tag not in ("body", "head") and _is_free_form(columns, len(pieces)):
         part.text_varies = True
@@ -100,10 +103,12 @@ def _fill(part: Part, recurring: frozenset[str], nesting: int) -> None:
 
 def _is_one_text(pieces: list[Piece], recurring: frozenset[str]) -> bool:
     """A single value whose markup varies, as when only some names are links, or running text."""
-    if pieces[0].tag in ("head", "body"):
+    if pieces[0].tag in ("head", "body", RUN) or _has_labelled_lines(pieces):
         return False
     layouts = {tuple(child.tag for child in piece.children) for piece in pieces if piece.children}
     if layouts <= {(TEXT,)}:
+        return True
+    if all(map(_is_amount, pieces)):
         return True
     if all(len(piece.texts) <= 1 for piece in pieces):
         return (TEXT,) in layouts
@@ -121,6 +126,17 @@ def _is_one_text(pieces: list[Piece], recurring: frozenset[str]) -> bool:
     has_named_parts = _has_named_parts(pieces)
     is_inline = not any(tag in BLOCKS for layout in layouts for tag in layout)
     return 2 * worded >= len(pieces) and not has_named_parts and (is_inline or len(layouts) > len(pieces) / 2)
+
+
+def _has_labelled_lines(pieces: list[Piece]) -> bool:
+    openings = Counter(child.opening for piece in pieces for child in piece.children if child.opening)
+    return sum(count >= max(2, 0.4 * len(pieces)) for count in openings.values()) > 1
+
+
+def _is_amount(piece: Piece) -> bool:
+    """A number, with its currency's sign in an element of its own."""
+    signs = [text for text in piece.texts if len(text) == 1 and category(text) == "Sc"]
+    return len(piece.texts) == len(piece.children) == 2 and len(signs) == 1
 
 
 def _is_sentences(piece: Piece) -> bool:
@@ -168,6 +184,8 @@ def _is_ragged(part: Part, recurring: frozenset[str]) -> bool:
     pieces = part.examples
     if len(pieces) < 4 or _has_labels(pieces, recurring) or any(child.repeats for child in part.children):
         return False
+    if _has_labelled_lines(pieces):
+        return False
     steady = [child for child in part.children if len(child.found) >= 0.6 * len(pieces)]
     return not steady and not _has_named_parts(pieces)
 
@@ -180,7 +198,8 @@ def _label(part: Part, label: str) -> str:
         return ""
     if not part.children and (words := [text for text in texts if any(map(str.isalpha, text))]):
         label = words[0] if len(words) == 1 else ""
-    for child in part.children:
-        label = _label(child, label)
+    for previous, child in zip([None, *part.children], part.children, strict=False):
+        is_stray = previous and previous.optional and previous.is_constant and not child.optional  # A badge.
+        label = _label(child, "" if is_stray else label)
     is_choice = part.tag in _CHOICE_TAGS and not label.endswith(":")
     return "" if part.repeats or is_choice or (part.children and len(texts) > 2) else label
