@@ -1,4 +1,6 @@
 import json
+import re
+import zlib
 
 import pytest
 
@@ -168,3 +170,41 @@ def test_floor_on_real_pages(data):
     trials += [trial for name in ("wired.jp", "www.eonline.com") for trial in redesigned(data / "redesigns" / name)]
     assert len(trials) > 15
     assert sum(trial.outcome == "right" for trial in trials) >= 0.9 * len(trials)
+
+
+def rehashed(markup):
+    return re.sub(r'class="(\w+)"', lambda found: f'class="x{zlib.crc32(found[1].encode()):x}"', markup)
+
+
+@pytest.mark.parametrize(("selector", "text"), [(".name", "Halyard"), (".postage", "£7.10"), (".saving", "save 7%")])
+def test_a_page_with_every_class_renamed_is_repaired(shop, selector, text):
+    folder = shop(a=rehashed(page(7)))
+    [(_, doc, verdict, repair, reason)] = dql.drift("old", "new", selector)
+    assert verdict == "moved", reason
+    assert [node.text for node in dql.parse((folder / doc).read_text()).select(repair)] == [text]
+
+
+def test_a_changed_tag_is_repaired(shop):
+    folder = shop(a=edited('<h1 class="name">Halyard</h1>', "<div>Halyard</div>"))
+    [(_, doc, _, repair, _)] = dql.drift("old", "new", "h1.name")
+    assert [node.html for node in dql.parse((folder / doc).read_text()).select(repair)] == ["<div>Halyard</div>"]
+
+
+def test_a_new_label_is_pointed_out(shop):
+    shop(a=edited("Weight", "Draught"))
+    [(*_, reason)] = dql.drift("old", "new", "dt:contains('Weight') + dd")
+    assert "dd '7 kg' stands in its place under the new label 'Draught'" in reason
+
+
+def test_an_error_page_in_the_frame_gets_no_repair(shop):
+    shop(a=re.sub("(?s)<main>.*</main>", "<main><h1>Not found</h1></main>", page(7)))
+    assert [row[2:4] for row in dql.drift("old", "new", "h1.name")] == [("lost", None)]
+
+
+def test_the_next_label_is_no_repair_for_an_emptied_value(site):
+    def table(colour, n):
+        rows = [("Colour:", colour and f"<font>{colour}</font>"), ("Maker:", f"<font>Firm {n}</font>")]
+        return "<table>" + "".join(f"<tr><td><font>{label}</font><td>{value}" for label, value in rows)
+
+    site({f"old/{n}.html": table(f"Shade {n}", n) for n in range(4)} | {"new.html": table("", 9)})
+    assert [row[2:4] for row in dql.drift("old", "new.html", "td:contains('Colour') + td > font")] == [("lost", None)]

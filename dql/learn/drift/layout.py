@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -33,6 +34,10 @@ class Address(NamedTuple):
     step: int  # Its own tag and names.
     labelled: int  # The path, and the text before it.
     led: int  # The path, and the text that it opens with.
+    follows: int  # The path, and the element before it.
+    introduced: int  # The outline, and the text before it.
+    outline: int  # The tags alone from the root down, which stay when every class is renamed.
+    ranked: int  # The outline, and where it and its parent stand among their siblings.
 
 
 class Layout:
@@ -48,7 +53,9 @@ class Layout:
         self.next: dict[int, int] = {}
         self.unseen: set[int] = set()  # What a reader is not shown.
         self.wording: dict[int, str] = {}  # The text nodes that hold a word.
-        self._path, self._locale = {0: 0}, {0: 0}
+        self._path, self._locale, self._outline = {0: 0}, {0: 0}, {0: 0}
+        self._rank: dict[int, int] = {}  # Among the siblings with its tag.
+        ranks: Counter[tuple[int, str]] = Counter()
         latest_child: dict[int, int] = {}
         for number, tag in enumerate(self.tag[1:], 1):
             parent = self.parent[number]
@@ -63,6 +70,8 @@ class Layout:
                 if sibling := latest_child.get(parent):
                     self.previous[number], self.next[sibling] = sibling, number
                 latest_child[parent] = number
+            ranks[parent, tag] += 1
+            self._rank[number] = ranks[parent, tag]
             self._place(number, parent)
         self.numbers = list(self.step)[1:]
         self._worded = list(self.wording)
@@ -77,6 +86,7 @@ class Layout:
         self.names[number] = () if tag[0] == "#" or tag in ("html", "body") else self._names_of(number)
         self.step[number] = step = tag + _DIGITS.sub("0", "".join(self.names[number]))
         self._path[number] = fingerprint(">" + step, self._path[parent])
+        self._outline[number] = fingerprint("/" + tag, self._outline[parent])
         above = fingerprint(self.step[parent]) if self.names[parent] else self._locale[parent]
         self._locale[number] = fingerprint(" " + step, above)
 
@@ -95,9 +105,18 @@ class Layout:
         return self._path[number]
 
     def address(self, number: int) -> Address:
-        path = self._path[number]
-        labelled, led = fingerprint("<" + self.before(number), path), fingerprint("^" + self.lead(number), path)
-        return Address(path, self._locale[number], fingerprint(self.step[number]), labelled, led)
+        path, outline, before = self._path[number], self._outline[number], self.before(number)
+        return Address(
+            path,
+            self._locale[number],
+            fingerprint(self.step[number]),
+            fingerprint("<" + before, path),
+            fingerprint("^" + self.lead(number), path),
+            fingerprint("+" + self.step[self.previous.get(number, 0)], path),
+            fingerprint("<" + before, outline),
+            outline,
+            fingerprint(f"{self._rank.get(self.parent[number])} {self._rank[number]}", outline),
+        )
 
     def ancestors(self, number: int) -> Iterator[int]:
         while (number := self.parent[number]) > 0:

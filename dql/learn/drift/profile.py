@@ -64,6 +64,7 @@ class Past(NamedTuple):
     unmatched: list[Probe]  # Those that match on no old page.
     addresses: frozenset[int]  # Where anything stood, and every name.
     template: frozenset[int]  # The marks that most old pages share.
+    fewest_words: int  # The fewest texts that an old page had beyond those.
 
 
 def recall(probes: Sequence[Probe], old: Pages) -> Past:
@@ -82,7 +83,9 @@ def recall(probes: Sequence[Probe], old: Pages) -> Past:
         everything.update(each.addresses)
     marks = Counter(mark for each in studies.values() for mark in each.marks)
     template = frozenset(mark for mark, count in marks.items() if count > max(1, len(studies) / 2))
-    past = Past([], [], frozenset(everything).union(*(each.names for each in studies.values())), template)
+    addresses = frozenset(everything).union(*(each.names for each in studies.values()))
+    fewest = min((len(each.marks - each.locales - template) for each in studies.values()), default=0)
+    past = Past([], [], addresses, template, fewest)
     steadiness = _steadiness(list(studies.values()))
     for index, (probe, (having, lacking)) in enumerate(zip(probes, kinds, strict=True)):
         seen = [

@@ -9,8 +9,8 @@ from math import sqrt
 from typing import NamedTuple
 
 from dql.language.errors import clipped
-from dql.learn.drift.layout import Layout, fingerprint
-from dql.learn.drift.lineage import one_edit
+from dql.learn.drift.layout import Layout
+from dql.learn.drift.places import Places
 from dql.learn.drift.profile import Likeness
 from dql.learn.drift.study import LONGEST_VALUE
 from dql.learn.drift.traits import KINDS, Trait, traits
@@ -36,11 +36,11 @@ class Suspect(NamedTuple):
 class Search:
     """An element that the old pages had beside the match is something else, however alike. The rest are weighed."""
 
-    def __init__(self, likeness: Likeness, old_addresses: frozenset[int], layout: Layout) -> None:
+    def __init__(self, likeness: Likeness, places: Places, layout: Layout) -> None:
         self._likeness = likeness
-        self._old_addresses = old_addresses
+        self._places = places
         self._layout = layout
-        self._tags = {value for kind, value in likeness.traits if kind == "tag"}
+        self._tags = self._places.tags
         values = [example.value for example in likeness.examples]
         self._has_digits = bool(values) and all(len(_DIGIT.findall(value)) > len(value) / 5 for value in values)
         title = _pairs(layout.summaries.get("<title>", ""))
@@ -56,35 +56,12 @@ class Search:
     def suspects(self) -> list[Suspect]:
         """The likeliest first."""
         layout = self._layout
-        numbers = [number for number in layout.numbers if self.is_new(number) and self._could_hold_value(number)]
+        numbers = [each for each in layout.numbers if self._could_hold_value(each) and self._places.is_new(each)]
         if not numbers:
             return []
         on_page, _ = layout.page.remember("traits", self._all_traits)
         among_new = self._count({number: on_page[number] & self._likeness.traits.keys() for number in numbers})
         return sorted((self._weigh(number, among_new) for number in numbers), key=lambda each: -each.evidence)
-
-    def is_new(self, number: int) -> bool:
-        """Whether nothing but a match stood there on the old pages."""
-        layout = self._layout
-        address = layout.address(number)
-        if address.path not in self._likeness.addresses:
-            is_known_locale = self._is_others(address.locale) and address.locale not in self._likeness.addresses
-            return not (self._is_others(address.path) or is_known_locale)
-        if not self._is_others(address.path):
-            return True
-        # The matches had siblings just like them, so only the neighbours can tell which this is.
-        if address.labelled in self._likeness.own_addresses or address.led in self._likeness.own_addresses:
-            return True
-        if number in layout.previous and layout.path(layout.previous[number]) not in self._old_addresses:
-            return True
-        is_labelled_otherwise = self._is_others(address.labelled) or self._is_others(address.led)
-        return not is_labelled_otherwise and any(
-            kind == "label word" and self._likeness.traits.get((kind, word), 0) > _ALIKE
-            for kind, word in traits(layout, number)
-        )
-
-    def _is_others(self, part: int) -> bool:
-        return part in self._old_addresses and part not in self._likeness.own_addresses
 
     def _could_hold_value(self, number: int) -> bool:
         layout, tag = self._layout, self._layout.tag[number]
@@ -109,8 +86,7 @@ class Search:
         if "name" in shared:  # Its words are no further evidence.
             shared.pop("name word", None)
             shared.pop("nearby word", None)
-        edits = (one_edit(old, self._layout, number, self._is_known) for old in self._likeness.lineages)
-        edit = next(filter(None, edits), "")
+        edit = self._places.kept(number)
         grounds = [self._text_evidence(number), (_ONE_EDIT if edit else 0, edit)]
         if (tag := self._layout.tag[number]) in self._tags and among_new["tag", tag] == 1:
             grounds.append((_ONLY_NEWCOMER * (1 + 2 * self._likeness.steadiness), f"its tag, as the only new {tag}"))
@@ -123,9 +99,6 @@ class Search:
         said = [words for weight, words in grounds if weight]
         has_own_name = self._layout.address(number).step in self._likeness.own_addresses
         return Suspect(number, evidence, said, bool(edit), has_own_name, tag in self._tags)
-
-    def _is_known(self, step: str) -> bool:
-        return fingerprint(step) in self._old_addresses
 
     def _all_traits(self) -> tuple[dict[int, set[Trait]], Counter[Trait]]:
         layout = self._layout
@@ -154,10 +127,7 @@ class Search:
         layout = self._layout
         shortest, longest = self._likeness.lengths
         length = len(layout.text(number))
-        step = layout.address(number).step
-        is_named_as_another = (
-            bool(layout.names[number]) and self._is_others(step) and step not in self._likeness.addresses
-        )
+        is_named_as_another = self._places.is_named_as_another(number)
         return is_named_as_another + (not shortest / _LENGTH_SLACK <= length <= (longest + 3) * _LENGTH_SLACK)
 
 

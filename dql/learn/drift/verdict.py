@@ -11,6 +11,7 @@ from dql.dom.page import Page
 from dql.language.errors import clipped
 from dql.learn.drift.absence import absence
 from dql.learn.drift.layout import Layout
+from dql.learn.drift.places import Places
 from dql.learn.drift.profile import Past, Profile
 from dql.learn.drift.repair import repair
 from dql.learn.drift.search import Search, Suspect
@@ -19,6 +20,7 @@ _ENOUGH = 3.5  # The evidence that a repair needs.
 _ENOUGH_IF_OPTIONAL = 5.0  # More, where the page looks like those that never had the element.
 _CLOSE = 0.8  # The share of the best one's evidence that makes another a rival.
 _KINDRED = 0.6  # The share of the best one's evidence that the rest of a list must have.
+_FRAME_ONLY = 3  # A page with this many times fewer texts of its own than any old one holds nothing to find.
 
 
 class Verdict(NamedTuple):
@@ -39,8 +41,14 @@ def judge(past: Past, page: Page) -> list[Verdict]:
 
 def _decide(past: Past, profile: Profile, layout: Layout) -> tuple[str, str | None, str]:
     is_familiar, reason = absence(profile, layout)
-    suspects = Search(profile.likeness, past.addresses, layout).suspects()
+    if not is_familiar and _is_frame_only(past, layout):
+        return "lost", None, f"{reason}; the page has little but the site's frame, as an error or a login page has"
+    places = Places(profile, past, layout)
+    suspects = Search(profile.likeness, places, layout).suspects()
     if not suspects or suspects[0].evidence < _needed(suspects[0], is_familiar):
+        if (heir := places.relabelled()) is not None:
+            doubt = f"stands in its place under the new label '{layout.before(heir)}', which may mean something else"
+            return "lost", None, f"its label is gone; {_named(layout, heir)} {doubt}"
         return ("optional", None, reason) if is_familiar else ("lost", None, f"{reason}; nothing new is like it")
     best, is_plural = _best(layout, suspects), profile.likeness.is_plural
     found = _list_of(layout, best, suspects) if is_plural else [best.number]
@@ -52,6 +60,11 @@ def _decide(past: Past, profile: Profile, layout: Layout) -> tuple[str, str | No
         return "lost", None, f"{reason}; {named} is like it, but no selector picks out just its kind"
     others = f", with {len(found) - 1:,} more of its kind," if len(found) > 1 else ""
     return "moved", selector, f"{named}{others} shares with the old match: {'; '.join(best.grounds[:3])}"
+
+
+def _is_frame_only(past: Past, layout: Layout) -> bool:
+    has_frame = 4 * len(past.template & layout.marks) > len(past.template)
+    return has_frame and _FRAME_ONLY * len(layout.marks - layout.locales - past.template) <= past.fewest_words
 
 
 def _needed(suspect: Suspect, is_familiar: bool) -> float:
