@@ -163,3 +163,28 @@ def test_types_in_a_large_frame_come_apart(site):
         }
     )
     assert [each.columns for each in dql.untemplate(".").templates] == [["heading", *names] for names in kinds.values()]
+
+
+def test_a_grid_s_rows_are_no_records(site):
+    def grid(boats):
+        cards = [f"<div class=card><b class=boat>{name}</b><i class=berth>{berth}</i></div>" for name, berth in boats]
+        return "".join(f"<div class=line>{''.join(cards[n : n + 3])}</div>" for n in range(0, len(cards), 3))
+
+    fleets = [[boat for boats in BOATS[n:] for boat in boats] for n in range(5)]
+    expected = [[{"boat": name, "berth": berth} for name, berth in boats] for boats in fleets]
+    assert only_column(site, map(grid, fleets)) == expected
+
+
+def test_a_wrapper_on_some_pages_loses_no_value(site):
+    def page(n):
+        price = f"<span class=box>{'<i>Offer</i>' * (n % 2)}<span class=w><span class=price>£{n}5</span></span></span>"
+        return "<div class=buy>" + (f"<span class=special>{price}</span>" if n % 2 else price)
+
+    assert {f"£{n}5" for n in range(8)} <= set(only_column(site, map(page, range(8))))
+
+
+def test_an_optional_box_makes_no_type(site):
+    frame = "<nav class=menu><a>Home</a></nav><p class=name>Boat {0}</p>"
+    box = "<aside class=seen><b class=last>Oar {0}</b><i class=when>Day {0}</i><u class=cost>£{0}</u></aside>"
+    site({f"{n}.html": (frame + box * (n % 2)).format(n) for n in range(10)})
+    assert len(dql.untemplate(".").templates) == 1

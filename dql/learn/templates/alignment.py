@@ -117,7 +117,8 @@ def _repeating_kinds(parents: list[Piece], labels: dict[Piece, str]) -> set[str]
     for kind, pieces in members.items():
         numbers = Counter(counts[kind].values())
         # Two on the odd page are a slip, or two different blocks, and no list.
-        needed = numbers.total() / 2 if len(pieces[0].texts) > _LARGE_BLOCK else min(2, numbers.total() / 4)
+        is_block = len(pieces[0].texts) > _LARGE_BLOCK and not all(_ends_in_list(each) for each in pieces)
+        needed = numbers.total() / 2 if is_block else min(2, numbers.total() / 4)
         is_single = sum(count > 1 for count in counts[kind].values()) < needed
         # One label alone opens a list, as in `Tags: a, b`.
         are_rows = len(labelled[kind]) >= 0.4 * len(pieces) and len(set(labelled[kind])) > 1
@@ -139,6 +140,10 @@ def _keep_their_places(pieces: list[Piece], counts: Counter[Piece]) -> bool:
         places[piece.lead].append(place)
     settled = sum(len(each) for lead, each in places.items() if lead and len(each) > 1 and len(set(each)) == 1)
     return 2 * settled > len(pieces) and max(counts.values()) <= _LARGE_BLOCK
+
+
+def _ends_in_list(piece: Piece) -> bool:
+    return bool(piece.marks and piece.children) and piece.children[-1].tag in ("ul", "ol")
 
 
 def _is_bare(piece: Piece | None) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -81,9 +81,9 @@ def _types(pages: Pages, traits: dict[str, Traits], sizes: dict[str, int]) -> It
 
 
 def _split(pages: Pages, whole: PageType, traits: dict[str, Traits], sizes: dict[str, int]) -> list[PageType]:
-    """A large frame makes a site's types look alike. They then share few arguments, and each alone has more."""
-    shared = _steady_fields(whole)
-    if 2 * shared >= sum(max(1, len(hole.fields)) for hole in whole.holes if _is_content(hole)):
+    """A large frame makes a site's types look alike. They then share few arguments, and each has more of its own."""
+    shared = _size(_steady(whole))
+    if 2 * shared >= _size(filter(_is_content, whole.holes)):
         return [whole]
     frame = held_by(0.9, whole.pages, traits)
     inner = {name: traits[name] - frame for name in whole.pages}
@@ -91,12 +91,23 @@ def _split(pages: Pages, whole: PageType, traits: dict[str, Traits], sizes: dict
     if not 1 < len(groups) <= _MOST_TO_SPLIT or sum(map(len, groups)) < 0.9 * len(whole.pages):
         return [whole]
     parts = list(filter(None, (_learn(pages, group, _sample(group, sizes)) for group in groups)))
-    is_better = len(parts) == len(groups) and all(_steady_fields(part) >= 2 * max(shared, 1) for part in parts)
+    is_better = len(parts) == len(groups) and all(_size(_own(part, parts)) >= max(shared, 2) for part in parts)
     return parts if is_better else [whole]
 
 
-def _steady_fields(page_type: PageType) -> int:
-    return sum(max(1, len(hole.fields)) for hole in page_type.holes if _is_content(hole) and hole.share >= 0.9)
+def _steady(page_type: PageType) -> list[Hole]:
+    return [hole for hole in page_type.holes if _is_content(hole) and hole.share >= 0.9]
+
+
+def _own(page_type: PageType, types: list[PageType]) -> Iterator[Hole]:
+    others = [root.page for each in types if each is not page_type for root in each.template.examples]
+    for hole in _steady(page_type):
+        if hole.place and not any(matches(page, hole.place.selector) for page in others):
+            yield hole
+
+
+def _size(holes: Iterable[Hole]) -> int:
+    return sum(_size(hole.fields) or 1 for hole in holes)
 
 
 def _sample(names: list[str], sizes: dict[str, int]) -> list[str]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dql.dom.tree import RawNode
 from dql.learn.candidates import Candidate, column_name, matches
-from dql.learn.templates.locating import ITSELF, locate, origin
+from dql.learn.templates.locating import ITSELF, locate, locate_text, origin
 from dql.learn.templates.naming import called, mark_words
 from dql.learn.templates.pieces import Piece
 from dql.learn.templates.template import Part
@@ -74,7 +74,7 @@ def find_holes(whole: Part) -> list[Hole]:
     kept = set(sorted(parts, key=lambda part: (not part.text_varies, -len(part.found)))[:_MOST_PARTS])
     arguments = {piece.text for part in whole.walk() if part.text_varies for piece in part.examples}
     for part in filter(kept.__contains__, parts):
-        if place := locate(part, scopes, arguments):
+        if place := locate(part, scopes, arguments) or locate_text(part, scopes, arguments):
             holes += _holes_at(part, place)
     for hole in holes:
         hole.values = [hole.read(scope, origin(scope)) for scope in scopes]
@@ -113,6 +113,9 @@ def _holes_at(part: Part, place: Candidate) -> list[Hole]:
     fields = find_holes(part)
     if len(fields) == 1 and fields[0].place is None:
         return [Hole(part, place, fields[0].attribute)]
+    if len(fields) == 1 and (inner := fields[0]).is_list and inner.place and inner.place.selector[0] not in "+:":
+        # Rows of a grid, which hold nothing but the records.
+        return [replace(inner, place=place._replace(selector=f"{place.selector} {inner.place.selector}"))]
     return [Hole(part, place, fields=fields)] if fields else []
 
 

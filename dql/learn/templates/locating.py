@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
-from dql.dom.tree import RawNode
+from dql.dom.tree import TEXT, RawNode
 from dql.learn.candidates import Candidate, candidates, compounds, matches, regions
 from dql.learn.proposals import selectors_in
 from dql.learn.reading import Unit
@@ -49,6 +50,20 @@ def locate(part: Part, scopes: list[Piece], arguments: set[str]) -> Candidate | 
         if fewest == 0:
             break
     return best
+
+
+def locate_text(part: Part, scopes: list[Piece], arguments: set[str]) -> Candidate | None:
+    """A wrapper on some pages, as round a sale price, puts different elements in one part. Their texts are alike."""
+    found = {scope: list(map(_innermost, pieces)) for scope, pieces in part.found.items()}
+    if part.repeats or not part.text_varies or found == part.found:
+        return None
+    return locate(replace(part, found=found), scopes, arguments)
+
+
+def _innermost(piece: Piece) -> Piece:
+    while len(piece.children) == 1 and piece.children[0].tag != TEXT:
+        piece = piece.children[0]
+    return piece
 
 
 def is_doubtful(candidate: Candidate, part: Part) -> bool:
