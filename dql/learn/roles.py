@@ -32,7 +32,7 @@ class Role(NamedTuple):
 
 
 class Roles:
-    """Two roles are different things if some row has both, with different values. Otherwise they may be variants."""
+    """Two roles are different things if some row has both, apart and unequal. Otherwise they may be variants."""
 
     def __init__(self, sample: Sample, units: Sequence[Unit]) -> None:
         self._sample = sample
@@ -48,20 +48,22 @@ class Roles:
         return self._known[ours, theirs]
 
     def _has_both(self, unit: Unit, ours: Role, theirs: Role) -> bool:
-        values = self._values(unit, ours)
-        return bool(values) and bool(others := self._values(unit, theirs)) and values[0] != others[0]
+        page = unit.page
+        if (one := self._first(unit, ours)) is None or (other := self._first(unit, theirs)) is None:
+            return False
+        values = [page.text(node) or page.tree.attributes(node) for node in (one, other)]
+        return values[0] != values[1] and page.order.position(one, other) in ("before", "after")
 
-    def _values(self, unit: Unit, role: Role) -> list[object]:
+    def _first(self, unit: Unit, role: Role) -> RawNode | None:
         page, tree = unit.page, unit.page.tree
 
-        def find() -> list[object]:
+        def find() -> RawNode | None:
             level = [tree.document if top is None else top for top in reach(unit)[role.top : role.top + 1]]
             for name, is_full in role.path:
                 level = [each for node in level for each in _children_by_name(page, node, is_full).get(name, ())]
-            labelled = (node for node in level if not role.label or self._label(page, node) == role.label)
-            return [page.text(node) or tree.attributes(node) for node in islice(labelled, 1)]
+            return next((node for node in level if not role.label or self._label(page, node) == role.label), None)
 
-        return page.remember(("values", unit.scope, role), find)
+        return page.remember(("first in role", unit.scope, role), find)
 
     def _role(self, unit: Unit, node: RawNode) -> Role | None:
         page = unit.page

@@ -61,6 +61,13 @@ def test_the_price_to_pay_is_found_with_or_without_an_old_one(site):
     assert learnt_column(site, pages, prices[0]) == prices
 
 
+def test_a_value_that_some_pages_wrap_is_the_same_field(site):
+    prices = [f"${n}.50" for n in PAGES]
+    wrapped = "<span class=advertised>{}</span><br><span class=small>See the basket</span>"
+    pages = [f"<p>Price: <span>{unless_missing(n, '{}') or wrapped}</span>".format(prices[n]) for n in PAGES]
+    assert learnt_column(site, pages, prices[0]) == prices
+
+
 def test_one_word_stands_for_several(site):
     towns = ["Ely", "Newton by the Sea", "Rye", "St Just in Penwith"]
     assert learnt_column(site, [f"<p class=town>10{n}42 {town}" for n, town in enumerate(towns)], "Ely") == towns
