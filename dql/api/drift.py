@@ -10,16 +10,15 @@ from typing import Any
 from dql.api.result import Result
 from dql.api.session import Path, Session
 from dql.differences.matches import compiled
-from dql.differences.probes import Probe, every_match, probes_in
+from dql.differences.probes import Probe, all_selectors, distinct_probes, named_probes
 from dql.engine.pages import Pages
 from dql.engine.stream import Stream
 from dql.engine.tables import as_batch
 from dql.language import syntax
 from dql.language.errors import Error, plural
-from dql.language.parser import parse_script, parse_selector
+from dql.language.parser import parse_script
 from dql.learn.drift.profile import Past, recall
 from dql.learn.drift.verdict import Verdict, judge
-from dql.learn.drift.watch import all_selectors
 
 
 class Drift(Result):
@@ -42,10 +41,9 @@ def drift(
     **options: Any,
 ) -> Drift:
     """Judge these selectors, and those in the script `checks`, which came from `path`. `options` are `connect`'s."""
-    listed = [selectors] if isinstance(selectors, str) else selectors
-    named = [Probe((every_match(parse_selector(text)),)) for text in listed]
+    named = named_probes(selectors)
     statements = parse_script(checks, parameters, os.fspath(path or "query"))
-    probes = list({str(probe): probe for probe in [*named, *probes_in(statements)]}.values())
+    probes = distinct_probes(named, statements)
     stream = Stream(Verdict._fields, ["VARCHAR"] * len(Verdict._fields))
     stream.notes += [f"{probe} is not judged: it gives values, not nodes" for probe in probes if probe.spider]
     if not (probes := [probe for probe in probes if not probe.spider]):

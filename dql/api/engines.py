@@ -9,12 +9,12 @@ from typing import Any
 from dql.api.result import Result
 from dql.api.session import Path, Session
 from dql.differences.matches import compiled
-from dql.differences.probes import Probe, every_match, probes_in
+from dql.differences.probes import distinct_probes, named_probes
 from dql.differences.scan import Difference, compare_pages
 from dql.engine.stream import Stream
 from dql.engine.tables import as_batch
 from dql.language.errors import Error
-from dql.language.parser import parse_script, parse_selector
+from dql.language.parser import parse_script
 
 _TYPES = ("VARCHAR", "VARCHAR", "BIGINT", "BIGINT", "VARCHAR", "VARCHAR")
 
@@ -33,10 +33,7 @@ def compare_engines(
     **options: Any,
 ) -> Differences:
     """Compare these selectors, and those in the script `checks`, which came from `path`. `options` are `connect`'s."""
-    listed = [selectors] if isinstance(selectors, str) else selectors
-    probes = [Probe((every_match(parse_selector(text)),)) for text in listed]
-    probes += probes_in(parse_script(checks, parameters, os.fspath(path or "query")))
-    probes = list({str(probe): probe for probe in probes}.values())
+    probes = distinct_probes(named_probes(selectors), parse_script(checks, parameters, os.fspath(path or "query")))
     if not probes:
         raise Error("there are no selectors to compare")
     for probe in probes:

@@ -13,11 +13,11 @@ from dql.api.workspace import Scope
 from dql.dom.describe import start_tag
 from dql.dom.page import Page
 from dql.engine.branches import with_branches
-from dql.engine.database import quoted, reported_at
+from dql.engine.database import reported_at
 from dql.engine.plan import Plan
 from dql.engine.runner import Runner
 from dql.engine.stream import Stream
-from dql.language.css import Selectors
+from dql.language.css import Selectors, quoted
 from dql.language.errors import Error, clipped, plural
 from dql.language.syntax import Call, Item, Select, built_in
 from dql.selectors.compile import compile_selectors

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
-from dql.engine.database import Database, quoted, reported_at
+from dql.engine.database import Database, reported_at
 from dql.engine.stream import Stream
+from dql.language.css import quoted
 from dql.language.errors import DocumentError, Error
 
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from dql.checks.near_miss import Hint, Search
 from dql.dom.browser import BrowserTree
@@ -38,13 +39,7 @@ def diagnose(page: Page, scope: RawNode, selectors: css.Selectors) -> Hint:
 
 
 def _elements(page: Page, most: int) -> list[RawNode]:
-    found = []
-    for node in page.tree.descendants():
-        if page.tree.is_element(node):
-            found.append(node)
-            if len(found) == most:
-                break
-    return found
+    return list(islice(filter(page.tree.is_element, page.tree.descendants()), most))
 
 
 def _out_of_reach(page: Page, scope: RawNode, lost: tuple[css.Compound, ...]) -> Hint | None:

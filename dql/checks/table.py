@@ -7,10 +7,11 @@ import json
 from dql.checks.claim import new_outcome, verdict_sql
 from dql.checks.outcome import Failure, Outcome
 from dql.engine.binder import Binder, Names
-from dql.engine.database import Database, Rejected, quoted, rejections, reported_at
+from dql.engine.database import Database, Rejected, rejections, reported_at
 from dql.engine.numbers import not_a_number
 from dql.engine.sql import AGGREGATE, ROW, Sql
 from dql.language import syntax
+from dql.language.css import quoted
 from dql.language.errors import DataError, QueryError, nearest
 from dql.values.reader import Setting
 from dql.values.remarks import Remarks

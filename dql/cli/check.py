@@ -57,10 +57,7 @@ def check(
             junit_file.write(found.junit())
         if report_file:
             report_file.write(found.html())
-    for note in dict.fromkeys(found.notes):
-        messages.note(note)
-    for error in found.errors:
-        messages.error(error)
+    messages.notes_and_errors(dict.fromkeys(found.notes), found.errors)
     with messages.despite_closed_pipe():
         if format_ == "text":
             found.write(sys.stdout)

@@ -11,6 +11,7 @@ import click
 import dql
 from dql.cli import messages
 from dql.cli.options import given, parse_size
+from dql.cli.progress import new_bar
 from dql.language.errors import plural
 
 
@@ -56,18 +57,10 @@ class _Display:
     """Failures as they happen, above a bar if there is a terminal."""
 
     def __init__(self, stack: ExitStack) -> None:
-        from rich import progress
-        from rich.console import Console
+        from rich.progress import MofNCompleteColumn
 
         self._said = 0
-        self._bar = progress.Progress(
-            *progress.Progress.get_default_columns(),
-            progress.MofNCompleteColumn(),
-            console=Console(file=sys.stderr),
-            transient=True,
-            redirect_stdout=False,
-            redirect_stderr=False,
-        )
+        self._bar = new_bar(MofNCompleteColumn())
         self._task = self._bar.add_task("fetching")
         stack.callback(self._hide)
 

@@ -42,8 +42,5 @@ def show_findings(find: Callable[..., Findings], destination: Destination, exact
             on_progress = bar if sys.stderr.isatty() else None
             found = find(checks=script, path=checks, outputs=destination.paths, on_progress=on_progress)
         writer.write(stream := found.stream())
-    for note in found.notes + stream.notes:
-        messages.note(note)
-    for error in found.errors:
-        messages.error(error)
+    messages.notes_and_errors(found.notes + stream.notes, found.errors)
     return found

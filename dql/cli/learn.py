@@ -90,10 +90,7 @@ def learn(
             learnt = (dql.learn_records if records else dql.learn_fields)(None, labels, session=session)
     print(learnt.script, end="", flush=True)
     print(summary(learnt), file=sys.stderr)
-    for note in learnt.notes:
-        messages.note(note)
-    for error in learnt.errors:
-        messages.error(error)
+    messages.notes_and_errors(learnt.notes, learnt.errors)
     return 2 if learnt.errors else 0
 
 

@@ -41,18 +41,24 @@ class ProgressBar:
         self._bar = self._timer = None
 
 
-def _start() -> rich.progress.Progress:
+def new_bar(last_column: rich.progress.ProgressColumn) -> rich.progress.Progress:
     from rich import progress
     from rich.console import Console
 
-    bar = progress.Progress(
+    return progress.Progress(
         *progress.Progress.get_default_columns(),
-        progress.TransferSpeedColumn(),
+        last_column,
         console=Console(file=sys.stderr),
         transient=True,
         redirect_stdout=False,
         redirect_stderr=False,
     )
+
+
+def _start() -> rich.progress.Progress:
+    from rich.progress import TransferSpeedColumn
+
+    bar = new_bar(TransferSpeedColumn())
     bar.add_task("reading documents", total=None)
     bar.start()
     return bar

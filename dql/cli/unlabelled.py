@@ -27,10 +27,7 @@ def read_with(function: Callable[..., T], options: dict[str, Any]) -> T:
 def report(found: dql.Templates | dql.Suggestions, is_empty: bool) -> int:
     """Say what was left out, and give the exit status."""
     sys.stdout.flush()
-    for note in found.notes:
-        messages.note(note)
-    for error in found.errors:
-        messages.error(error)
+    messages.notes_and_errors(found.notes, found.errors)
     if is_empty:
         raise dql.Error(
             "found nothing to learn from", None, "it takes two or more pages that share a template and differ"

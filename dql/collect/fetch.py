@@ -13,9 +13,9 @@ from dql.collect.folder import Folder
 from dql.collect.manners import PacedClient, RobotsClient
 from dql.collect.pages import get_page
 from dql.collect.target import Target
-from dql.language.errors import DocumentError, Error
+from dql.language.errors import DocumentError, Error, os_cause
 from dql.sources.background import Background, looking_ahead
-from dql.sources.document import Limits, Unreadable, check_limits, os_cause
+from dql.sources.document import Limits, Unreadable, check_limits
 from dql.sources.http import Client
 from dql.sources.served import Served
 from dql.sources.urls import is_url, public

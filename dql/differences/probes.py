@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from dql.language import css, syntax
+from dql.language.parser import parse_selector
 from dql.language.tree import Syntax
 
 
@@ -31,7 +32,17 @@ def every_match(selectors: css.Selectors) -> syntax.Hop:
     return syntax.Hop(selectors.span, selectors, "inside", "all")
 
 
-def probes_in(statements: Iterable[Syntax]) -> Iterator[Probe]:
+def named_probes(selectors: str | Iterable[str]) -> list[Probe]:
+    listed = [selectors] if isinstance(selectors, str) else selectors
+    return [Probe((every_match(parse_selector(text)),)) for text in listed]
+
+
+def distinct_probes(named: Iterable[Probe], statements: Iterable[Syntax]) -> list[Probe]:
+    """Those that were named, then those of a script, each once."""
+    return list({str(probe): probe for probe in [*named, *_probes_in(statements)]}.values())
+
+
+def _probes_in(statements: Iterable[Syntax]) -> Iterator[Probe]:
     for select in (node for each in statements for node in each.walk() if isinstance(node, syntax.Select)):
         yield from (Probe((every_match(each.selectors),)) for each in select.filters)
         rows = (every_match(select.selectors),) if select.selectors else ()
@@ -41,11 +52,7 @@ def probes_in(statements: Iterable[Syntax]) -> Iterator[Probe]:
 
 
 def _in_values(root: Syntax, scope: tuple[syntax.Hop, ...]) -> Iterator[Probe]:
-    inner: set[int] = set()
-    for value in root.walk():
-        if not isinstance(value, syntax.PageValue) or id(value) in inner:
-            continue
-        inner.update(map(id, value.walk()))
+    for value in syntax.outer_values(root):
         hops = scope
         for hop in value.hops:
             hops = (hop.replace(axis="inside"),) if hop.axis == "page" else (*hops, hop)
@@ -57,3 +64,9 @@ def _in_values(root: Syntax, scope: tuple[syntax.Hop, ...]) -> Iterator[Probe]:
                 yield Probe(hops, accessor)
         for field in value.fields:
             yield from _in_values(field, hops)
+
+
+def all_selectors(probes: Sequence[Probe]) -> css.Selectors:
+    """As one list, which tells workers what plugins they need."""
+    options = tuple(option for probe in probes for hop in probe.hops for option in hop.selectors.options)
+    return css.Selectors(options[0].span, options)

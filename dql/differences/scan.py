@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from dql.differences.causes import Experiments
 from dql.differences.matches import Comparison, compiled, matches
-from dql.differences.probes import Probe
+from dql.differences.probes import Probe, all_selectors
 from dql.dom.page import Loading, Page, load
 from dql.engine.pages import Pages
-from dql.language.css import Selectors
 from dql.language.errors import QueryError
 
 
@@ -26,8 +25,7 @@ class Difference(NamedTuple):
 
 def compare_pages(probes: Sequence[Probe], pages: Pages) -> list[Difference]:
     """`pages` are the browser's."""
-    hops = [hop for probe in probes for hop in probe.hops]
-    selectors = Selectors(hops[0].span, tuple(option for hop in hops for option in hop.selectors.options))
+    selectors = all_selectors(probes)
     found = pages.map(partial(_compare, probes, pages.loading._replace(engine="lxml")), selectors=selectors)
     return [difference for _, differences in found for difference in differences]
 

@@ -10,11 +10,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dql.engine.database import Database, Rejected, quoted
+from dql.engine.database import Database, Rejected
 from dql.engine.numbers import Numbers, as_number, catchable, is_number, unquoted
 from dql.engine.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, Sql, is_number_type, verbatim
 from dql.language import syntax
-from dql.language.css import sql_string
+from dql.language.css import quoted, sql_string
 from dql.language.errors import Error, QueryError, Span
 from dql.language.naming import column_names
 from dql.language.syntax import Expression, Item, PageValue

@@ -75,10 +75,6 @@ def load_duckdb() -> None:
     loader.join()
 
 
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
 class Database:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         load_duckdb()

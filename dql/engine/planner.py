@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from dql.engine.binder import Binder, direction
-from dql.engine.database import Database, quoted, reported_at
+from dql.engine.database import Database, reported_at
 from dql.engine.grouping import Grouping
 from dql.engine.plan import Extraction, Plan
 from dql.engine.sql import AGGREGATE, DOCUMENT, ROW, UNNESTED, Sql
 from dql.language import syntax
+from dql.language.counting import is_count
+from dql.language.css import quoted
 from dql.language.errors import QueryError, plural
 from dql.language.naming import column_names
 from dql.language.syntax import Expression, Select
@@ -113,13 +115,7 @@ class _Planner:
         )
 
     def _count_column(self) -> int | None:
-        counts = []
-        for place, item in enumerate(self._select.items):
-            match item.expression:
-                case syntax.Call(name="count"):
-                    counts.append(place)
-                case syntax.PageValue(hops=[syntax.Hop(quantifier="count"), *_]) if not self._select.selectors:
-                    counts.append(place)
+        counts = [place for place, item in enumerate(self._select.items) if is_count(item.expression, self._select)]
         return counts[0] if len(counts) == 1 else None
 
     def _stage(self, sql: str) -> str:

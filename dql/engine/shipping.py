@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from dql.engine.plan import Extraction
 from dql.language import css
-from dql.language.syntax import Accessor, PageValue, Select
+from dql.language.syntax import Accessor, PageValue, Select, outer_values
 from dql.language.tree import Syntax
 
 
@@ -67,9 +67,6 @@ def typing_extraction(select: Select) -> Extraction | None:
 
 def _chains(root: Syntax) -> Iterator[PageValue]:
     """Every page value, with a record's fields each joined to the record's own hops."""
-    inner: set[int] = set()
-    for node in root.walk():
-        if isinstance(node, PageValue) and id(node) not in inner:
-            inner.update(map(id, node.walk()))
-            chains = [chain for field in node.fields for chain in _chains(field)]
-            yield from [chain.replace(hops=node.hops + chain.hops) for chain in chains] if node.fields else [node]
+    for value in outer_values(root):
+        chains = [chain for field in value.fields for chain in _chains(field)]
+        yield from [chain.replace(hops=value.hops + chain.hops) for chain in chains] if value.fields else [value]

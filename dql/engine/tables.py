@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from dql.engine.database import Database, quoted, reported_at
+from dql.engine.database import Database, reported_at
 from dql.engine.numbers import as_number, is_number
 from dql.engine.stream import Stream
-from dql.language.css import sql_string
+from dql.language.css import quoted, sql_string
 from dql.language.errors import DocumentError, QueryError, Span
 from dql.language.syntax import CreateTable, RawSql
 

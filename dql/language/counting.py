@@ -6,9 +6,10 @@ import re
 from collections import Counter
 
 from dql.language import syntax
+from dql.language.css import RESERVED_TAGS
 from dql.language.errors import Error
 
-_RESERVED = "AND|GROUP|HAVING|ORDER|LIMIT|ALLOW|AT|ELSE|AS|OR|NOT|IS|IN|LIKE|FROM|WHERE|ASSERT|USE"
+_RESERVED = "|".join([*sorted(RESERVED_TAGS), "use"])
 _RESERVED_TAG = re.compile(rf"(?i)(?<![^\s,>+~(|])(?:{_RESERVED})(?![\w\\-])")
 
 
@@ -67,6 +68,4 @@ def _without_aliases(expression: syntax.Expression, select: syntax.Select) -> st
 
 def selected_values(select: syntax.Select) -> list[syntax.PageValue]:
     """The values in its items that start with braces, less those inside a record."""
-    values = [part for item in select.items for part in item.walk() if isinstance(part, syntax.PageValue)]
-    inner = {id(part) for value in values for field in value.fields for part in field.walk()}
-    return [value for value in values if value.hops and id(value) not in inner]
+    return [value for item in select.items for value in syntax.outer_values(item) if value.hops]

@@ -142,3 +142,11 @@ def _unescaped(found: re.Match[str]) -> str:
         return found[2] or ""
     code = int(found[1], 16)
     return chr(code) if 0 < code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else "\ufffd"
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+# Words that end a selector, or that WHERE refuses as tags. A selector that DQL writes must not use them bare.
+RESERVED_TAGS = frozenset("allow and as assert at else from group having in is like limit not or order where".split())

@@ -45,6 +45,11 @@ class Span(NamedTuple):
     def through(self, other: Span) -> Span:
         return Span(self.source, self.start, other.end)
 
+    def in_tail(self, tail: Source) -> Span:
+        """The same stretch, counted in text that this one's source ends with."""
+        added = len(self.source.text) - len(tail.text)
+        return Span(tail, max(0, self.start - added), max(0, self.end - added))
+
 
 class Error(Exception):
     """The base of every error that DQL raises."""
@@ -143,3 +148,7 @@ def _excerpt(span: Span, margin: str) -> list[str]:
         f" {span.line} | {before}{marked}{clipped(after, _CONTEXT_WIDTH)}",
         f"{margin} | {' ' * cell_len(before)}{'^' * max(1, cell_len(marked))}",
     ]
+
+
+def os_cause(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()

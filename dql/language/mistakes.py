@@ -12,9 +12,9 @@ from lark import Token, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 from dql.language import css
 from dql.language.errors import QueryError, Source, Span, clipped, nearest
 
+STATEMENTS = ("SELECT", "ASSERT", "USE", "EXPLAIN", "CREATE", "SQL")
 SELECTOR_ENDS = frozenset(["_AND", "_GROUP", "_HAVING", "_ORDER", "_LIMIT", "_OFFSET", "_ALLOW", "_AT", "_ELSE", "_AS"])
 _CLAUSES = ("FROM", "WITH", "WITHOUT", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT")
-_STATEMENTS = ("SELECT", "ASSERT", "EXPLAIN", "USE", "CREATE", "SQL")
 _RESERVED = frozenset([*_CLAUSES, "SELECT", "AND", "OR", "AS", "THEN", "WHEN", "ELSE"])
 # No element has these names, so after WHERE they are SQL that would quietly match nothing.
 _NO_TAGS = frozenset("TRUE FALSE ILIKE BETWEEN WITH WITHOUT".split())
@@ -42,8 +42,13 @@ _SPELLINGS = {
     "_MAPS_TO": "->", "COLON": ":",
 }  # fmt: skip
 _KEYWORDS = _RESERVED.union(
-    _STATEMENTS, "BY TABLE END ENGINE BASE EMPTY LEAST WARN REPLACE ASC DESC ALLOW AT FIRST LAST".split()
+    STATEMENTS, "BY TABLE END ENGINE BASE EMPTY LEAST WARN REPLACE ASC DESC ALLOW AT FIRST LAST".split()
 )
+
+
+def is_misspelt_statement(first_word: str, text: str) -> bool:
+    """For prompts that also take a bare selector: the parser explains such text better as a statement."""
+    return bool(nearest(first_word, STATEMENTS, 0.75) and {"FROM", "WHERE"} & {*text.upper().split()})
 
 
 def check_word(source: Source, before: list[Token], token: Token) -> None:
@@ -71,7 +76,7 @@ def _sql_habit(source: Source, before: list[Token], token: Token) -> tuple[str, 
     rest = source.text[token.end_pos :][:500]
     if word in _NO_TAGS or token in _NO_TAGS_IN_CAPITALS:
         return _stray_keyword(token)
-    starts_statement = token in _STATEMENTS and (
+    starts_statement = token in STATEMENTS and (
         token != "SELECT" or (before[-1].type not in _BEFORE_TAG and re.match(r"\s+[\w{@*'(]", rest))
     )
     if word not in ("OR", "NOT", "IS", "IN", "LIKE", "FROM", "WHERE", "ASSERT") and not starts_statement:
@@ -177,7 +182,7 @@ def _open_string(failure: Failure) -> QueryError | None:
 
 
 def _unquoted_path(failure: Failure) -> QueryError | None:
-    if failure.last.type != "PATH" or failure.word in ("", ";") or failure.word.upper() in _STATEMENTS:
+    if failure.last.type != "PATH" or failure.word in ("", ";") or failure.word.upper() in STATEMENTS:
         return None
     if _misspelt_keyword(failure) and not re.match(r"[\w-]+[/.]", failure.rest):
         return None
@@ -316,7 +321,7 @@ def _sql_that_differs(failure: Failure) -> QueryError | None:
         return QueryError("a pseudo-element can only follow a node", failure.span(2), "to convert, use CAST(x AS type)")
     if word in ("OVER", "JOIN", "UNION", "QUALIFY"):
         return QueryError(f"{word} is for SQL statements", span, _TO_SQL)
-    if complete and word in _STATEMENTS:
+    if complete and word in STATEMENTS:
         return QueryError("a ; is missing before this statement", span, "end each statement with ;")
     if [token.upper() for token in failure.taken[1:4]] == ["DISTINCT", "ON", "("]:
         return QueryError("there is no DISTINCT ON", span, "keep one row of each group with GROUP BY and first(…)")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from dql.language.css import Argument, Selectors
@@ -68,6 +69,14 @@ class Accessor(Syntax):
     name: str
     arguments: tuple[Argument, ...] = ()
     selectors: Selectors | None = None
+
+    @property
+    def spelling(self) -> str:
+        """Text that reads as it alone, also where it was written as a bare name."""
+        text = self.span.text
+        if text[0] in "@:" or self.name in ("CSS", "XPATH"):
+            return text
+        return f"@{text}" if self.name == "attr" else f"::{self.name}"
 
 
 class PageValue(Expression):
@@ -181,3 +190,12 @@ def named_value(reference: Reference) -> PageValue:
 def built_in(span: Span, name: str) -> PageValue:
     """A pseudo-element of the row's own node."""
     return PageValue(span, (), (Accessor(span, name),))
+
+
+def outer_values(root: Syntax) -> Iterator[PageValue]:
+    """The page values at or below `root`, less those inside a record."""
+    inner: set[int] = set()
+    for node in root.walk():
+        if isinstance(node, PageValue) and id(node) not in inner:
+            inner.update(map(id, node.walk()))
+            yield node

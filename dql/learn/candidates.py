@@ -10,16 +10,13 @@ from typing import NamedTuple
 from dql.dom.page import Page
 from dql.dom.text import UNREAD
 from dql.dom.tree import TEXT, RawNode
-from dql.language.css import identifier, sql_string, string
+from dql.language.css import RESERVED_TAGS, identifier, sql_string, string
 from dql.learn.matching import matches
-from dql.learn.names import alias, column_name, is_generated
-
-__all__ = ["Candidate", "alias", "candidates", "column_name", "compounds", "is_generated", "labels", "matches"]
+from dql.learn.names import is_generated
 
 _NAMING_ATTRIBUTES = ("itemprop", "property", "name", "data-testid", "data-test", "data-field", "rel", "role", "for")
 _LOOSE_ATTRIBUTES = frozenset(["id", "class", "style", "href", "src", "content", "value", "alt", "srcset"])
 _TELLING_TAGS = frozenset("h1 title main article time address caption".split())
-_REFUSED_TAGS = frozenset("and as at allow assert else from group having in is like limit not or order where".split())
 _POSITION = 2.0
 _LONGEST_LABEL = 40
 OPENING_LABEL = re.compile(r"[^\W\d][^:：]{1,30}[:：]")
@@ -110,7 +107,7 @@ def _tag(page: Page, node: RawNode) -> str:
     tag = page.tree.tag(node)
     if tag[0] == "#":
         return f":{tag[1:]}-node"
-    return tag if re.fullmatch(r"[A-Za-z][\w-]*", tag, re.ASCII) and tag.lower() not in _REFUSED_TAGS else "*"
+    return tag if re.fullmatch(r"[A-Za-z][\w-]*", tag, re.ASCII) and tag.lower() not in RESERVED_TAGS else "*"
 
 
 def _compounds(page: Page, node: RawNode) -> Iterator[Candidate]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Container
 from functools import lru_cache
 
+from dql.language.css import quoted
 from dql.language.syntax import BUILT_IN_NAMES
 
 _KEYWORDS = frozenset(
@@ -51,4 +52,4 @@ def alias(name: str) -> str:
     """The name as it is written after AS."""
     if re.fullmatch(r"[^\W\d]\w*", name) and name.lower() not in _KEYWORDS:
         return name
-    return '"' + name.replace('"', '""') + '"'
+    return quoted(name)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
-from dql.engine.database import quoted
-from dql.language.css import sql_string
+from dql.language.css import quoted, sql_string
 from dql.learn.matching import matches
 
 Value = str | list[str] | None

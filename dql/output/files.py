@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
-from dql.language.errors import Error
+from dql.language.errors import Error, os_cause
 
 
 @contextmanager
@@ -31,7 +31,7 @@ def whole_file(path: str) -> Iterator[TextIO]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise Error(f"cannot write {path}: {(error.strerror or str(error)).lower()}") from None
+        raise Error(f"cannot write {path}: {os_cause(error)}") from None
 
 
 def refuse_replacing(output: str, inputs: Iterable[str | None]) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-from dql.language.errors import Error
+from dql.language.errors import Error, os_cause
 
 
 def write_new_files(folder: str, files: Mapping[str, str]) -> None:
@@ -30,4 +30,4 @@ def write_new_files(folder: str, files: Mapping[str, str]) -> None:
                     undo.callback((draft / name).rename(target / name).unlink)
                 undo.pop_all()
     except OSError as error:
-        raise Error(f"cannot write {folder}: {(error.strerror or str(error)).lower()}") from None
+        raise Error(f"cannot write {folder}: {os_cause(error)}") from None

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import dql
-from dql.language.css import identifier, sql_string, unescape
+from dql.language.css import identifier, quoted, sql_string, unescape
+from dql.language.mistakes import STATEMENTS
 from dql.language.syntax import BUILT_IN_NAMES, ENGINES
 from dql.output.chart import percent
-from dql.repl.tokens import OPERAND_STARTS, OPERATORS, STATEMENTS, Scanner, Token
+from dql.repl.tokens import OPERAND_STARTS, OPERATORS, Scanner, Token
 
 _MOST_NAMES = 200
 _PARTIAL = {"word", "keyword", "tag", "id", "class", "attribute", "pseudo", "value", "parameter", "path", "unclosed"}
@@ -210,15 +211,11 @@ def _is_plain(name: str) -> bool:
 
 
 def _sql_name(name: str) -> str:
-    return name if name.isidentifier() else _quoted(name)
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+    return name if name.isidentifier() else quoted(name)
 
 
 def _at_name(name: str) -> str:
-    return "@" + (name if _is_plain(name) else _quoted(name))
+    return "@" + (name if _is_plain(name) else quoted(name))
 
 
 def _attribute_value(name: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from platformdirs import user_state_path
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
+from dql.language.errors import os_cause
 from dql.output import messages
 
 
@@ -24,6 +25,6 @@ def open_history() -> History:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         os.close(os.open(path, os.O_RDWR | os.O_CREAT, 0o600))
     except OSError as error:
-        messages.note(f"history will not be kept: {path}: {(error.strerror or str(error)).lower()}")
+        messages.note(f"history will not be kept: {path}: {os_cause(error)}")
         return InMemoryHistory()
     return _ForgivingHistory(path)

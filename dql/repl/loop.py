@@ -13,6 +13,7 @@ import click
 import dql
 from dql.interruption import interrupt
 from dql.language.errors import nearest, printable
+from dql.language.mistakes import is_misspelt_statement
 from dql.output import messages
 from dql.output.screen import clip_middle
 from dql.repl.commands import COMMANDS, run_command
@@ -20,7 +21,7 @@ from dql.repl.completion import Knowledge, Usage
 from dql.repl.display import Display
 from dql.repl.prompt import list_folder, make_prompt
 from dql.repl.shell import Shell
-from dql.repl.tokens import STATEMENTS, Entry, Scanner
+from dql.repl.tokens import Entry, Scanner
 
 
 def interact(session: dql.Session, parameters: Mapping[str, str], mode: str, exact: bool) -> int:
@@ -93,12 +94,10 @@ class _Loop:
         raise KeyboardInterrupt
 
     def _run_entry(self, entry: Entry) -> None:
-        shell, (word, *others) = self._shell, entry.text.split()
+        shell, word = self._shell, entry.text.split()[0]
         if entry.kind == "command":
             return run_command(shell, entry.text)
-        # The parser explains a misspelt statement better than the same words read as a selector.
-        is_misspelt = nearest(word, STATEMENTS, 0.75) and {"FROM", "WHERE"} & {each.upper() for each in others}
-        if entry.kind == "statement" or is_misspelt:
+        if entry.kind == "statement" or is_misspelt_statement(word, entry.text):
             return shell.run(entry.text)
         command = nearest(word, COMMANDS, 0.75) if word[0] == "." or word in ("help", "quit") else None
         hints = [f"did you mean the command {command}?"] if command else []

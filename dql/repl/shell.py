@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 
 import dql
-from dql.language.errors import OutputIsInput, Source, Span, plural
+from dql.language.errors import OutputIsInput, Source, plural
 from dql.language.parser import parse_script
 from dql.output import messages
 from dql.output.chart import counts_of
@@ -85,8 +85,7 @@ class Shell:
             self.run(f"SELECT COUNT(*) WHERE {selector}", as_spread=True)
         except dql.Error as error:
             if (span := error.span) and span.source.text.endswith(f" WHERE {selector}"):  # Show only what was typed.
-                added = len(span.source.text) - len(selector)
-                error.span = Span(Source(selector, "selector"), max(0, span.start - added), max(0, span.end - added))
+                error.span = span.in_tail(Source(selector, "selector"))
             raise
 
     def _take(self, stream: dql.Stream, as_spread: bool) -> None:

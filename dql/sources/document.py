@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import IO, NamedTuple, cast
 
-from dql.language.errors import Error
+from dql.language.errors import Error, os_cause
 from dql.sources.compression import coding_shown, unpacking
 from dql.sources.signatures import HEAD, format_shown, looks_like_markup
 
@@ -141,7 +141,3 @@ def cause_of(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return os_cause(error)
     return CUT_SHORT if isinstance(error, EOFError) else str(error)
-
-
-def os_cause(error: OSError) -> str:
-    return (error.strerror or str(error)).lower()

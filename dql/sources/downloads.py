@@ -11,11 +11,12 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import IO, Any, NamedTuple, TypeVar
 
+from dql.language.errors import os_cause
 from dql.sources import buckets
 from dql.sources.background import Background
 from dql.sources.buckets import Listing, Stored
 from dql.sources.compression import codings_named
-from dql.sources.document import Limits, Unreadable, os_cause, too_large
+from dql.sources.document import Limits, Unreadable, too_large
 from dql.sources.http import Client, parse, too_slow
 from dql.sources.served import Served
 from dql.sources.signatures import is_archive

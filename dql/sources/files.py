@@ -9,8 +9,8 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from dql.language.errors import os_cause
 from dql.sources import listings, manifest
-from dql.sources.document import os_cause
 from dql.sources.measure import signature, tick_after
 from dql.sources.signatures import extension_of, names_an_asset
 

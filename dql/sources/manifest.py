@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from dql.language.errors import Error
-from dql.sources.document import Document, os_cause
+from dql.language.errors import Error, os_cause
+from dql.sources.document import Document
 
 if TYPE_CHECKING:
     from dql.sources.served import Served

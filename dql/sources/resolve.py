@@ -7,14 +7,14 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
-from dql.language.errors import NoDocuments, OutputIsInput, QueryError, nearest
+from dql.language.errors import NoDocuments, OutputIsInput, QueryError, nearest, os_cause
 from dql.language.syntax import Documents, Location
 from dql.sources.archives.archive import Archive
 from dql.sources.archives.scrapy_cache import ScrapyCache, is_cache_file
 from dql.sources.compression import codings_named
 from dql.sources.container import Container
 from dql.sources.corpus import Base, Corpus, Entry, Origin, Shelf
-from dql.sources.document import Document, os_cause
+from dql.sources.document import Document
 from dql.sources.files import Found, Listing, Search, display_name
 from dql.sources.leftovers import Leftovers, describe_files
 from dql.sources.manifest import Manifests

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 from dql.dom.tree import RawNode
 from dql.language.errors import DataError, Error, QueryError, clipped, plural
 from dql.language.parser import parse_expression, parse_selector
-from dql.language.syntax import Accessor
 from dql.nodes.compiled import matcher_for, page_value, reader_for
 from dql.nodes.node import Node
 
@@ -108,14 +107,7 @@ def _spelled(value: str) -> str:
         hint = "put it in the field's selector, or nest a View"
         raise QueryError("a field's value cannot select other nodes", parsed.hops[0].span, hint)
     reader_for(value, "browser")
-    return "".join(map(_spelled_accessor, parsed.accessors))
-
-
-def _spelled_accessor(accessor: Accessor) -> str:
-    text = accessor.span.text
-    if text[0] in "@:" or accessor.name in ("CSS", "XPATH"):
-        return text
-    return f"@{text}" if accessor.name == "attr" else f"::{accessor.name}"
+    return "".join(each.spelling for each in parsed.accessors)
 
 
 def _lines(nodes: list[Node]) -> str:

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 
 import dql
 from dql.language import syntax
-from dql.language.errors import Source, Span, nearest
+from dql.language.errors import Source
+from dql.language.mistakes import STATEMENTS, is_misspelt_statement
 from dql.language.parser import parse_script
 
-_KEYWORDS = "SELECT ASSERT USE EXPLAIN CREATE SQL".split()
 _FIRST_WORD = re.compile(r"(?:\s|--.*)*+([\w\\-]*)")
 _BEFORE_SELECTOR = "SELECT * WHERE "
 
@@ -43,16 +43,12 @@ class Typed:
         try:
             yield
         except dql.Error as error:
-            span, added = error.span, len(self.text) - len(self._typed)
-            if span and span.source.text == self.text:
-                error.span = Span(Source(self._typed), max(0, span.start - added), max(0, span.end - added))
-            else:
-                error.span = None
+            span = error.span
+            error.span = span.in_tail(Source(self._typed)) if span and span.source.text == self.text else None
             raise
 
 
 def _is_statement(text: str) -> bool:
     found = _FIRST_WORD.match(text)
     word = found[1].upper() if found else ""
-    # The parser explains a misspelt statement better than the same words read as a selector.
-    return word in _KEYWORDS or bool(nearest(word, _KEYWORDS, 0.75) and {"FROM", "WHERE"} & {*text.upper().split()})
+    return word in STATEMENTS or is_misspelt_statement(word, text)

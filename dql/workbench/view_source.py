@@ -106,14 +106,9 @@ def _narrowed(selectors: css.Selectors, suffix: str) -> str | None:
 def _declared(name: str, kind: str, selector: str | None, value: syntax.PageValue) -> str | None:
     if selector is None or any(each.name in ("CSS", "XPATH") for each in value.accessors):
         return None
-    read = "".join(map(_spelt, value.accessors))
+    read = "".join(each.spelling for each in value.accessors)
     arguments = [selector] if read in ("", "::text") else [selector, read]
     return f"{name} = dql.{kind}({', '.join(map(repr, arguments))})"
-
-
-def _spelt(accessor: syntax.Accessor) -> str:
-    written = accessor.span.text
-    return written if written[0] in "@:" else f"@{written}" if accessor.name == "attr" else f"::{accessor.name}"
 
 
 def _left_out(name: str, item: syntax.Item) -> str:

@@ -8,13 +8,13 @@ from functools import partial
 from statistics import median
 from typing import NamedTuple
 
-from dql.differences.probes import Probe
+from dql.differences.probes import Probe, all_selectors
 from dql.engine.pages import Pages
 from dql.learn.drift.layout import fingerprint
 from dql.learn.drift.lineage import Lineage
 from dql.learn.drift.study import Portrait, Sighting, Study, study
 from dql.learn.drift.traits import Trait
-from dql.learn.drift.watch import all_selectors, presence
+from dql.learn.drift.watch import presence
 
 _SAMPLE = 30  # Pages with the element, and as many without.
 _USUALLY = 0.8

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from dql.learn.candidates import Candidate, candidates, matches
+from dql.learn.candidates import Candidate, candidates
 from dql.learn.drift.layout import Layout, fingerprint
+from dql.learn.matching import matches
 
 _FIRST_OF_SEVERAL = 1.5  # These add to a candidate's cost.
 _LABEL = 0.5

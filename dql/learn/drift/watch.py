@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dql.differences.matches import nodes_of
 from dql.differences.probes import Probe
 from dql.dom.page import Page
-from dql.language import css
 
 
 def matched(probe: Probe, page: Page) -> list[int]:
@@ -17,9 +16,3 @@ def matched(probe: Probe, page: Page) -> list[int]:
 
 def presence(probes: Sequence[Probe], page: Page) -> list[bool]:
     return [bool(nodes_of(probe, page)) for probe in probes]
-
-
-def all_selectors(probes: Sequence[Probe]) -> css.Selectors:
-    """As one list, which tells workers what plugins they need."""
-    options = tuple(option for probe in probes for hop in probe.hops for option in hop.selectors.options)
-    return css.Selectors(options[0].span, options)

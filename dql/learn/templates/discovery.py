@@ -11,7 +11,7 @@ from itertools import islice
 
 from dql.dom.page import Page
 from dql.engine.pages import Pages
-from dql.learn.candidates import matches
+from dql.learn.matching import matches
 from dql.learn.templates.guards import Guard, find_guard
 from dql.learn.templates.holes import Hole, find_holes
 from dql.learn.templates.pieces import cut

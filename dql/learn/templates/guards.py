@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from dql.dom.page import Page
-from dql.learn.candidates import matches
+from dql.learn.matching import matches
 from dql.learn.templates.sorting import Traits, tally
 
 _SPARES = 3  # Any of these will do, so a page on which one is renamed is still judged.

@@ -7,7 +7,9 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 
 from dql.dom.tree import RawNode
-from dql.learn.candidates import Candidate, column_name, matches
+from dql.learn.candidates import Candidate
+from dql.learn.matching import matches
+from dql.learn.names import column_name
 from dql.learn.templates.locating import ITSELF, locate, locate_text, origin
 from dql.learn.templates.naming import called, mark_words
 from dql.learn.templates.pieces import Piece

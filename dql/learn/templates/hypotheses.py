@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dql.dom.page import Page
 from dql.engine.pages import Pages
 from dql.language.css import sql_string
-from dql.learn.candidates import matches
+from dql.learn.matching import matches
 from dql.learn.templates.discovery import Discovery, PageType
 from dql.learn.templates.guards import Guard
 from dql.learn.templates.shapes import LONGEST_VALUE, shape_of

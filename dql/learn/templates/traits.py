@@ -9,7 +9,7 @@ from functools import lru_cache
 from dql.dom.page import Page
 from dql.dom.text import UNREAD
 from dql.language.css import identifier, string
-from dql.learn.candidates import is_generated
+from dql.learn.names import is_generated
 from dql.learn.templates.sorting import Traits
 
 _NAMING_ATTRIBUTES = ("itemprop", "property", "name", "data-testid")
