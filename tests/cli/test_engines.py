@@ -65,6 +65,14 @@ def test_checks_are_compared_in_their_scope(site):
     assert rows[-1]["cause"].startswith("cssselect cannot run it")
 
 
+def test_checks_without_a_css_selector(site):
+    site({"a.html": TABLE, "c.dql": "SELECT XPATH('//tbody')"})
+    done = dql("engines", "a.html", "--checks", "c.dql")
+    assert (done.returncode, done.stderr) == (1, "")
+    row = json.loads(done.stdout)
+    assert (row["selector"], row["browser"], row["lxml"]) == ("XPATH('//tbody')", 1, 0)
+
+
 def test_output_file(site):
     folder = site({"a.html": TABLE})
     assert dql("engines", "a.html", "-s", "tbody", "-o", "out.csv").returncode == 1
