@@ -6,6 +6,7 @@ A file is a series of directives, each with a body indented by four spaces:
     query       the statements; `query {"name": value}` binds parameters
     rows        what they must give: the column names, then a line a row
     notes       the notes that come with those rows, if any
+    verdict     or an assertion's status, then a line a failure; `verdict ~` gives just the status
     error       or the error, as it is shown; `error ~` lists parts of it instead
 """
 
@@ -42,7 +43,7 @@ def read_cases(path):
             line = text.count("\n", 0, found.start()) + 1
             cases.append(Case(path.stem, line, pages, body, json.loads(argument or "{}")))
         else:
-            assert directive in ("rows", "notes", "error"), f"{path.name}: unknown directive {directive}"
+            assert directive in ("rows", "notes", "verdict", "error"), f"{path.name}: unknown directive {directive}"
             cases[-1].expected[directive + argument] = body
     return cases
 
@@ -101,6 +102,11 @@ def test_case(case, mode, session_for, site, monkeypatch):
         assert "\n".join(lines) == case.expected["rows"]
         assert "\n".join(result.notes) == case.expected.get("notes", "")
         assert result.errors == []
+        return
+    if wanted := case.expected.get("verdict") or case.expected.get("verdict~"):
+        [outcome] = session.check(case.query, **case.parameters)
+        failures = [f"{each.doc} | {each.summary} | {each.detail}" for each in outcome.failures]
+        assert "\n".join([outcome.status, *failures * ("verdict" in case.expected)]) == wanted
         return
     with pytest.raises(dql.Error) as raised:
         session.query(case.query, **case.parameters)

@@ -84,7 +84,7 @@ class Run:
             step, keep = waiting.popleft()
             stream = step()
             if keep and stream.columns and stream.branches is None and not stream.is_prose:
-                stream.batches = tables.kept_as_last(stream.batches, self._workspace.database)
+                stream.batches = tables.kept_as_last(stream, stream.batches, self._workspace.database)
             try:
                 yield stream
                 for _ in stream.batches if keep else ():  # Later statements need all of it.
@@ -180,9 +180,8 @@ class Run:
             outcome = judge_table(assertion, self._workspace.database)
         except DataError as error:
             return Outcome(assertion.name, assertion.span, error=error)
-        # The table may lack their rows.
-        if lacking := self._unreadable or tables.lacking_from(assertion.table or "", self._workspace.database):
-            outcome.status, outcome.unreadable = "error", list(lacking)
+        if self._unreadable:  # Their rows may have gone by way of a file, which carries no mark.
+            outcome.status, outcome.unreadable = "error", list(self._unreadable)
         return outcome
 
     def _use(self, use: syntax.Use) -> Step:

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from typing import Any
 
 from dql.checks.outcome import Failure, Offender, Outcome
+from dql.checks.strictness import any_of, compared_totals, failing_on_null, is_true
+from dql.checks.tautologies import is_doc, refuse_aggregate_of_one_row, refuse_tautology
+from dql.engine.gaps import Gap
 from dql.engine.plan import Plan
 from dql.language import syntax
 from dql.language.errors import Span, clipped, plural
@@ -23,23 +27,37 @@ class Claim:
 
     def __init__(self, assertion: Assert, plan: Callable[[Select], Plan], with_documents: bool) -> None:
         self.assertion = assertion
+        refuse_tautology(assertion)
         rows, span = assertion.rows, assertion.span
         claim = rows.items[0].expression
         negated = Operation(claim.span, "NOT", "NOT {}", (claim,))  # Which also checks that it is a condition.
         aggregates = plan(rows.replace(items=(Item(span, negated),), group=None)).aggregates
-        self._keys = [key for key in rows.group or () if not _is_doc(key)]
+        self._keys = [key for key in rows.group or () if not is_doc(key)]
         self._per_document = rows.group is None or len(self._keys) < len(rows.group)
         self._on_each_row = not aggregates
         self._totals = [node for node in claim.walk() if isinstance(node, Call) and node.span in aggregates]
+        if self._totals:
+            refuse_aggregate_of_one_row(rows, self._totals[0])
         self.evidence = list(dict.fromkeys(_page_values(claim, ()))) if self._on_each_row else []
         self._value_labels, self._total_labels, self._key_labels = map(
             _labels, (self.evidence, self._totals, self._keys)
         )
 
+        # Two counts agree on a page that has nothing to count, so such a page is one with no rows.
+        self.sought = rows.selectors  # What a page with no rows lacks.
+        totals, claim = compared_totals(claim), failing_on_null(claim)
+        if totals and aggregates:
+            claim = Operation(claim.span, "AND", "{} AND {}", (claim, any_of([Call(span, "count")])))
+        elif totals and not rows.selectors:
+            rows = rows.replace(condition=any_of(totals))
+            self.sought = next(
+                (each.hops[0].selectors for each in totals if isinstance(each, PageValue) and each.hops), None
+            )
+
         items: dict[str, Expression] = {"holds": claim, "matches": Call(span, "count")}
         if self._on_each_row:
             broken = Operation(claim.span, "IS", "{} IS NOT TRUE", (claim,))
-            items["holds"] = _call(span, "bool_and", Operation(claim.span, "IS", "{} IS TRUE", (claim,)))
+            items["holds"] = _call(span, "bool_and", is_true(claim))
             items["broken"] = Call(span, "count", condition=broken)
             items["offenders"] = self._offenders(broken)
         elif rows.condition or rows.group is not None:  # Then the matches alone do not say which lines count.
@@ -48,7 +66,12 @@ class Claim:
         if self._per_document:
             items["doc"] = built_in(span, "doc")
         inner = plan(rows.replace(items=tuple(Item(span, value, f"#{name}") for name, value in items.items())))
-        self.plan = inner._replace(sql=self._tally(inner, list(items), with_documents), streams=False)
+        reads_errors = inner.extraction.reads_errors and not assertion.skip_errors
+        self.plan = inner._replace(
+            sql=self._tally(inner, list(items), with_documents),
+            extraction=inner.extraction._replace(reads_errors=reads_errors, is_judged=True),
+            streams=False,
+        )
 
     def _offenders(self, condition: Expression | None) -> Expression:
         span = self.assertion.span
@@ -67,17 +90,17 @@ class Claim:
         failure = ", ".join(f'{name} := "#{name}"' for name in columns)
         passing = 'list("#doc" ORDER BY place) FILTER (passed)' if with_documents and self._per_document else "NULL"
         return (
-            f"SELECT {verdict_sql(self.assertion)},\n"
+            "SELECT count(*) AS checked,\n"
             f"  list(struct_pack(place, {failure})) FILTER (NOT passed) AS failures,\n"
             f'  histogram("#matches") AS spread, {passing} AS passing\n'
             f"FROM ({judged})"
         )
 
     def outcome(self, tally: tuple[Any, ...] | None) -> Outcome:
-        """With no tally, there was no document to judge."""
+        """Still to be concluded. With no tally, there was no document to judge."""
         assertion = self.assertion
-        holds, checked, failures, spread, passing = tally or (False, 0, None, None, None)
-        outcome = new_outcome(assertion, holds, checked)
+        checked, failures, spread, passing = tally or (0, None, None, None)
+        outcome = Outcome(assertion.name, assertion.span, checked=checked)
         if tally and (self._keys or not self._per_document):
             outcome.unit = "group"
         elif assertion.rows.selectors:
@@ -93,7 +116,7 @@ class Claim:
             for doc, ordinal, line, values in row.get("offenders") or ()
         ]
         doc = row.get("doc") or (offenders[0].doc if offenders else None)
-        summary = plural(row["matches"], *(("match", "matches") if has_rows else ("document",)))
+        summary = plural(row["matches"], *(("match", "matches") if has_rows or not row["matches"] else ("document",)))
         if self._on_each_row and row["matches"]:
             summary = f"{row['broken']:,} of {summary}" if has_rows or not self._per_document else "does not hold"
         totals = _named(self._total_labels, row["totals"])
@@ -108,19 +131,20 @@ class Claim:
         )
 
 
-def verdict_sql(assertion: Assert) -> str:
-    """Whether the assertion holds over rows that have a column `passed`, and on how many it was checked."""
-    share = f"CAST('{assertion.at_least or 100}' AS DECIMAL(18, 12))"
-    return f"count(*) > 0 AND count(*) FILTER (passed) * 100 >= {share} * count(*) AS holds, count(*) AS checked"
-
-
-def new_outcome(assertion: Assert, holds: bool, checked: int) -> Outcome:
-    status = "pass" if holds else "warn" if assertion.warn else "fail"
-    return Outcome(assertion.name, assertion.span, status, checked=checked, at_least=assertion.at_least)
-
-
-def _is_doc(expression: Expression) -> bool:
-    return isinstance(expression, syntax.Reference) and expression.name.lower() == "doc"
+def conclude(assertion: Assert, outcome: Outcome, errors: Sequence[Gap], documents: int) -> Outcome:
+    """Fails the pages that a crawl never got, and gives the status. `documents` is how many it did get."""
+    errors = () if assertion.skip_errors else errors
+    passed, needed = outcome.checked - outcome.failed, Fraction(assertion.at_least or 100) / 100
+    # A group or a row is no page, so there the share must hold for each of the two.
+    shares = [(passed, outcome.checked + len(errors))]
+    if outcome.unit != "document":
+        shares = [(passed, outcome.checked), (documents, documents + len(errors))]
+    holds = passed > 0 and all(part >= needed * whole for part, whole in shares)
+    outcome.status = "pass" if holds else "warn" if assertion.warn else "fail"
+    outcome.at_least = assertion.at_least
+    outcome.checked += len(errors)
+    outcome.failures += [Failure(doc, "no page", cause=cause, is_error_response=True) for doc, cause in errors]
+    return outcome
 
 
 def _call(span: Span, name: str, *arguments: Expression) -> Call:

@@ -6,7 +6,7 @@ from collections import Counter
 from functools import partial
 from typing import NamedTuple
 
-from dql.checks.claim import Claim
+from dql.checks.claim import Claim, conclude
 from dql.checks.inspection import Answer, Question, inspect
 from dql.checks.outcome import Failure, Outcome
 from dql.engine.runner import Runner
@@ -44,7 +44,10 @@ class Judge:
                 self._judge(claims, report)
             except NoDocuments as error:  # Only reading an archive shows that it holds none.
                 for each in claims:
-                    self._outcomes[each] = Outcome(each.assertion.name, each.assertion.span, error=error)
+                    assertion, errors = each.assertion, self._runner.failed_pages()
+                    self._outcomes[each] = Outcome(assertion.name, assertion.span, error=error)
+                    if errors and not assertion.skip_errors:
+                        self._outcomes[each] = conclude(assertion, each.outcome(None), errors, 0)
             self._diagnose(claims)
         return self._outcomes[claim]
 
@@ -53,6 +56,8 @@ class Judge:
             for claim, staging in zip(claims, stagings, strict=True):
                 try:
                     outcome = claim.outcome(staging.run().fetchall()[0] if staging.documents else None)
+                    errors = self._runner.failed_pages(staging.errors_read)
+                    conclude(claim.assertion, outcome, errors, staging.documents)
                 except DataError as error:
                     outcome = Outcome(claim.assertion.name, claim.assertion.span, error=error)
                 if report.errors:
@@ -65,6 +70,8 @@ class Judge:
             outcome = self._outcomes[claim]
             kinds: Counter[bool] = Counter()
             for failure in outcome.failures if outcome.status != "pass" or self._depth.for_report else ():
+                if failure.is_error_response:
+                    continue
                 kinds[bool(failure.matches)] += 1
                 if failure.doc and kinds[bool(failure.matches)] <= self._depth.diagnosed:
                     asked.setdefault(failure.doc, []).append((failure, self._question(claim, failure)))
@@ -74,7 +81,8 @@ class Judge:
                 _record(failure, answer)
 
     def _question(self, claim: Claim, failure: Failure) -> Question:
-        question = Question(claim.assertion.rows.selectors, bool(failure.matches), with_excerpt=self._depth.for_report)
+        selectors = claim.assertion.rows.selectors if failure.matches else claim.sought
+        question = Question(selectors, bool(failure.matches), with_excerpt=self._depth.for_report)
         if not failure.offenders:
             return question
         offender = failure.offenders[0]

@@ -42,6 +42,7 @@ class Failure:
     cause: str = ""  # The diagnosis, where one was made.
     cause_line: int | None = None
     excerpt: Excerpt | None = None
+    is_error_response: bool = False  # The crawl got an error response or an empty body, so nothing was judged.
 
     @property
     def detail(self) -> str:
@@ -84,11 +85,17 @@ class Outcome:
     def headline(self) -> str:
         if self.error:
             return self.error.message
-        text = f"holds on {self.checked - self.failed:,} of {plural(self.checked, self.unit)}"
-        if not self.checked:
+        errors = sum(failure.is_error_response for failure in self.failures)
+        judged = self.checked - errors * (self.unit != "document")
+        text = f"holds on {self.checked - self.failed:,} of {plural(judged, self.unit)}"
+        if not judged:
             text = f"there was no {self.unit} to judge"
         elif self.at_least:
             text += f", and must on {self.at_least}%"
+        if errors:
+            text += (
+                f"; {plural(errors, 'page is', 'pages are')} an error response or empty (SKIP ERRORS leaves those out)"
+            )
         return text + (f"; {plural(len(self.unreadable), 'document')} could not be read" if self.unreadable else "")
 
 

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import json
 
-from dql.checks.claim import new_outcome, verdict_sql
+from dql.checks.claim import conclude
 from dql.checks.outcome import Failure, Outcome
+from dql.checks.strictness import any_of, compared_totals, failing_on_null
+from dql.checks.tautologies import refuse_tautology
 from dql.engine.binder import Binder, Names
 from dql.engine.database import Database, Rejected, rejections, reported_at
+from dql.engine.lineage import gaps_of
 from dql.engine.numbers import not_a_number
 from dql.engine.sql import AGGREGATE, ROW, Sql
 from dql.language import syntax
 from dql.language.css import quoted
-from dql.language.errors import DataError, QueryError, nearest
+from dql.language.errors import DataError, DocumentError, QueryError, nearest
 from dql.values.reader import Setting
 from dql.values.remarks import Remarks
 
@@ -45,7 +48,13 @@ def judge_table(assertion: syntax.Assert, database: Database) -> Outcome:
         described = database.connection.sql(f"FROM {table}")
         columns = dict(zip(described.columns, map(str, described.types), strict=True))
         binder = _TableBinder(database, columns)
-        claim = binder.condition(assertion.rows.items[0].expression)
+        refuse_tautology(assertion)
+        written = failing_on_null(assertion.rows.items[0].expression)
+        if compared_totals(written):  # Counts agree in an empty table.
+            written = syntax.Operation(
+                written.span, "AND", "{} AND {}", (written, any_of([syntax.Call(written.span, "count")]))
+            )
+        claim = binder.condition(written)
     if binder.unnests or (AGGREGATE in claim.uses and ROW in claim.uses):
         raise QueryError("this needs a query of its own", claim.span, "make a table of its result with SQL first")
     shown = {name: f"c{n}" for n, name in enumerate(columns)}
@@ -58,16 +67,17 @@ def judge_table(assertion: syntax.Assert, database: Database) -> Outcome:
     failures = f"list((r, CAST(json_array({', '.join(shown.values())}) AS VARCHAR)) ORDER BY r) FILTER (NOT passed)"
     try:
         with rejections():
-            [(holds, checked, rows)] = database.fetch(
-                f"SELECT {verdict_sql(assertion)}, {failures} FROM ({judged})"
-            ).fetchall()
+            [(checked, rows)] = database.fetch(f"SELECT count(*), {failures} FROM ({judged})").fetchall()
+            gaps = gaps_of(assertion.table or "", database)
     except Rejected as rejected:
         error = not_a_number(rejected.text, assertion.table, binder.numbers.sites)
         raise error or rejected.as_error(assertion.span, DataError) from None
-    outcome = new_outcome(assertion, holds, checked)
-    outcome.unit = "table" if binder.aggregates else "row"
+    outcome = Outcome(assertion.name, assertion.span, unit="table" if binder.aggregates else "row", checked=checked)
     for number, values in rows or ():
         row = dict(zip(shown, json.loads(values, parse_constant=str), strict=True))
         doc = row.pop("doc") if isinstance(row.get("doc"), str) else None
         outcome.failures.append(Failure(doc, f"row {number:,}" if number else "does not hold", values=row))
+    conclude(assertion, outcome, gaps.errors, gaps.documents)
+    if gaps.unreadable:
+        outcome.status, outcome.unreadable = "error", [DocumentError(*each) for each in gaps.unreadable]
     return outcome

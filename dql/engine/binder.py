@@ -11,7 +11,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dql.engine.database import Database, Rejected
-from dql.engine.numbers import Numbers, as_number, catchable, is_number, unquoted
+from dql.engine.null_tests import for_each_item
+from dql.engine.numbers import Numbers, as_number, catchable, finite, is_number, unquoted
+from dql.engine.ranking import Ranking
 from dql.engine.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, Sql, is_number_type, verbatim
 from dql.language import syntax
 from dql.language.css import quoted, sql_string
@@ -28,6 +30,17 @@ _ORDERED = "any_value arbitrary array_agg first group_concat last list listagg m
 _BY_RANK = ("arg_max", "arg_min", "argmax", "argmin", "max_by", "min_by")
 # These would take text as it is, and answer by the alphabet.
 _AVERAGES = ("median", "list_median", "quantile", "quantile_disc")
+# DuckDB's own trim cuts only spaces. These cut what ::text takes for white space.
+_SPACES = (
+    "'\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680"
+    + "".join(map(chr, range(0x2000, 0x200B)))
+    + "\u2028\u2029\u202f\u205f\u3000'"
+)
+_TRIMS = {name: f"{name}({{}}, {_SPACES})" for name in ("trim", "ltrim", "rtrim")}
+_TRIMS |= {
+    "strip": _TRIMS["trim"],
+    "normalize_space": f"trim(regexp_replace({{}}, '[' || {_SPACES} || ']+', ' ', 'g'))",
+}
 
 
 class Names(NamedTuple):
@@ -47,6 +60,7 @@ class Binder:
         self._database = database
         self.names = Names(items, {}, setting)
         self.numbers = Numbers(database)
+        self.ranking = Ranking(database, self.numbers)
         self.aggregates: dict[str, Sql] = {}  # By the name of the column that stands for each.
         self.unnests: dict[str, Sql] = {}
         self._nesting = 0
@@ -195,8 +209,12 @@ class Binder:
             and not operands[0].type.endswith("[]")
         ):
             operator, template = "IN LIST", template.replace("IN ({})", "IN {}")
+        if operator in (*_COMPARISONS, "LIKE", "~", "!~"):
+            _refuse_mismatch(operation, operands)
         if operator in _COMPARISONS:
             return self._comparison(operation, template, operands)
+        if operator == "IS" and template.endswith("NULL)"):
+            operands = [unquoted(operands[0])]  # JSON's null is no value either.
         if operator == "IN LIST" and operands[1].parameter is not None:
             hint = f"for a list with commas, try: IN string_split({operands[1].span.text}, ',')"
             raise QueryError(f"IN takes a list, and {operands[1].span.text} is text", operands[1].span, hint)
@@ -228,10 +246,11 @@ class Binder:
             for place, (written, operand) in enumerate(zip(operation.operands, operands, strict=True)):
                 if isinstance(written, syntax.Parameter) and operand.parameter and is_number(operand.parameter):
                     operands[place] = self._parameter(written.span, written.name, as_number(operand.parameter))
+        operands = list(map(finite, operands))
         if any(operand.is_number for operand in operands) and any(operand.is_text for operand in operands):
             return self._typed(self.numbers.compare(span, template, operands))
-        if operation.operator in _RANGES and all(each.is_text and not each.is_literal for each in operands):
-            return self.numbers.compare_texts(span, template, operands)
+        if operation.operator in _RANGES and all(each.type == "VARCHAR" for each in operands):
+            return self.ranking.compare(operation, template, operands)
         if all(operand.is_number for operand in operands) or {operand.type for operand in operands} == {"VARCHAR"}:
             return Sql(span, template, operands, "BOOLEAN")
         if moment := next((each.type for each in operands if each.type.startswith(("DATE", "TIME"))), None):
@@ -250,15 +269,17 @@ class Binder:
             arguments.append(self._lambda(call, arguments[0], names) if is_lambda else self.bind(argument, names))
         if name == "unnest":
             return self._unnest(call, arguments)
+        if name in _TRIMS and len(arguments) == 1:
+            return self._adapted(span, _TRIMS[name], [unquoted(arguments[0])])
         if name == "try":
             arguments = list(map(catchable, arguments))
         keywords = [f"{quoted(keyword)} := " if keyword else "" for keyword in call.keywords]
         if name in ("min", "max") and arguments and unquoted(arguments[0]).is_text:
             name, arguments, keywords = f"arg_{name}", [arguments[0], *arguments], [keywords[0], *keywords]
-        if ranked := self.numbers.ranked_call(span, name, arguments):
+        if ranked := self.ranking.ranked_call(span, name, arguments):
             return self._typed(ranked)
         if name in _BY_RANK and len(arguments) > 1:
-            arguments[1] = self.numbers.rank(arguments[1])
+            arguments[1] = self.ranking.rank(arguments[1])
             if name == call.name and not call.distinct:
                 arguments[1] = _first_on_ties(arguments[1], "max" in name)
         elif name in _AVERAGES and arguments and arguments[0].type in ("VARCHAR", "VARCHAR[]"):
@@ -284,7 +305,7 @@ class Binder:
             if call.name in _ORDERED and not keys and arguments:
                 keys, directions = arguments[:1], [""]
         else:
-            keys = [self.numbers.rank(key) for key in keys]
+            keys = [self.ranking.rank(key) for key in keys]
             if call.name in _ORDERED:
                 keys.append(Sql.column(call.span, "r", "BIGINT", ROW))
                 directions.append("")
@@ -356,6 +377,24 @@ class Binder:
 
 def direction(key: syntax.SortKey) -> str:
     return " DESC" * key.descending + " NULLS FIRST" * key.nulls_first
+
+
+def _refuse_mismatch(operation: syntax.Operation, operands: list[Sql]) -> None:
+    """DuckDB would take true for 1, and order lists by their first items."""
+    lists = [n for n, each in enumerate(operands) if each.type.endswith("[]")]
+    if lists and (len(lists) < len(operands) or operation.operator in _RANGES):
+        items = operation.operands[lists[0]]
+        test = operation.span._replace(start=items.span.end).one_line.strip() if lists == [0] else "…"
+        hints = [*for_each_item(items, test), f"for their number, try: len({items.span.one_line})"]
+        raise QueryError(f"{items.span.one_line} is a list, and this compares single values", operation.span, *hints)
+    truth = next((each for each in operands if each.type == "BOOLEAN" and not each.is_literal), None)
+    if truth and any(each.is_number for each in operands):
+        written = truth.span.one_line
+        counted = re.sub("(?i)^exists", "COUNT", written)
+        hint = f"to count, try: {counted if counted != written else f'count_if({written})'}"
+        raise QueryError(
+            f"{written} is true or false, not a number", operation.span, "use it as it is, or after NOT", hint
+        )
 
 
 def _first_on_ties(key: Sql, is_descending: bool) -> Sql:

@@ -176,7 +176,7 @@ def _batches(corpus: Corpus, workers: int, may_stop_early: bool, is_remote: bool
     first = 0 if may_stop_early else _FIRST_BATCH
     batch: Batch = []
     weight = dealt = 0
-    for each in corpus.dealt(for_cluster) if is_remote else corpus:
+    for each in corpus.dealt(for_cluster) if is_remote and not corpus.has_errors else corpus:
         batch.append(each)
         weight += each.work + _OVERHEAD
         fair = largest if streamed or may_stop_early else (total - dealt) // workers // 2

@@ -13,7 +13,7 @@ from dql.language.css import sql_string
 from dql.language.errors import DataError, QueryError, Span, clipped
 
 NUMBER = r"[ \t\n\r]*[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?[ \t\n\r]*"
-_MACROS = f"""
+MACROS = f"""
 CREATE OR REPLACE TEMP MACRO dql_try_number(x) AS
     CASE WHEN regexp_full_match(x, {sql_string(NUMBER)}) THEN TRY_CAST(x AS DOUBLE) END;
 CREATE OR REPLACE TEMP MACRO dql_number(x, site) AS
@@ -21,12 +21,8 @@ CREATE OR REPLACE TEMP MACRO dql_number(x, site) AS
 CREATE OR REPLACE TEMP MACRO dql_unwrap(x, site) AS
     CASE WHEN starts_with(x, '!') THEN error('dql: bad number: ' || site || ' ' || x[2:]) ELSE CAST(x AS DOUBLE) END;
 CREATE OR REPLACE TEMP MACRO dql_tried_number(x, site) AS coalesce(dql_try_number(x), CAST(x || '!' AS DOUBLE));
-CREATE OR REPLACE TEMP MACRO dql_tried_unwrap(x, site) AS CAST(x AS DOUBLE);
-CREATE OR REPLACE TEMP MACRO dql_rank(x) AS
-    CASE WHEN x IS NOT NULL THEN row(coalesce(dql_try_number(x), 'infinity'::DOUBLE), x) END
+CREATE OR REPLACE TEMP MACRO dql_tried_unwrap(x, site) AS CAST(x AS DOUBLE)
 """
-_LIST_RANKINGS = ("list_max", "list_min", "list_sort", "list_reverse_sort", "array_sort", "array_reverse_sort")
-_BY_NAME = ("list_aggregate", "list_aggr", "array_aggregate", "array_aggr", "aggregate")
 _WIDE = ("BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT")
 
 
@@ -46,52 +42,22 @@ class Numbers:
         """What ::number read, which fails only now if it is going to."""
         return self._each(column, "dql_unwrap({value}, {site})", "DOUBLE")
 
+    def site(self, key: str, span: Span) -> int:
+        """The number by which a failing macro says where it stands."""
+        site = self._site_of.setdefault(key, len(self.sites))
+        if site == len(self.sites):
+            self.sites.append(span)
+        return site
+
     def _each(self, text: Sql, call: str, type_: str) -> Sql:
         """Apply a macro to text, or to all the text in a list."""
-        self._database.define(_MACROS)
-        site = self._site_of.setdefault(text.text, len(self.sites))
-        if site == len(self.sites):
-            self.sites.append(text.span)
+        self._database.define(MACROS)
+        site = self.site(text.text, text.span)
         lists = text.type.count("[]")
         template = call.format(value="each" if lists else "{}", site=site)
         for level in reversed(range(lists)):
             template = f"list_transform({'each' if level else '{}'}, lambda each: {template})"
-        sql = Sql(text.span, template, [text], type_ + "[]" * lists, copies=4)
-        sql.uses |= {CHECKED}
-        return sql
-
-    def rank(self, value: Sql) -> Sql:
-        """A sort key that puts text that is a number first, by its value."""
-        if not (text := unquoted(value)).is_text:
-            return value
-        self._database.define(_MACROS)
-        return Sql(value.span, "dql_rank({})", [text], "STRUCT(a DOUBLE, b VARCHAR)", copies=4)
-
-    def ranked_call(self, span: Span, name: str, arguments: Sequence[Sql]) -> Sql | None:
-        """A call that picks among texts or sorts them, made to rank them as ORDER BY does."""
-        if name in _BY_NAME and len(arguments) == 2 and arguments[1].text.lower() in ("'min'", "'max'"):
-            name, arguments = f"list_{arguments[1].text.lower()[1:-1]}", arguments[:1]
-        places = ["{}"] * len(arguments)
-        if name in ("greatest", "least") and arguments and all(each.is_text for each in arguments):
-            template = f"list_{'max' if name == 'greatest' else 'min'}({_ranks('[' + ', '.join(places) + ']')})[2]"
-        elif name.endswith("grade_up") and arguments and arguments[0].type == "VARCHAR[]":
-            template = f"{name}({', '.join([_ranks('{}'), *places[1:]])})"
-        elif name in _LIST_RANKINGS and arguments and arguments[0].type == "VARCHAR[]":
-            call = f"{name}({', '.join([_ranks('{}'), *places[1:]])})"
-            template = f"list_transform({call}, lambda each: each[2])" if "sort" in name else f"{call}[2]"
-        else:
-            return None
-        self._database.define(_MACROS)
-        return Sql(span, template, arguments)
-
-    def compare_texts(self, span: Span, template: str, operands: Sequence[Sql]) -> Sql:
-        """Texts compare by value where all are numbers, and otherwise by the alphabet."""
-        self._database.define(_MACROS)
-        texts = [f"{{{n}}}" for n in range(len(operands))]
-        numbers = [f"dql_try_number({text})" for text in texts]
-        all_numbers = " AND ".join(f"{number} IS NOT NULL" for number in numbers)
-        choice = f"CASE WHEN {all_numbers} THEN {template.format(*numbers)} ELSE {template.format(*texts)} END"
-        return Sql(span, choice, operands, "BOOLEAN", copies=5)
+        return Sql(text.span, template, [text], type_ + "[]" * lists, copies=4).checked()
 
     def compare(self, span: Span, template: str, operands: Sequence[Sql]) -> Sql:
         """A comparison in which some operands are numbers, so that the text must be too."""
@@ -130,19 +96,22 @@ def unquoted(value: Sql) -> Sql:
     return Sql(value.span, "({} ->> '$')", [value], "VARCHAR") if value.type == "JSON" else value
 
 
+def finite(value: Sql) -> Sql:
+    """DuckDB puts NaN above every number, so 0 / 0 or a page's "NaN" would pass for large. They become NULL."""
+    if value.type not in ("DOUBLE", "FLOAT") or not value.columns or value.template.startswith("dql_"):
+        return value
+    return Sql(value.span, "CASE WHEN isfinite({0}) THEN {0} END", [value], value.type, copies=2)
+
+
 def catchable(sql: Sql) -> Sql:
     """The same, failing in a way that TRY can catch, as it cannot catch error()."""
     if CHECKED not in sql.uses or not sql.operands:
         return sql
     changed = copy(sql)
     changed.operands = tuple(map(catchable, sql.operands))
-    changed.template = re.sub(r"\bdql_(number|unwrap)\(", r"dql_tried_\1(", sql.template)
+    changed.template = re.sub(r"\bdql_(number|unwrap|unordered|rank)\(", r"dql_tried_\1(", sql.template)
     changed.text = changed.template.format(*(operand.text for operand in changed.operands))
     return changed
-
-
-def _ranks(texts: str) -> str:
-    return f"list_transform({texts}, lambda each: dql_rank(each))"
 
 
 def is_number(text: str) -> bool:
@@ -154,15 +123,20 @@ def as_number(text: str) -> int | float:
 
 
 def not_a_number(failure: str, doc: str | None, sites: Sequence[Span]) -> DataError | None:
-    """The error for DuckDB's failure, if it came from dql_number."""
-    found = re.match(r"dql: (no|bad) number: (\d+) (.*)", failure, re.DOTALL)
+    """The error for DuckDB's failure, if it came from one of the macros."""
+    found = re.match(r"dql: (no|bad|unordered) number: (\d+) (.*)", failure, re.DOTALL)
     if not found:
         return None
     span, value = sites[int(found[2])], found[3]
     if found[1] == "bad":
         hint = "select a smaller node, cut the rest with ::without(…), leave the row out with AND, or use TRY(…)"
         return DataError(value, span, hint)
-    message = f"{_shown(value)} {f'in {doc} ' if doc else ''}is not a number"
+    place = f"in {doc} " if doc else ""
+    if found[1] == "unordered":
+        shown = " and ".join(map(_shown, value.split("\x1f")))
+        hints = ["read amounts with ::number, and dates with strptime(…)", "to go by the alphabet, use encode(…)"]
+        return DataError(f"{shown} {place}cannot be put in order as text", span, *hints)
+    message = f"{_shown(value)} {place}is not a number"
     hints = ["to pass over such values, use TRY_CAST(… AS DOUBLE)"]
     if re.search("[0-9]", value):
         hints.insert(0, "::number reads a number from text such as '$1,299.00'")

@@ -22,6 +22,8 @@ class Extraction(NamedTuple):
     selectors: Selectors | None
     values: tuple[PageValue, ...]
     plugin_types: Mapping[Accessor, str] = {}
+    reads_errors: bool = False  # It takes a crawl's error responses for documents.
+    is_judged: bool = False  # An assertion fails a page that never came, so it takes no empty row for one.
 
 
 class Plan(NamedTuple):
@@ -48,7 +50,7 @@ class Plan(NamedTuple):
     number_sites: tuple[Span, ...]
 
     def describe(self) -> list[str]:
-        filters, selectors, values, _ = self.extraction
+        filters, selectors, values, *_ = self.extraction
         lines = [f"  {'keep' if each.wanted else 'drop'} documents with {each.selectors}" for each in filters]
         lines.append(f"  match {selectors}" if selectors else "  one row a document")
         for number, (value, type_) in enumerate(zip(values, self.value_types, strict=True)):

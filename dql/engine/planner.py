@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dql.engine.binder import Binder, direction
 from dql.engine.database import Database, reported_at
 from dql.engine.grouping import Grouping
+from dql.engine.null_tests import refuse_idle_null_tests
 from dql.engine.plan import Extraction, Plan
 from dql.engine.sql import AGGREGATE, DOCUMENT, ROW, UNNESTED, Sql
 from dql.language import syntax
@@ -24,6 +25,7 @@ def plan_select(select: Select, database: Database, engine: str, plugin_types: M
     for selectors in filter(None, [*(each.selectors for each in select.filters), select.selectors]):
         compile_selectors(selectors, engine)
     _refuse_count_of_first_match(select)
+    refuse_idle_null_tests(select)
     with reported_at(select.span):
         return _Planner(select, database, Setting(engine, Remarks(), True, select.selectors, plugin_types)).plan()
 
@@ -95,9 +97,10 @@ class _Planner:
             if self._having:
                 source = self._stage(f"FROM {source} WHERE {grouping.lift(self._having).text}")
         streams = not across and not select.order
+        reads_status = any(isinstance(node, syntax.Accessor) and node.name == "status" for node in select.walk())
         return Plan(
             span=select.span,
-            extraction=Extraction(select.filters, select.selectors, tuple(values), self._plugin_types),
+            extraction=Extraction(select.filters, select.selectors, tuple(values), self._plugin_types, reads_status),
             value_types=tuple(sql.type for sql in values.values()),
             sql=self._result(source, items, names, sort_keys, streams),
             columns=tuple(names),
@@ -148,7 +151,7 @@ class _Planner:
         if select.distinct:
             source, items, sort_keys = self._distinct(source, items, sort_keys)
         ranks = [
-            self._binder.numbers.rank(sql).text + direction(key)
+            self._binder.ranking.rank(sql).text + direction(key)
             for sql, key in zip(sort_keys, select.order, strict=True)
             if not sql.is_literal
         ]

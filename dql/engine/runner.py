@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Container, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from dql.dom.page import Loading, Page
 from dql.engine.database import Database
 from dql.engine.dispatch import Dispatcher
+from dql.engine.gaps import Gap, Gaps
 from dql.engine.plan import Plan
 from dql.engine.planner import plan_select
 from dql.engine.scan import Harvest, Scan
@@ -85,11 +86,16 @@ class Runner:
             for staging in stagings:
                 staging.drop()
 
+    def failed_pages(self, besides: Container[str] = ()) -> tuple[Gap, ...]:
+        """After a scan: the pages for which a crawl got only an error response or an empty body."""
+        failed = self.corpus.leftovers.attempts.failed
+        return tuple((each.name, each.error or "") for each in failed if each.name not in besides)
+
     def inspect(self, names: set[str], look: Callable[[Page], T], plans: Sequence[Plan]) -> Iterator[tuple[str, T]]:
         """Run a function on some of the pages, with the plugins that these plans use."""
         if names:
             scan = Scan(tuple(plan.extraction for plan in plans), self.loading, inspect=look)
-            for harvest in self._dispatcher.scan(scan, self.corpus.only(names)):
+            for harvest in self._dispatcher.scan(scan, self._corpus_for(scan).only(names)):
                 yield from harvest.findings
 
     def describe(self, plan: Plan) -> list[str]:
@@ -139,27 +145,32 @@ class Runner:
         except Damaged:
             return None
 
+    def _corpus_for(self, scan: Scan) -> Corpus:
+        return self.corpus.with_errors() if any(each.reads_errors for each in scan.extractions) else self.corpus
+
     def _scan(self, scan: Scan, may_stop_early: bool) -> Generator[Harvest, None, None]:
-        shortcut = self._shortcut(scan)
-        if not shortcut or len(shortcut.to_parse) == len(self.corpus):
-            yield from self._dispatcher.scan(scan, self.corpus, may_stop_early)
+        corpus, shortcut = self._corpus_for(scan), self._shortcut(scan)
+        if not shortcut or len(shortcut.to_parse) == len(corpus):
+            yield from self._dispatcher.scan(scan, corpus, may_stop_early)
         elif not shortcut.to_parse:
             yield from shortcut.merged([])
         else:
-            with closing(self._dispatcher.scan(scan, self.corpus.at(shortcut.to_parse), may_stop_early)) as parsed:
+            with closing(self._dispatcher.scan(scan, corpus.at(shortcut.to_parse), may_stop_early)) as parsed:
                 yield from shortcut.merged(parsed)
 
     def _harvests(
         self, plans: Sequence[Plan], report: Stream, may_stop_early: bool = False
     ) -> Generator[Harvest, None, None]:
         scan = Scan(tuple(plan.extraction for plan in plans), self.loading)
-        remarks = Remarks()
+        remarks, read, errors_read = Remarks(), 0, set[str]()
         unmatched: list[str] | None = [] if self.on_no_matches else None
         try:
             with closing(self._scan(scan, may_stop_early)) as harvests:
                 for harvest in harvests:
                     report.errors += [DocumentError(*failure) for failure in harvest.failures]
                     remarks.merge(harvest.remarks)
+                    read += len(harvest.names)
+                    errors_read.update(harvest.yields[0].errors_read)
                     counts = harvest.yields[0].counts
                     if unmatched is not None and not any(counts):
                         unmatched += [name for name, count in zip(harvest.names, counts, strict=True) if count == 0]
@@ -169,6 +180,8 @@ class Runner:
             if unmatched and self.on_no_matches:
                 remarks.others += filter(None, [self.on_no_matches(unmatched)])
         finally:
+            unreadable = tuple((error.doc, error.cause) for error in report.errors)
+            report.gaps = Gaps(unreadable, self.failed_pages(errors_read), read)
             report.notes += self.corpus.leftovers.notes() + remarks.notes()
 
 

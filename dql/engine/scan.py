@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
 from dql.dom.page import Loading, Page, load
+from dql.dom.tree import RawNode
 from dql.engine.deadline import Deadline, TooSlow, too_slow
 from dql.engine.plan import FIXED_TYPES, FLAT_TYPES, Extraction
 from dql.engine.shipping import install_plugins
@@ -67,6 +68,7 @@ class Yield:
         self.counts: list[int | None] = []  # For each readable document; None if WITH or WITHOUT dropped it.
         self.columns: list[list[Any]] = [[] for _ in extraction.values]
         self.size = 0  # Characters of text in the columns.
+        self.errors_read: list[str] = []  # The error responses that have rows.
 
 
 class Harvest:
@@ -85,19 +87,27 @@ class Harvest:
 
 class _Extractor:
     def __init__(self, extraction: Extraction, setting: Setting) -> None:
-        dialect = setting.dialect
+        self._extraction, dialect = extraction, setting.dialect
         setting = setting._replace(in_scan=True, selectors=extraction.selectors, plugin_types=extraction.plugin_types)
         self._filters = [(compile_selectors(each.selectors, dialect), each.wanted) for each in extraction.filters]
         self._matcher = extraction.selectors and compile_selectors(extraction.selectors, dialect)
         self._readers = [compile_value(value, setting) for value in extraction.values]
 
     def extract(self, page: Page) -> tuple[int | None, list[list[Any]]]:
-        document = page.tree.document
+        nodes = self._rows(page)
+        columns = [[read(page, node) for node in nodes or ()] for read, _ in self._readers]
+        return None if nodes is None else len(nodes), columns
+
+    def _rows(self, page: Page) -> Sequence[RawNode] | None:
+        """None where the statement leaves the document out."""
+        extraction, source, document = self._extraction, page.document, page.tree.document
+        if source.error and not (extraction.reads_errors if source.is_error_response else not extraction.is_judged):
+            return None
         for matcher, wanted in self._filters:
             if (matcher.first(page, document) is not None) != wanted:
-                return None, [[] for _ in self._readers]
+                return None
         nodes = self._matcher.all(page, document) if self._matcher else [document]
-        return len(nodes), [[read(page, node) for node in nodes] for read, _ in self._readers]
+        return None if source.error and extraction.is_judged and not nodes else nodes
 
     def finish(self, taken: Yield) -> None:
         for column, reader in zip(taken.columns, self._readers, strict=True):
@@ -148,6 +158,8 @@ def scan_batch(scan: Scan, batch: Sequence[Document | Parcel]) -> Harvest:
         harvest.names.append(document.name)
         for taken, (count, columns) in zip(harvest.yields, extracted, strict=False):
             taken.counts.append(count)
+            if count and document.is_error_response:
+                taken.errors_read.append(document.name)
             for column, values in zip(taken.columns, columns, strict=True):
                 column += values
     for extractor, taken in zip(extractors_for(scan.loading.engine), harvest.yields, strict=True):

@@ -88,7 +88,7 @@ class Shortcut:
                     for column, values in zip(into.columns, taken.columns, strict=True):
                         column += values[start : rows[which]]
             for into, taken in zip(spliced.yields, harvest.yields, strict=True):
-                into.size = taken.size
+                into.size, into.errors_read = taken.size, taken.errors_read
             yield spliced
         while done < self._size:
             rest = Harvest(self._scan)

@@ -46,6 +46,10 @@ class Sql:
     def with_operands(self, operands: Iterable[Sql]) -> Sql:
         return Sql(self.span, self.template, tuple(operands), self.type)
 
+    def checked(self) -> Sql:
+        self.uses |= {CHECKED}
+        return self
+
     def closing(self, variable: str) -> Sql:
         """Mark a lambda's variables, whose names start with `variable`, as bound here."""
         self.columns = {name: kind for name, kind in self.columns.items() if not name.startswith(variable)}

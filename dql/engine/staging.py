@@ -27,6 +27,7 @@ class Staging:
         self._database = database
         self._stored: dict[str, str] = {}  # The temporary table that each has outgrown Python's memory into.
         self.documents = self.matches = 0  # So far.
+        self.errors_read: set[str] = set()
         self._first_document = 0
         self._clear()
 
@@ -41,6 +42,7 @@ class Staging:
         if None in counts:
             names = [name for name, count in zip(names, counts, strict=True) if count is not None]
             counts = [count for count in counts if count is not None]
+        self.errors_read.update(taken.errors_read)
         self._names += names
         self._counts += counts
         self.documents += len(names)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from dql.engine.gaps import Gaps
 from dql.language.errors import DocumentError, Error
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Stream:
         self.batches: Iterable[Relation] = ()  # At least one, if there are columns.
         self.errors: list[DocumentError] = []
         self.notes: list[str] = []
+        self.gaps = Gaps()
         self.implied_doc = False  # The first column is a doc that the query did not ask for.
         self.count_column: int | None = None  # The column that counts matches, given one row a document.
         self.branches: list[Branch] | None = None  # Only where a tree was asked for, and the query has one.

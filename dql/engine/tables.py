@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from dql.engine import lineage
 from dql.engine.database import Database, reported_at
 from dql.engine.numbers import as_number, is_number
 from dql.engine.stream import Stream
-from dql.language.css import quoted, sql_string
-from dql.language.errors import DocumentError, QueryError, Span
+from dql.language.css import quoted
+from dql.language.errors import Error, QueryError, Span
 from dql.language.syntax import CreateTable, RawSql
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
 
 _WITH_ROWS = ("SELECT", "EXPLAIN", "PRAGMA", "CALL", "EXECUTE", "MULTI")
-_LACKS = "dql could not read: "  # Opens the comment of a table that is missing some documents' rows.
-_MOST_LACKING = 100
 
 
-def kept_as_last(batches: Iterable[Relation], database: Database) -> Iterator[Relation]:
-    """Pass batches on, and make them the table `_` once they are all there."""
+def kept_as_last(stream: Stream, batches: Iterable[Relation], database: Database) -> Iterator[Relation]:
+    """Pass the stream's batches on, and make them the table `_` once they are all there."""
     scratch = database.scratch_name()
     with reported_at(None):
         try:
@@ -31,6 +29,7 @@ def kept_as_last(batches: Iterable[Relation], database: Database) -> Iterator[Re
                 database.append(scratch, batch, create=number == 0)
                 yield batch
             database.execute(f"DROP TABLE IF EXISTS temp._; ALTER TABLE {scratch} RENAME TO _")
+            lineage.mark("temp._", stream.gaps, database)
         finally:
             database.execute(f"DROP TABLE IF EXISTS {scratch}")
 
@@ -46,23 +45,16 @@ def create_table(statement: CreateTable, stream: Stream, database: Database) -> 
         if statement.name.lower() in taken and not statement.overwrite:
             hint = f"try: CREATE OR REPLACE TABLE {statement.name} AS …"
             raise QueryError(f"the table {statement.name} already exists", statement.span, hint)
-        for _ in kept_as_last(stream.batches, database):
+        for _ in kept_as_last(stream, stream.batches, database):
             pass
+        if stream.errors and not stream.gaps.documents and statement.name.lower() in taken:
+            message = f"no document could be read, so the table {statement.name} is left as it was"
+            raise Error(message, statement.span, *(error.message for error in stream.errors[:3]))
         database.execute(f"CREATE {'OR REPLACE ' * statement.overwrite}TABLE {name} AS FROM temp._")
-        if stream.errors:
-            lacking = json.dumps([(error.doc, error.cause) for error in stream.errors[:_MOST_LACKING]])
-            database.execute(f"COMMENT ON TABLE {name} IS {sql_string(_LACKS + lacking)}")
+        lineage.mark(name, stream.gaps, database)
     done = Stream()
-    done.errors, done.notes = stream.errors, stream.notes
+    done.errors, done.notes, done.gaps = stream.errors, stream.notes, stream.gaps
     return done
-
-
-def lacking_from(table: str, database: Database) -> list[DocumentError]:
-    """The documents that could not be read when it was made."""
-    listing = f"""SELECT comment FROM duckdb_tables() WHERE lower(table_name) = lower({sql_string(table)})
-        AND database_name = current_database() AND starts_with(comment, {sql_string(_LACKS)})"""
-    comments = database.fetch(listing).fetchall()
-    return [DocumentError(*each) for (comment,) in comments for each in json.loads(comment.removeprefix(_LACKS))]
 
 
 def run_sql(statement: RawSql, parameters: Mapping[str, Any], database: Database) -> Stream:
@@ -77,7 +69,8 @@ def run_sql(statement: RawSql, parameters: Mapping[str, Any], database: Database
                 hint = f"pass --param {missing[0]}=…, or {missing[0]}=… in Python"
                 raise QueryError(f"the parameter ${missing[0]} has no value", statement.span, hint)
             bound = {name: _as_used(name, parameters[name], statement.text) for name in names}
-            rows = database.connection.sql(statement.text, params=bound or None) if parsed else None
+            with lineage.passing_marks_on(statement.text, database) as gaps:
+                rows = database.connection.sql(statement.text, params=bound or None) if parsed else None
             if rows is None or (
                 parsed[-1].type.name not in _WITH_ROWS and rows.columns in ([], ["Count"], ["Success"])
             ):
@@ -87,7 +80,7 @@ def run_sql(statement: RawSql, parameters: Mapping[str, Any], database: Database
             with reported_at(_marked(statement.span, str(error))):
                 raise
     stream = Stream(rows.columns, [str(type_) for type_ in rows.types])
-    stream.batches = [rows]
+    stream.batches, stream.gaps = [rows], gaps
     return stream
 
 

@@ -6,7 +6,8 @@ import re
 from collections import Counter
 
 from dql.language import syntax
-from dql.language.css import RESERVED_TAGS
+from dql.language.css import RESERVED_TAGS, Selectors
+from dql.language.elements import stray_word
 from dql.language.errors import Error
 
 _RESERVED = "|".join([*sorted(RESERVED_TAGS), "use"])
@@ -37,11 +38,17 @@ def clauses_of(select: syntax.Select) -> str:
     """WITH, WITHOUT and WHERE, each after a space, in a form that needs none of the query's items."""
     clauses = [each.span.text for each in select.filters]
     if select.selectors:
-        written = select.selectors.span.text
-        clauses.append(f"WHERE {{{written}}}" if _RESERVED_TAG.search(written) else f"WHERE {written}")
+        clauses.append(f"WHERE {after_where(select.selectors)}")
     if select.condition:
         clauses.append(f"AND {_without_aliases(select.condition, select)}")
     return "".join(f" {each}" for each in clauses)
+
+
+def after_where(selectors: Selectors) -> str:
+    """In braces if, without them, one of its tags would be taken for a word of SQL."""
+    has_stray = any(stray_word(option, in_braces=False) for option in selectors.options)
+    selector = selectors.span.text
+    return f"{{{selector}}}" if has_stray or _RESERVED_TAG.search(selector) else selector
 
 
 def is_count(expression: syntax.Expression, select: syntax.Select) -> bool:

@@ -96,6 +96,13 @@ class Selectors(Syntax):
     def __str__(self) -> str:
         return ", ".join(map(str, self.options))
 
+    @property
+    def picks_one(self) -> bool:
+        """It ends in a position, and so has at most one match."""
+        last = self.options[0].compounds[-1].parts
+        is_placed = any(isinstance(part, PseudoClass) and part.name in ("first", "last", "nth") for part in last)
+        return is_placed and len(self.options) == 1
+
 
 def spell(compounds: Iterable[Compound]) -> str:
     return " ".join(f"{compound.combinator} {compound}".lstrip(" ") for compound in compounds)

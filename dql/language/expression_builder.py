@@ -12,6 +12,8 @@ from dql.language.errors import QueryError, Span
 from dql.language.selector_builder import SelectorBuilder, Written
 from dql.language.syntax import Accessor, Expression, Hop, Item, Operation, PageValue, named_accessor
 
+_ORDERINGS = ("=", "<>", "<", "<=", ">", ">=")
+
 
 class ExpressionBuilder(SelectorBuilder):
     def build_expressions(self, _: Span, *children: Any) -> tuple[Any, ...]:
@@ -49,6 +51,12 @@ class ExpressionBuilder(SelectorBuilder):
 
     def build_binary(self, span: Span, left: Expression, operator: Token, right: Expression) -> Operation:
         name = {"==": "=", "!=": "<>"}.get(operator, str(operator))
+        is_bracketed = self.source.text[left.span.end : operator.start_pos].lstrip().startswith(")")
+        if name in _ORDERINGS and isinstance(left, Operation) and left.operator in _ORDERINGS and not is_bracketed:
+            low, middle, high = (each.span.one_line for each in (*left.operands, right))
+            between = f"{middle} BETWEEN {low} AND {high}"
+            form = between if left.operator == name == "<=" else f"{left.span.one_line} AND {middle} {name} {high}"
+            raise QueryError("comparisons do not chain: this would compare true or false", span, f"try: {form}")
         return Operation(span, name, f"{{}} {name} {{}}", (left, right))
 
     def build_is_constant(self, span: Span, operand: Expression, no: Token | None, what: Token) -> Operation:

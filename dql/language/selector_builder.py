@@ -9,6 +9,7 @@ from typing import Any
 from lark import Token, Tree
 
 from dql.language import css
+from dql.language.elements import stray_word
 from dql.language.errors import QueryError, Source, Span, nearest
 from dql.language.syntax import Accessor, attribute_accessor
 
@@ -92,7 +93,9 @@ class SelectorBuilder:
             raise QueryError(f"a selector must follow {combinator}", accessors[0].span)
         if not compounds:
             compounds.append(css.Compound(span, " ", (css.PseudoClass(span, "scope"),)))
-        return css.Selector(span, tuple(compounds)), tuple(accessors)
+        selector = css.Selector(span, tuple(compounds))
+        refuse_stray_word(selector, in_braces=True)
+        return selector, tuple(accessors)
 
     def build_tag(self, span: Span, token: Token) -> css.Tag:
         namespace, name = _qualified(span, token)
@@ -145,6 +148,19 @@ class SelectorBuilder:
     def _arguments(self, children: tuple[Any, ...]) -> tuple[tuple[css.Argument, ...], css.Selectors | None]:
         selectors = next((self.plain(child) for child in children if isinstance(child, Written)), None)
         return tuple(child for child in children if isinstance(child, css.Argument)), selectors
+
+
+def refuse_stray_word(selector: css.Selector, in_braces: bool) -> None:
+    """Or the selector would quietly match nothing."""
+    if word := stray_word(selector, in_braces):
+        left = selector.span._replace(end=word.span.start).one_line.strip() or "a"
+        right = selector.span._replace(start=word.span.end).one_line.strip() or "b"
+        raise QueryError(
+            f"{word.name} is no element of HTML, and a selector has no such operator",
+            word.span,
+            f"for one that holds the other, try: {left}:has({right}); to leave some out: {left}:not({right})",
+            f"for a tag of that name, write :is({word.name})",
+        )
 
 
 def unquote(text: str) -> str:

@@ -12,7 +12,7 @@ from lark import Token
 from dql.language import syntax
 from dql.language.errors import QueryError, Span, masked
 from dql.language.expression_builder import ExpressionBuilder
-from dql.language.selector_builder import Written
+from dql.language.selector_builder import Written, refuse_stray_word
 from dql.language.syntax import Documents, Expression, Item, Location, Select
 
 Setting = tuple[str, Any]
@@ -22,7 +22,13 @@ class StatementBuilder(ExpressionBuilder):
     def build_script(self, _: Span, *children: Any) -> tuple[Any, ...]:
         return children
 
-    build_filters = build_where = build_script
+    build_filters = build_script
+
+    def build_where(self, span: Span, written: Written, condition: Expression | None) -> tuple[Any, ...]:
+        if "{" not in span._replace(end=written.span.start).text:
+            for option in written.options:
+                refuse_stray_word(option, in_braces=False)
+        return written, condition
 
     def build_source(self, _: Span, child: Any) -> Any:
         return child
@@ -96,6 +102,9 @@ class StatementBuilder(ExpressionBuilder):
 
     def build_allow_empty(self, _: Span) -> Setting:
         return "allow_empty", True
+
+    def build_skip_errors(self, _: Span) -> Setting:
+        return "skip_errors", True
 
     def build_at_least(self, span: Span, amount: Token) -> Setting:
         share = self.text_of(amount)

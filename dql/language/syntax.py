@@ -144,6 +144,7 @@ class Assert(Syntax):
     name: str
     table: str | None = None
     allow_empty: bool = False
+    skip_errors: bool = False
     at_least: str | None = None  # A percentage, as written.
     warn: bool = False
 

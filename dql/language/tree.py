@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Self, dataclass_transform
 
 from dql.language.errors import Span
@@ -42,6 +42,16 @@ class Syntax(_Record):
 
     def replace(self, **changes: Any) -> Self:
         return type(self)(**vars(self) | changes)
+
+    def transformed(self, change: Callable[[Syntax], Any]) -> Any:
+        """A copy with `change` applied to every node, from the leaves up."""
+
+        def visit(item: Any) -> Any:
+            if isinstance(item, Syntax):
+                return change(item.replace(**{name: visit(getattr(item, name)) for name in item._fields}))
+            return tuple(map(visit, item)) if type(item) is tuple else item
+
+        return visit(self)
 
     def walk(self) -> Iterator[Syntax]:
         """This node and all below it."""

@@ -26,7 +26,7 @@ class Container(ABC):
     def documents(self, passed_over: Counter[str]) -> Iterator[Document]:
         """Streams them in order; it may be asked again. Damage comes as a document with a `problem`.
 
-        What is no document is counted in `passed_over` under its reason, such as "redirect".
+        What is no document is counted in `passed_over` under its reason, unless it comes marked as `skipped`.
         """
 
 
@@ -40,8 +40,9 @@ def named(
             passed_over[entry] += 1
             continue
         name = f"{container}#{entry.name}" if entry.name else container
-        seen[hash(name)] += 1
-        while (count := seen[hash(name)]) > 1:
-            name = f"{name} ({count})"
+        if not entry.skipped:
             seen[hash(name)] += 1
-        yield entry._replace(name=name, kind=kind or entry.kind)
+            while (count := seen[hash(name)]) > 1:
+                name = f"{name} ({count})"
+                seen[hash(name)] += 1
+        yield entry._replace(name=name, kind=entry.kind if entry.skipped else kind or entry.kind)

@@ -5,16 +5,18 @@ from __future__ import annotations
 import hashlib
 import os
 import zlib
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from itertools import accumulate, groupby, islice
 from typing import Any, NamedTuple
 from urllib.parse import quote, urljoin
 
 from dql.language.errors import NoDocuments, Span
+from dql.sources.attempts import Attempts
 from dql.sources.container import Container
 from dql.sources.document import USUAL_RATIO, Document
 from dql.sources.files import PLAIN_ENDINGS
@@ -78,13 +80,14 @@ class Corpus:
         self._entries = entries
         self._places: Sequence[int] = range(len(names))
         self.wanted: set[str] | None = None
+        self.has_errors = False  # A crawl's error responses are among its documents.
         self._measuring: list[Future[Any]] | None = None
 
     def __len__(self) -> int:
         return len(self.names)
 
     def __iter__(self) -> Iterator[Document]:
-        yield from self.dealt(self.leftovers.expand)
+        yield from self.dealt(self._expand)
         self.require_documents()
 
     def dealt(self, expand: Callable[[Container, int], Iterator[Any]]) -> Iterator[Any]:
@@ -92,7 +95,7 @@ class Corpus:
         if (wanted := self.wanted) is None:
             return self._all(expand)
         kept = (each for each in self._all(expand) if not isinstance(each, Document) or each.name in wanted)
-        return islice(kept, len(wanted)) if expand == self.leftovers.expand else kept
+        return islice(kept, len(wanted)) if expand == self._expand else kept
 
     def _all(self, expand: Callable[[Container, int], Iterator[Any]]) -> Iterator[Any]:
         self.leftovers.restart()
@@ -104,11 +107,39 @@ class Corpus:
             else:
                 yield from expand(entry, place)
 
+    def _expand(self, container: Container, place: int) -> Iterator[Document]:
+        given: set[str] = set()
+
+        def admits(response: Document) -> bool:
+            if response.name in given or not (self.wanted or self._attempts.stands(response)):
+                return False
+            given.add(response.name)
+            return True
+
+        return self.leftovers.expand(container, place, admits if self.has_errors else None)
+
+    @cached_property
+    def _attempts(self) -> Attempts:
+        """Only the rest of the set can tell whether an error was retried, so the first one costs a reading of it."""
+        ahead = Leftovers()
+        for entry, place in zip(self._entries, self._places, strict=True):
+            if isinstance(entry, Container):
+                deque(ahead.expand(entry, place), 0)
+        return ahead.attempts
+
+    def with_errors(self) -> Corpus:
+        """With the last error response of each page that never came."""
+        if not self.has_containers:
+            return self
+        wider = copy(self)
+        wider.has_errors = True
+        return wider
+
     def require_documents(self) -> None:
         """Once it has been read: only then is it known whether its containers held any."""
         if self.wanted is None and len(self.leftovers.empty) == self.origin.entries:
             message, *hints = reversed(self.leftovers.of_containers())
-            self.leftovers.restart()  # The error says it all.
+            self.leftovers.entries, self.leftovers.empty = Counter(), []  # The error says it all.
             raise NoDocuments(message, self.origin.span, *hints)
 
     @cached_property
@@ -207,7 +238,7 @@ class Corpus:
         columns: tuple[list[Any], ...] = (self.names, self._entries, *self._measures)
         names, entries, sizes, signatures = (list(map(column.__getitem__, places)) for column in columns)
         subset = Corpus(names, entries, self.origin, self.leftovers)
-        subset._places = places
+        subset._places, subset.has_errors = places, self.has_errors
         vars(subset)["_measures"] = sizes, signatures
         return subset
 

@@ -14,6 +14,7 @@ from dql.sources.compression import coding_shown, unpacking
 from dql.sources.signatures import HEAD, format_shown, looks_like_markup
 
 CUT_SHORT = "it is cut short"
+EMPTY_BODY = "the body is empty"
 USUAL_RATIO = 8  # About how many times larger a page is once unpacked.
 _WORTH_MAPPING = 64 << 10
 _LARGEST_READ = 1 << 20
@@ -34,6 +35,8 @@ class Document(NamedTuple):
     place: int = 0  # In a subset of a corpus, where it or its container stands in the whole.
     share: int | None = None  # How much of its container's size it stands for.
     codings: tuple[str, ...] = ()  # How its name or headers say that it was compressed, innermost first.
+    skipped: str | None = None  # Why queries pass this response of a crawl over, such as "redirect".
+    error: str | None = None  # Why it is not the page that was asked for, such as "HTTP 403 Forbidden".
 
     @property
     def work(self) -> int:
@@ -46,6 +49,10 @@ class Document(NamedTuple):
             return self
         with open(self.path, "rb") as file:
             return self._replace(path=None, data=file.read())
+
+    @property
+    def is_error_response(self) -> bool:
+        return self.skipped == "error" and self.error is not None
 
     @property
     def progress(self) -> int:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from dql.language.errors import plural
+from dql.sources.attempts import Attempts
 from dql.sources.container import Container
 from dql.sources.document import Document
 
@@ -16,23 +17,35 @@ _COUNTED_AS = {"other type": "of another type", "no body": "with no body"}
 class Leftovers:
     def __init__(self) -> None:
         self.files: set[str] = set()
-        self.entries: Counter[str] = Counter()  # In containers, by reason.
-        self.empty: list[str] = []  # The containers that held no documents.
+        self.restart()
 
     def restart(self) -> None:
-        self.entries, self.empty = Counter(), []
+        self.entries: Counter[str] = Counter()  # In containers, by reason.
+        self.empty: list[str] = []  # The containers that held no documents.
+        self.attempts = Attempts()
 
-    def expand(self, container: Container, place: int) -> Iterator[Document]:
-        is_empty = True
+    def expand(
+        self, container: Container, place: int, admits: Callable[[Document], bool] | None = None
+    ) -> Iterator[Document]:
+        """The container's documents, and the error responses that `admits` wants among them."""
+        is_empty, share = True, 0
         for document in container.documents(self.entries):
-            is_empty = False
-            yield document._replace(place=place)
+            document = document._replace(place=place)
+            if document.status is not None:
+                self.attempts.add(document)
+            share += document.progress
+            if document.skipped and not (admits and document.is_error_response and admits(document)):
+                self.entries[document.skipped] += 1
+            else:
+                yield document._replace(share=share)
+                is_empty, share = False, 0
         if is_empty:
             self.empty.append(container.name)
 
     def merge(self, other: Leftovers) -> None:
         self.entries += other.entries
         self.empty += other.empty
+        self.attempts.merge(other.attempts)
 
     def notes(self) -> list[str]:
         return ([f"passed over {describe_files(self.files)}"] if self.files else []) + self.of_containers()

@@ -6,14 +6,19 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
+from http import HTTPStatus
 from typing import NamedTuple
 
-from dql.sources.document import Document
-from dql.sources.signatures import HEAD, looks_like_markup
+from dql.sources.document import EMPTY_BODY, Document, Limits, Unreadable, read
+from dql.sources.signatures import HEAD, looks_like_markup, names_an_asset
 
 _XML_TYPES = {"text/xml", "application/xml", *(f"application/{each}+xml" for each in ("xhtml", "rss", "atom", "rdf"))}
 _CHARSET = re.compile(r";\s*charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
 _ODD_STATUSES = {204: "no body", 205: "no body", 206: "partial response", 304: "revisit"}
+_LONGEST_BLANK = 256  # Bytes that are worth unpacking early, to see whether they hold anything.
+_REFUSALS = (403, 429, 503)  # A gateway sends these in any type, whatever was asked for.
+# What crawlers and browsers ask for by themselves, under names that no extension gives away.
+_PROBE = re.compile(r"/(?:favicon|sitemap(?:_index)?\.xml|browserconfig\.xml|crossdomain\.xml|\.well-known/.*)")
 
 
 class Response(NamedTuple):
@@ -22,6 +27,7 @@ class Response(NamedTuple):
     status: int | None = None  # A resource has none.
     fetched: datetime | None = None
     content_encoding: str = ""
+    asked_for_page: bool | None = None  # What the request says, where a browser recorded it.
 
     @property
     def media_type(self) -> str:
@@ -32,19 +38,45 @@ class Response(NamedTuple):
         listed = re.findall(r"[\w-]+", self.content_encoding.lower())
         return tuple(each.removeprefix("x-") for each in listed if each not in ("identity", "none", "chunked"))
 
+    @property
+    def is_for_page(self) -> bool:
+        """Servers send their errors as HTML, so the address says more about what was wanted than the type does."""
+        if self.asked_for_page is not None or self.status is None:
+            return bool(self.asked_for_page)
+        path = re.sub(r"^[^/]*//[^/]*", "", re.split("[?#]", self.url)[0])
+        if names_an_asset(path.rpartition("/")[2]) or _PROBE.fullmatch(path):
+            return False
+        if self.media_type == "text/html" or self.media_type in _XML_TYPES:
+            return True
+        if self.status // 100 == 2:
+            return self.status == 200 and not self.media_type
+        return self.media_type in ("", "text/plain") or (self.status in _REFUSALS and "json" in self.media_type)
+
+    @property
+    def has_use_for_body(self) -> bool:
+        """Ask before reading it."""
+        reason = self.reason_to_pass()
+        return reason is None or (reason == "error" and self.is_for_page)
+
     def reason_to_pass(self, body: bytes | None = None) -> str | None:
-        """Why it is no document. Ask without the body first, to save reading it."""
+        """Why it is no document."""
         if self.status in _ODD_STATUSES:
             return _ODD_STATUSES[self.status]
         if self.status is not None and self.status // 100 != 2:
             return "redirect" if self.status // 100 == 3 else "error"
         if self.media_type not in ("", "text/html") and self.media_type not in _XML_TYPES:
             return "other type"
-        if body == b"":
+        if body is not None and self._is_blank(body):
             return "no body"
         if body and not (self.media_type or self.codings or looks_like_markup(body[:HEAD])):
             return "other type"
         return None
+
+    def _is_blank(self, body: bytes) -> bool:
+        if self.codings and 0 < len(body) <= _LONGEST_BLANK:
+            with suppress(Unreadable):
+                body = read(self.document(body), limits=Limits(size=_LONGEST_BLANK))
+        return not body or body.isspace()
 
     def document(self, body: bytes = b"", problem: str | None = None) -> Document:
         charset = _CHARSET.search(self.content_type)
@@ -61,9 +93,27 @@ class Response(NamedTuple):
             codings=self.codings,
         )
 
-    def entry(self, body: bytes) -> Document | str:
-        """The document, or the reason that it is none."""
-        return self.reason_to_pass(body) or self.document(body)
+    def entry(self, body: bytes = b"") -> Document | str:
+        """The document, or the reason that it is none. What bears on whether a page was had keeps its address."""
+        if not (reason := self.reason_to_pass(body)):
+            return self.document(body)
+        if reason in ("redirect", "revisit"):
+            return self.document()._replace(skipped=reason)
+        if reason in ("error", "no body") and self.is_for_page:
+            error = status_line(self.status or 0) if reason == "error" else EMPTY_BODY
+            found = self.document(body)._replace(skipped=reason, error=error)
+            return found if body else found._replace(kind="html", codings=())
+        return reason
+
+    def damaged(self, cause: str) -> Document | str:
+        """An error response is one with or without its body."""
+        return self.entry() if self.reason_to_pass() else self.document(problem=cause)
+
+
+def status_line(status: int) -> str:
+    with suppress(ValueError):
+        return f"HTTP {status} {HTTPStatus(status).phrase}"
+    return f"HTTP {status}" if status > 0 else "the request got no response"
 
 
 def by_name(headers: Iterable[tuple[str, str]]) -> dict[str, str]:

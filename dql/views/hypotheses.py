@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dql.language import css
+from dql.language.parser import parse_expression
+from dql.language.syntax import PageValue
 from dql.selectors.registry import pseudo_classes
+from dql.values.nullability import is_never_null
 from dql.views.field import Field
 
 if TYPE_CHECKING:
     from dql.views.view import View
 
 Path = tuple[Field[Any], ...]
-
-_ALWAYS_THERE = "::text ::own-text ::raw-text ::plain ::markdown ::html ::inner-html ::attrs ::tag ::node".split()
 
 
 class _Test(NamedTuple):
@@ -33,7 +34,7 @@ _READABLE = _Test("isnan({}) IS NOT TRUE", "isnan({})")
 def assertions(view: type[View], prefix: str, parents: Path = ()) -> Iterator[str]:
     for name, field in view._fields.items():
         label, path = f"{prefix}.{name}", (*parents, field)
-        if field.kind in _COUNTS:
+        if field.kind == "one" or (field.kind == "optional" and not field.selectors.picks_one):
             wanted, test = _COUNTS[field.kind]
             if parents or _is_relative(field.selectors):
                 claim = _within(parents, f"COUNT {{{field.selectors}}}", test)
@@ -42,10 +43,15 @@ def assertions(view: type[View], prefix: str, parents: Path = ()) -> Iterator[st
             yield _named(claim, f"{label}: {wanted} {field.selectors}")
         if field.nested:
             yield from assertions(field.nested, label, path)
-        elif field.kind != "optional" and field.value not in _ALWAYS_THERE:
+        elif field.kind != "optional" and _may_be_null(field.value):
             yield _named(_within(path, field.value, _PRESENT), f"{label}: {field.selectors} has {field.value}")
         elif "::number" in field.value.lower():
             yield _named(_within(path, field.value, _READABLE), f"{label}: at most one number in {field.selectors}")
+
+
+def _may_be_null(written: str) -> bool:
+    value = parse_expression(written)
+    return not (isinstance(value, PageValue) and is_never_null(value))
 
 
 def _named(claim: str, name: str) -> str:

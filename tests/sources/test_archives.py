@@ -255,9 +255,9 @@ def test_scrapy_cache(site, session, gzipped):
     root = site(cached("c", "http://c/", page(2), gzipped=gzipped))
     (root / "cache/spider/cc" / ("c" * 40) / "response_body").unlink()
     result = session.query("SELECT {h1}, ::status, ::fetched FROM cache")
-    assert result.rows == [("cache/spider#http://a/", "1", 200, NOON)]
+    assert result.rows == [("cache/spider#http://a/", "1", 200, NOON), ("cache/spider#http://b/", None, 410, NOON)]
     assert [str(error) for error in result.errors] == ["cannot read cache/spider#http://c/: no such file or directory"]
-    assert result.notes == ["passed over 1 archive entry (1 error)"]
+    assert session.query("SELECT {h1} FROM cache").notes == ["passed over 1 archive entry (1 error)"]
 
 
 def test_archives_with_no_documents(site, session):

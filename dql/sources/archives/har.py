@@ -12,7 +12,7 @@ from typing import Any
 import ijson
 
 from dql.sources.compression import PIECE, stream_of
-from dql.sources.document import CUT_SHORT, Document, Limits, Unreadable, too_large
+from dql.sources.document import CUT_SHORT, EMPTY_BODY, Document, Limits, Unreadable, too_large
 from dql.sources.responses import Response, by_name, moment
 
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
@@ -51,19 +51,32 @@ def _entry(entry: dict[str, Any], limits: Limits) -> Document | str:
         headers.get("content-type") or content.get("mimeType") or "",
         int(answer.get("status") or 0),
         moment(entry.get("startedDateTime") or ""),
+        asked_for_page=_asked_for_page(entry),
     )
     text = content.get("text") or ""
-    if reason := response.reason_to_pass(None if text else b""):
-        return reason
+    if not (text and response.has_use_for_body):
+        found = response.entry()
+        if isinstance(found, Document) and found.error == EMPTY_BODY and (content.get("size") or 0) > 0:
+            return found._replace(error="its body was not recorded")
+        return found
     if content.get("encoding") == "base64":
         try:
             found = response.entry(b64decode("".join(text.split()), validate=True))
         except ValueError:
-            return response.document(problem="its base64 is corrupt")
+            return response.damaged("its base64 is corrupt")
     else:
         # The browser has decoded it. A byte-order mark outranks whatever else names an encoding.
         found = response.entry(text.removeprefix("\ufeff").encode("utf-8-sig", "replace"))
         found = found if isinstance(found, str) else found._replace(charset="utf-8")
     if isinstance(found, Document) and found.size > limits.size:
-        return response.document(problem=too_large(limits))
+        return response.damaged(too_large(limits))
     return found
+
+
+def _asked_for_page(entry: dict[str, Any]) -> bool | None:
+    request = entry["request"]
+    if request.get("method") in ("HEAD", "OPTIONS"):
+        return False
+    headers = by_name((each["name"], str(each.get("value"))) for each in request.get("headers") or ())
+    wanted = entry.get("_resourceType") or headers.get("sec-fetch-dest")
+    return str(wanted).lower() == "document" if wanted else None

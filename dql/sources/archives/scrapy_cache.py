@@ -55,7 +55,7 @@ class ScrapyCache(Container):
                 meta = self._read(folder, "meta", gzipped)
             response = _response(meta, self._read(folder, "response_headers", gzipped))
             name = response.url
-            found = response.reason_to_pass() or response.entry(self._read(folder, "response_body", gzipped))
+            found = response.entry(self._read(folder, "response_body", gzipped) if response.has_use_for_body else b"")
         except DAMAGE as error:
             found = Document(name, problem=cause_of(error))
         return found if isinstance(found, str) else found._replace(share=self._folders[folder])

@@ -124,16 +124,18 @@ class _Records:
                 status=int(status[0]),
                 content_encoding=f"{headers.get('content-encoding', '')},{headers.get('transfer-encoding', '')}",
             )
-        if reason := response.reason_to_pass():
-            return reason
+        if wanted := fields.get("warc-resource-type"):
+            response = response._replace(asked_for_page=wanted.lower() == "document")
+        if not response.has_use_for_body:
+            return response.entry()
         if "warc-truncated" in fields:
-            return response.document(problem=f"the crawler cut it short ({fields['warc-truncated']})")
+            return response.damaged(f"the crawler cut it short ({fields['warc-truncated']})")
         if "warc-segment-number" in fields:
-            return response.document(problem="it is split over several records")
+            return response.damaged("it is split over several records")
         if block.limit > self._limits.size:
-            return response.document(problem=too_large(self._limits))
+            return response.damaged(too_large(self._limits))
         body = _whole_body(block.read(), headers)
-        return response.document(problem=CUT_SHORT) if body is None else response.entry(body)
+        return response.damaged(CUT_SHORT) if body is None else response.entry(body)
 
 
 def _whole_body(body: bytes, headers: dict[str, str]) -> bytes | None:
