@@ -24,6 +24,7 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.drift
 	$(BIN)/python -m benchmarks.templates
+	$(BIN)/python -m benchmarks.prices
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

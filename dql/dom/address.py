@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import re
+from functools import lru_cache
+
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
+
+_PRINTABLE = bytes(range(0x21, 0x7F)).replace(b"#", b"")
 
 
 def resolve(page: Page, node: RawNode, reference: str) -> str:
@@ -11,7 +16,37 @@ def resolve(page: Page, node: RawNode, reference: str) -> str:
     base = page.remember("base", lambda: _base(page))
     for inner in page.tree.inner_bases(node):
         base = _join(base, inner) if base else inner
-    return _join(base, reference) if base else reference
+    if not base:
+        return reference
+    joined = _join(base, reference)
+    if reference.isascii() or not joined.startswith(("http:", "https:", "ftp:", "file:")):
+        return joined
+    is_parsed = joined.isascii()
+    return _join(base, _with_encoded_query(reference, page.tree.encoding())) if is_parsed else joined
+
+
+def _with_encoded_query(reference: str, encoding: str | None) -> str:
+    """A query is in the page's own encoding, though the rest is UTF-8. https://url.spec.whatwg.org/#query-state"""
+    from urllib.parse import quote_from_bytes
+
+    parts = re.fullmatch(r"(?s)([^?#]*\?)([^#]*)(.*)", reference)
+    if not parts or not encoding or not (codec := _codec(encoding)):
+        return reference
+
+    def encoded(run: re.Match[str]) -> str:
+        written = "".join(each if each.encode(codec, "ignore") else f"%26%23{ord(each)}%3B" for each in run[0])
+        return quote_from_bytes(written.encode(codec), safe=_PRINTABLE)
+
+    return parts[1] + re.sub(r"[^\0-\x7f]+", encoded, parts[2]) + parts[3]
+
+
+@lru_cache(maxsize=64)
+def _codec(encoding: str) -> str | None:
+    """Python's name for a legacy encoding."""
+    from w3lib.encoding import resolve_encoding
+
+    codec = "gbk" if encoding == "GBK" else resolve_encoding(encoding)  # w3lib would widen it to GB 18030.
+    return None if not codec or codec.startswith("utf") else codec
 
 
 def _base(page: Page) -> str | None:

@@ -168,6 +168,10 @@ class BrowserTree(Tree):
         markup = self._markup
         return markup if isinstance(markup, str) else bytes(markup).decode(f"whatwg-{self.document.encoding}")
 
+    def encoding(self) -> str | None:
+        name: str | None = self.document.encoding
+        return name
+
     def _spans(self, node: RawNode) -> SourceLocation | None:
         spans: SourceLocation | None = self._as_written[node].source_location
         return spans

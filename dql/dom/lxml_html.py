@@ -20,8 +20,9 @@ class LxmlHtmlTree(LxmlTree):
     syntax = "html"
 
     def __init__(self, markup: bytes | str, encoding: str | None = None) -> None:
+        self._encoding: str | None = None
         if not isinstance(markup, str):
-            markup = html_to_unicode(encoding and f"text/html; charset={encoding}", markup)[1]
+            self._encoding, markup = html_to_unicode(encoding and f"text/html; charset={encoding}", markup)
         self._markup = markup
         super().__init__(Selector(text=markup, type="html").root)
 
@@ -42,6 +43,9 @@ class LxmlHtmlTree(LxmlTree):
 
     def source(self) -> str:
         return self._markup
+
+    def encoding(self) -> str | None:
+        return self._encoding
 
     def base_href(self) -> str | None:
         base = self.select_first("descendant::base[@href]", self.document)

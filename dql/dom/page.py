@@ -19,11 +19,12 @@ T = TypeVar("T")
 
 
 class Page:
-    def __init__(self, tree: Tree, document: Document, cut_from: Page | None = None) -> None:
+    def __init__(self, tree: Tree, document: Document, cut_from: Page | None = None, shown: Tree | None = None) -> None:
         self._cut_from = cut_from
         self.tree = tree
         self.document = document
-        self.text = Texts(tree).of
+        self.shown = shown or tree  # What text is read from. After ::cell() it lacks what is hidden.
+        self.text = Texts(self.shown).of
         self._memo: dict[Hashable, Any] = {}
 
     @property

@@ -2,12 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from dql.dom.describe import start_tag
-from dql.dom.text import BLOCKS, UNREAD
+from dql.dom.text import BLOCKS, is_read
 from dql.dom.tree import TEXT, RawNode, Tree
+
+
+def pruned(tree: Tree, top: RawNode, is_cut: Callable[[RawNode], bool]) -> Tree:
+    """The tree without the elements below `top` that pass the test."""
+    cut: list[RawNode] = []
+    pending = [top]
+    while pending:
+        for child in filter(tree.is_element, tree.children(pending.pop())):
+            (cut if is_cut(child) else pending).append(child)
+    return PrunedTree(tree, cut) if cut else tree
 
 
 class PrunedTree(Tree):
@@ -33,7 +43,7 @@ class PrunedTree(Tree):
         return after, before
 
     def _is_block(self, node: RawNode) -> bool:
-        return self.tag(node) in BLOCKS or self.tag(node) in self.data_tags
+        return (self.tag(node) in BLOCKS or self.tag(node) in self.data_tags) and is_read(self, node)
 
     def _texts_past_cuts(self, parent: RawNode, step: int) -> Iterator[RawNode]:
         is_due = False
@@ -46,7 +56,7 @@ class PrunedTree(Tree):
                 if self.tag(node := pending.pop()) == TEXT:
                     is_due = False
                     yield node
-                elif self.is_element(node) and self.tag(node) not in UNREAD:
+                elif self.is_element(node) and is_read(self, node):
                     pending += self.children(node)[::-step]
 
     def _remaining(self, nodes: Iterable[RawNode]) -> list[RawNode]:
@@ -119,3 +129,18 @@ class PrunedTree(Tree):
 
     def base_href(self) -> str | None:
         return self._whole.base_href()
+
+    def encoding(self) -> str | None:
+        return self._whole.encoding()
+
+
+class JoinedTree(PrunedTree):
+    """A view in which one element holds other nodes in place of its children."""
+
+    def __init__(self, whole: Tree, element: RawNode, children: Sequence[RawNode]) -> None:
+        super().__init__(whole, ())
+        self._element, self._children = element, children
+        self._changed.add(element)
+
+    def children(self, node: RawNode) -> Sequence[RawNode]:
+        return self._children if node == self._element else super().children(node)

@@ -14,6 +14,17 @@ BLOCKS = frozenset(
     """.split()
 )
 UNREAD = frozenset(["script", "style", "template"])
+# In a drawing or a formula these describe it, and are not drawn.
+_DESCRIPTIONS = frozenset(["title", "desc", "metadata", "annotation", "annotation-xml"])
+_SELDOM_READ = UNREAD | _DESCRIPTIONS
+
+
+def is_read(tree: Tree, element: RawNode) -> bool:
+    """Whether its text is part of the text of the elements round it."""
+    tag = tree.tag(element)
+    if tag in _DESCRIPTIONS:  # By ancestors, as lxml's HTML has no namespaces.
+        return not any(tree.tag(above) in ("svg", "math") for above in tree.ancestors(element))
+    return tag not in UNREAD or tag in tree.data_tags
 
 
 def collapse(text: str) -> str:
@@ -70,7 +81,7 @@ class Texts:
                         gap = raw[-1].isspace()
                     elif raw:
                         gap = True
-                elif tag[0] != "#" and (tag not in UNREAD or tag in data_tags):
+                elif tag[0] != "#" and (tag not in _SELDOM_READ or is_read(self._tree, node)):
                     block = tag in BLOCKS or tag in data_tags
                     gap = gap or block
                     open_elements.append((node, length, block, iter(children(node))))

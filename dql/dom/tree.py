@@ -103,6 +103,10 @@ class Tree(ABC):
         """The page's text, as it was decoded."""
         return self.html(self.root)
 
+    def encoding(self) -> str | None:
+        """The encoding that an HTML page was decoded from, as its parser names it."""
+        return None
+
     def is_valueless(self, node: RawNode, name: str) -> bool:
         """Whether the attribute is written bare, as in `<input required>`. Not every parser can tell."""
         return False

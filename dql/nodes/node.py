@@ -11,7 +11,8 @@ from dql.dom.text import own_text
 from dql.dom.tree import RawNode
 from dql.language.errors import Error, clipped
 from dql.nodes.sequence import Nodes
-from dql.values.plain import markdown, plain_text
+from dql.values.markdown import markdown
+from dql.values.plain import plain_text
 
 
 class Node:

@@ -14,6 +14,10 @@ from dql.selectors.compile import compile_selectors
 from dql.values.reader import Move, Reader, Setting
 
 
+def text(page: Page, node: RawNode) -> str:
+    return page.text(node)
+
+
 def attribute(accessor: Accessor, setting: Setting) -> Reader:
     name, sought = accessor.arguments[0].text, setting.remarks.attributes
     if not accessor.arguments[0].quoted:
@@ -44,7 +48,10 @@ def without(accessor: Accessor, setting: Setting) -> Move:
     def move(page: Page, node: RawNode) -> tuple[Page, RawNode]:
         whole = page.whole  # Selectors see the page as it is, also after an earlier cut.
         cut = matcher.all(whole, node)
-        return (Page(PrunedTree(page.tree, cut), page.document, whole) if cut else page), node
+        if not cut:
+            return page, node
+        shown = None if page.shown is page.tree else PrunedTree(page.shown, cut)
+        return Page(PrunedTree(page.tree, cut), page.document, whole, shown), node
 
     return move
 

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, combinations, takewhile
 from typing import NamedTuple
 
+from dql.dom.hidden import is_hidden
 from dql.dom.page import Page
+from dql.dom.pruned import JoinedTree, pruned
 from dql.dom.text import collapse
 from dql.dom.tree import RawNode, Tree
 from dql.language.syntax import Accessor
 from dql.values.reader import Move, Setting
 
 _GROUPS = ("thead", "tbody", "tfoot")
+_DEEPEST = 6  # The levels of headings among which a name may skip some.
 
 
 class _Cell(NamedTuple):
@@ -31,39 +37,134 @@ def cell(accessor: Accessor, setting: Setting) -> Move:
         element = next((each for each in enclosing[1:] if tree.tag(each) == "table"), None)
         if row is None or element is None:
             return None
-        table = page.remember(("table", element), lambda: _Table(page, element))
-        if (columns := table.columns(heading)) is None:
+        table = page.remember(("table", element), lambda: _Table(page, element, with_hidden=True))
+        if table.columns(heading) is None:
             if setting.remarks.headings.is_sampling(heading):
                 setting.remarks.headings.miss(heading, table.headings)
             return None
         setting.remarks.headings.found.add(heading)
-        under = [each.node for each in table.body.get(row, ()) if each.start < columns[1] and each.end > columns[0]]
-        # Under a wide heading, the first cell may be just an icon or a blank.
-        found = next((each for each in under if page.text(each)), under[0] if under else None)
-        return None if found is None else (page, found)
+        # A hidden cell takes up no column. Yet a style sheet may hide its heading, so the widths decide.
+        if not table.fits(row):
+            shown = page.remember(("shown table", element), lambda: _Table(page, element, with_hidden=False))
+            table = shown if shown.fits(row) and shown.columns(heading) else table
+        return table.read(page, row, heading)
 
     return move
 
 
 class _Table:
-    def __init__(self, page: Page, table: RawNode) -> None:
+    def __init__(self, page: Page, table: RawNode, with_hidden: bool) -> None:
         tree = page.tree
-        grid = {row: cells for group in _row_groups(tree, table) for row, cells in _place(tree, group).items()}
+        groups = _row_groups(tree, table)
+        grid = {row: cells for group in groups for row, cells in _place(tree, group, with_hidden).items()}
         heading_rows = _heading_rows(page, grid)
-        self.body = _body(page, grid, heading_rows)
-        self.headings: dict[str, tuple[int, int]] = {}
+        self._body = _body(page, grid, heading_rows)
         cells = list({each.node: each for row in heading_rows for each in grid[row]}.values())
-        for each in sorted(cells, key=lambda each: each.end - each.start):
-            self.headings.setdefault(page.text(each.node), (each.start, each.end))
-        # Under stacked headings, "2024 Price" tells one Price from another.
-        for place, each in enumerate(cells if len(heading_rows) > 1 else ()):
-            for above in cells[:place]:
-                if above.start <= each.start < above.end:
-                    self.headings.setdefault(f"{page.text(above.node)} {page.text(each.node)}", each[:2])
+        self._width = max((each.end for each in cells), default=0)
+        names = {each.node: _shown(page, each.node).text(each.node) for each in cells}
+        self._named = [each for each in cells if names[each.node]]
+        self.headings: dict[str, tuple[int, int]] = {}
+        narrowest_first = sorted(cells, key=lambda each: each.end - each.start)
+        for name, columns in chain(
+            ((names[each.node], each[:2]) for each in narrowest_first),
+            _stacked(self._named if len(heading_rows) > 1 else [], names),
+            ((page.text(each.node), each[:2]) for each in narrowest_first),
+        ):
+            self.headings.setdefault(name, columns)
 
     def columns(self, heading: str) -> tuple[int, int] | None:
         alike = (columns for name, columns in self.headings.items() if name.casefold() == heading.casefold())
         return self.headings.get(heading) or next(alike, None)
+
+    def fits(self, row: RawNode) -> bool:
+        return max((each.end for each in self._body.get(row, ())), default=self._width) == self._width
+
+    def read(self, page: Page, row: RawNode, heading: str) -> tuple[Page, RawNode] | None:
+        start, end = self.columns(heading) or (0, 0)
+        cells = self._body.get(row, [])
+        under = [each for each in cells if each.start < end and each.end > start]
+        if len(under) > 1:
+            under = [each for each in under if not is_hidden(page.tree, each.node)] or under
+        if not under:
+            return None
+        # An amount's parts stand under its own headings, or in a column beside it that has none.
+        first, last = cells.index(under[0]), cells.index(under[-1])
+        before = [each for each in cells[max(first - 1, 0) : first] if not self._headings_of(each)]
+        after = [each for each in cells[last + 1 : last + 2] if not self._headings_of(each)]
+        pages = {each.node: _shown(page, each.node) for each in (*before, *under, *after)}
+        texts = {each: text for each in (*before, *under, *after) if (text := pages[each.node].text(each.node))}
+        # Under a wide heading, the first cell may be just an icon or a blank.
+        found = next((each for each in under if each in texts), under[0])
+        if len(texts) > 1 and found in texts:
+            own = self._headings_of(found)
+            parts = [each for each in under if each in texts and self._headings_of(each) == own]
+            parts = [each for each in before if texts.get(each) in ("(", "−") or _is_currency(texts.get(each))] + parts
+            parts += [each for each in after if texts.get(each) in (")", "%", ")%", "%)")]
+            if joined := _joined(page, [(each.node, texts[each]) for each in parts]):
+                return joined
+        return pages[found.node], found.node
+
+    def _headings_of(self, cell: _Cell) -> list[_Cell]:
+        return [each for each in self._named if each.start < cell.end and each.end > cell.start]
+
+
+def _shown(page: Page, node: RawNode) -> Page:
+    """The page, with what is hidden inside this cell left out of its text."""
+    shown = pruned(page.shown, node, partial(is_hidden, page.tree))
+    return page if shown is page.shown else Page(page.tree, page.document, page.whole, shown)
+
+
+def _is_currency(text: str | None) -> bool:
+    from dql.values.currencies import CURRENCY
+
+    return bool(text and re.fullmatch(rf"\(?{CURRENCY} ?\(?", text))
+
+
+def _joined(page: Page, cells: list[tuple[RawNode, str]]) -> tuple[Page, RawNode] | None:
+    """The cell with an amount's digits, reading as the whole amount: $ | (1,240 | ). None if it has no other parts."""
+    from dql.values.amounts import is_unit
+
+    opening = list(takewhile(lambda each: each[1] in ("(", "+", "−", "-", "–") or _is_currency(each[1]), cells))
+    if len(opening) == len(cells):
+        return None
+    (main, digits), *others = cells[len(opening) :]
+    if not re.search(r"\d", digits) and not any(_is_currency(text) for _, text in opening):
+        return None
+    closing = r"[)%]+|[.,]\d+[ )%]*" + r"|\d+" * digits.endswith((".", ","))
+    parts = [*opening, (main, digits)]
+    for node, text in others:
+        # After a currency, another one opens the next amount.
+        if not (re.fullmatch(closing, text) or (is_unit(text) and not (opening and _is_currency(text)))):
+            break
+        parts.append((node, text))
+    if len(parts) == 1:
+        return None
+    shown = page.shown
+    for node, _ in parts:
+        shown = pruned(shown, node, partial(is_hidden, page.tree))
+    # A whole cell keeps its distance: a word needs it, and a lone hyphen may mean "none".
+    children = [
+        child
+        for node, text in parts
+        for child in ([node] if node != main and re.search(r"[^\W\d]|[–-]", text) else shown.children(node))
+    ]
+    return Page(page.tree, page.document, page.whole, JoinedTree(shown, main, children)), main
+
+
+def _stacked(cells: list[_Cell], names: dict[RawNode, str]) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Under stacked headings, "2024 Price" tells one Price from another. Names that skip no level come first."""
+    stacks = [
+        [*(above for above in cells[:place] if above.start <= each.start < above.end), each]
+        for place, each in enumerate(cells)
+    ]
+    shorter = (
+        (*some, stack[-1])
+        for stack in stacks
+        for count in range(1, min(len(stack), _DEEPEST) - 1)
+        for some in combinations(stack[-_DEEPEST:-1], count)
+    )
+    for stack in chain(stacks, shorter):
+        yield " ".join(names[each.node] for each in stack), (stack[-1].start, min(each.end for each in stack))
 
 
 def _body(page: Page, grid: dict[RawNode, list[_Cell]], heading_rows: list[RawNode]) -> dict[RawNode, list[_Cell]]:
@@ -86,7 +187,7 @@ def _row_groups(tree: Tree, table: RawNode) -> list[list[RawNode]]:
     return [[row for row in tree.children(group) if tree.tag(row) == "tr"] for group in groups]
 
 
-def _place(tree: Tree, rows: list[RawNode]) -> dict[RawNode, list[_Cell]]:
+def _place(tree: Tree, rows: list[RawNode], with_hidden: bool) -> dict[RawNode, list[_Cell]]:
     """https://html.spec.whatwg.org/multipage/tables.html#algorithm-for-processing-rows"""
     grid = {}
     cells: list[_Cell] = []
@@ -94,7 +195,7 @@ def _place(tree: Tree, rows: list[RawNode]) -> dict[RawNode, list[_Cell]]:
         from_above = [each for each in reversed(cells) if each.last_row >= number]
         cells, column = [], 0
         for node in tree.children(row):
-            if tree.tag(node) in ("td", "th"):
+            if tree.tag(node) in ("td", "th") and (with_hidden or not is_hidden(tree, node)):
                 while from_above and from_above[-1].start <= column:
                     cells.append(from_above.pop())
                     column = max(column, cells[-1].end)

@@ -1,4 +1,4 @@
-"""::plain, text with layout, and ::markdown."""
+"""::plain: text with layout."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from dql.dom.address import resolve
 from dql.dom.page import Page
-from dql.dom.text import BLOCKS, UNREAD
-from dql.dom.tree import COMMENT, TEXT, RawNode
+from dql.dom.text import BLOCKS, is_read
+from dql.dom.tree import COMMENT, TEXT, RawNode, Tree
 
 LINE, BLANK_LINE = "\n", "\n\n"
 
@@ -43,6 +43,8 @@ TEXT_RULES: dict[str, TextRule] = {
 
 _GAPS = ("", " ", "\t", LINE, BLANK_LINE)  # Narrowest first.
 _INLINE = TextRule()
+_SCRIPTS = {"sup": "^", "sub": "_"}
+_MATH_SCRIPTS = {"msup": "^", "msub": "_", "mfrac": "/"}
 
 
 class _Layout:
@@ -72,12 +74,24 @@ class _Layout:
         if space:
             self.gap(LINE * min(space.count(LINE), 2) or ("\t" if "\t" in space else " "))
 
+    def ends_in_digit(self) -> bool:
+        return not self._gap and bool(self._pieces) and self._pieces[-1][-1:].isdecimal()
+
     def text(self) -> str:
         return "".join(self._pieces) + self._gap
 
 
+def _sign_before(tree: Tree, node: RawNode) -> str:
+    """What keeps digits that are raised or lowered from running into those before them, as in 10^6."""
+    sign = _SCRIPTS.get(tree.tag(node))
+    if not sign and tree.tag(parent := tree.parent(node)) in _MATH_SCRIPTS:
+        is_first = node == next(filter(tree.is_element, tree.children(parent)))
+        sign = "" if is_first else _MATH_SCRIPTS[tree.tag(parent)]
+    return sign if sign and re.match(r"[−-]?\d", tree.raw_text(node)) else ""
+
+
 def plain_text(page: Page, top: RawNode) -> str:
-    tree = page.tree
+    tree = page.shown
     if tree.tag(top) in (COMMENT, "template"):
         return page.text(top)
     layouts = [_Layout()]  # One more for each open element whose text is to be rewritten.
@@ -98,7 +112,9 @@ def plain_text(page: Page, top: RawNode) -> str:
             layouts[-1].write_verbatim(tree.raw_text(node))
         elif tag == TEXT:
             layouts[-1].write(re.sub(r"\s+", " ", tree.raw_text(node)))
-        elif tag[0] != "#" and (tag not in UNREAD or tag in TEXT_RULES or tag in tree.data_tags or node is top):
+        elif tag[0] != "#" and (is_read(tree, node) or node is top or (tag in TEXT_RULES and tag != "title")):
+            if layouts[-1].ends_in_digit() and (sign := _sign_before(tree, node)):
+                layouts[-1].write(sign)
             rule = TEXT_RULES.get(tag, TextRule(LINE, LINE) if tag in tree.data_tags else _INLINE)
             layouts[-1].gap(rule.before)
             verbatim += rule.verbatim
@@ -108,13 +124,3 @@ def plain_text(page: Page, top: RawNode) -> str:
             pending += [(child, None) for child in reversed(tree.children(node))]
     lines = "\n".join(line.rstrip() for line in layouts[0].text().split("\n"))
     return re.sub(r"\n{3,}", BLANK_LINE, lines).strip()
-
-
-def markdown(page: Page, node: RawNode) -> str:
-    """From the node's HTML, so that every engine and ::without() share one converter."""
-    import turbohtml
-
-    html, data_tags = page.tree.html(node), page.tree.data_tags
-    if data_tags:  # HTML would hide a <title> and close a <link>.
-        html = re.sub(r"(</?)([^\s<>/]+)", lambda tag: tag[1] + "div" if tag[2] in data_tags else tag[0], html)
-    return turbohtml.parse_fragment(html, "template", positions=False).to_markdown()

@@ -10,6 +10,7 @@ from dql.dom.text import own_text
 from dql.language.errors import Error
 from dql.language.syntax import Accessor
 from dql.values import basic, captures, cells, plain, spider, structured
+from dql.values.markdown import markdown
 from dql.values.number import number
 from dql.values.reader import Move, Read, Reader, Setting
 
@@ -33,17 +34,19 @@ def _fixed(name: str, summary: str, read: Read, type_: str = "VARCHAR") -> Pseud
 
 
 _RULES = [
-    _fixed("text", "All text inside, as read.", lambda page, node: page.text(node)),
+    _fixed("text", "All text inside, as read.", basic.text),
     _fixed("own-text", "The same, from direct text children only.", lambda page, node: own_text(page.tree, node)),
     _fixed("raw-text", "The DOM's textContent, untouched.", lambda page, node: page.tree.raw_text(node)),
     _fixed("plain", "Text with layout: lines, paragraphs and the addresses of links.", plain.plain_text),
-    _fixed("markdown", "The subtree as Markdown.", plain.markdown),
+    _fixed("markdown", "The subtree as Markdown.", markdown),
     _fixed("html", "The node as HTML.", lambda page, node: page.tree.html(node)),
     _fixed("inner-html", "Its children as HTML.", lambda page, node: page.tree.inner_html(node)),
     PseudoElementRule("attr", "The attribute, or NULL; the same as @name.", basic.attribute, "name", (1, 1)),
     _fixed("attrs", "A map of its attributes.", lambda page, node: page.tree.attributes(node), "MAP(VARCHAR, VARCHAR)"),
     PseudoElementRule("url", "The attribute resolved against <base> and the address.", basic.url, "href", (1, 1)),
-    PseudoElementRule("number", "The one number in the text, given its decimal mark.", number, "['.']", (0, 1), number),
+    PseudoElementRule(
+        "number", "The one number in the text, with its sign and scale.", number, "['.']", (0, 1), number
+    ),
     PseudoElementRule(
         "json", "The text or attribute as JSON.", structured.read_json, "[name]", (0, 1), structured.read_json
     ),
