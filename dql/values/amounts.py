@@ -213,6 +213,9 @@ def _scaled(size: Decimal, rest: str, amount: _Amount, mark: str | None, comma_l
         if not scale[1] or (not amount.currency and (is_initials or (word == "mn" and comma_language))):
             raise _unsure(amount, found[0].rstrip("."), scale[0])
         power, rest = power + scale[0], later.lstrip(RAISED)
+    apart = re.match(rf" ?(?:\((?:in |en )?|and a half |or more |or so )({WORD})", rest)
+    if apart and (scale := scale_of(apart[1])) and scale[1]:
+        raise ValueError(f"has {apart[1]} further on; if that is its scale, use {_DIGITS_ALONE} * 1e{scale[0]}")
     return size.scaleb(power), rest
 
 
@@ -317,7 +320,7 @@ def _has_minus(amount: _Amount) -> bool:
 
 
 def _has_trailing_minus(amount: _Amount, rest: str) -> bool:
-    suffix = f"(?: ?{re.escape(amount.suffix)})?"
+    suffix = f"(?: ?{re.escape(amount.suffix)})?" if amount.suffix else ""
     if not (found := re.fullmatch(rf"{suffix}( ?[−–-]){suffix}", rest)):
         return False
     if "−" in found[1] or (found[1] == "-" and re.search(r"[.,]\d\d?$", amount.digits)):

@@ -75,6 +75,8 @@ def _break_lines_in_cells(fragment: Element) -> None:
         pending: list[RawNode] = list(reversed(cell.children))
         while pending:
             node = pending.pop()
+            if isinstance(node, Text) and (is_due or not has_text):
+                node.data = node.data.lstrip()
             if node is None:  # The end of a block.
                 is_due = has_text
             elif isinstance(node, Element) and node.tag in _KEPT_AS_HTML_IN_CELLS:

@@ -158,6 +158,8 @@ REFUSED = {
     "before its": ["Mio. € 3", "EUR m 12", "2,5 E Ft"],
     "credit or a debit": ["1,240.00 CR", "$5.00 DR", "₹1,240.00 Cr"],
     "minus sign": ["(1,240)", "(4.5)", "(12%)", "Gift wrap ($5.00)", "2010–", "100-", "▼ 1.2%", "▲500円", "Total: - 5"],
+    "further on": ["5 (in millions)", "5 and a half million"],
+    "open range": ["12.50 -"],
     "not always": ["3兆"],
     "dozens": ["2 dozen"],
     "too l": ["1e999", "9" * 400],
