@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from dql.dom.tree import Label
 from dql.language import css
 from dql.language.css import ascii_lower
+from dql.selectors.compile import kinds_matched
+from dql.selectors.registry import pseudo_classes
+from dql.selectors.step import ELEMENTS
 
 # Names whose matching is the same, plain comparison on every engine.
 _PLAIN_NAME = re.compile(r"(?!xmlns$)[a-z_][a-z0-9_-]*")
-_NOT_ONLY_ELEMENTS = ("text-node", "comment-node", "xpath")
 
 State = tuple[int, int]  # The steps that may match a child, and those that may match any descendant. A bit each.
 
@@ -35,24 +38,26 @@ class Pattern:
         self._first = self._last = 0
         for option in selectors.options:
             self._first |= 1 << len(self._steps)
-            self._steps += list(self._seen(option.compounds)) or [_Step(False, None, (), (), ())]
+            self._steps += self._seen(option, dialect) or [_Step(False, None, (), (), ())]
             self._last |= 1 << len(self._steps) - 1
         self._children = sum(1 << n for n, step in enumerate(self._steps) if step.is_child) & ~self._first
         self.ids = {name for step in self._steps for name in step.ids}
         self.start: State = (0, self._first)
 
-    def _seen(self, compounds: Sequence[css.Compound]) -> Iterator[_Step]:
+    def _seen(self, selector: css.Selector, dialect: str) -> list[_Step]:
+        trusted = list(takewhile(_narrows, selector.compounds))
         kept: list[css.Compound] = []
-        for compound in compounds:
+        for compound in trusted:
             if compound.combinator in "+~" or (not kept and compound.combinator == ">"):
                 self.is_exact = False  # Siblings have the same ancestors, so this one takes the other's place.
                 compound = compound.replace(combinator=kept.pop().combinator if kept else " ")
             kept.append(compound)
-        for compound in kept:
-            if any(isinstance(part, css.PseudoClass) and part.name in _NOT_ONLY_ELEMENTS for part in compound.walk()):
-                self.is_exact = False
-                return
-            yield self._step(compound)
+        self.is_exact &= len(trusted) == len(selector.compounds)
+        # The index holds only elements. The earlier compounds have children, so they are elements.
+        if kept and not _is_element(trusted[-1], dialect):
+            self.is_exact = False
+            kept.pop()
+        return list(map(self._step, kept))
 
     def _step(self, compound: css.Compound) -> _Step:
         tag, ids, classes, attributes = None, [], [], []
@@ -101,3 +106,14 @@ class Pattern:
         matched = (state[0] | state[1]) & fitting
         following = (matched & ~self._last) << 1
         return (following & self._children, state[1] | following & ~self._children), bool(matched & self._last)
+
+
+def _narrows(compound: css.Compound) -> bool:
+    rules = pseudo_classes()
+    return all(rules[part.name].narrows for part in compound.walk() if isinstance(part, css.PseudoClass))
+
+
+def _is_element(compound: css.Compound, dialect: str) -> bool:
+    """Only a pseudo-class can open a compound to text or comments, and the matcher knows when one does."""
+    is_plain = not any(isinstance(part, css.PseudoClass) for part in compound.parts)
+    return is_plain or kinds_matched(compound, dialect) == ELEMENTS

@@ -86,9 +86,9 @@ def register(plugin: Plugin) -> None:
             rewrite=lambda page, node, text: plugin.call(page, node, [text], _text, None)
         )
     elif plugin.kind == PSEUDO_CLASS:
-        class_registry.add(
-            PseudoClassRule(plugin.name, *_description(plugin), lambda part, _: _filter(plugin, part), False)
-        )
+        # It narrows, as the function is only asked about elements that the selector reaches.
+        test = lambda part, _: _filter(plugin, part)  # noqa: E731
+        class_registry.add(PseudoClassRule(plugin.name, *_description(plugin), test, standard=False, narrows=True))
     else:
         summary, takes, words = _description(plugin)
         build = lambda accessor, setting: _reader(plugin, accessor, setting)  # noqa: E731

@@ -8,7 +8,7 @@ from dql.language import css
 from dql.language.errors import QueryError, nearest
 from dql.selectors.browser import BrowserDialect
 from dql.selectors.dialect import Dialect
-from dql.selectors.matcher import Matcher
+from dql.selectors.matcher import Matcher, compile_step
 from dql.selectors.registry import pseudo_classes
 
 # Chromium matches nothing, or refuses the selector, once a number needs more than 31 bits.
@@ -46,6 +46,11 @@ def compile_selectors(selectors: css.Selectors, dialect: str, relative: bool = F
     """`relative` allows a combinator at the start, as in `{> li}`."""
     _check(selectors, relative, in_has=False)
     return Matcher(selectors, dialect_named(dialect))
+
+
+def kinds_matched(compound: css.Compound, dialect: str) -> frozenset[str]:
+    """The kinds of node that a compound of a valid selector can match."""
+    return compile_step(compound, dialect_named(dialect))[0].kinds
 
 
 def _check(selectors: css.Selectors, relative: bool, in_has: bool) -> None:

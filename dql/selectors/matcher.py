@@ -54,7 +54,7 @@ class Chain:
 
     def __init__(self, selector: css.Selector, dialect: Dialect) -> None:
         compounds = selector.compounds
-        self.steps, natives = zip(*(_step(compound, dialect) for compound in compounds), strict=True)
+        self.steps, natives = zip(*(compile_step(compound, dialect) for compound in compounds), strict=True)
         for previous, step in pairwise(self.steps):
             step.sibling_kinds |= previous.kinds
         self.needs: Needs = max(step.needs for step in self.steps)
@@ -98,7 +98,7 @@ def _is_scope(part: css.Simple) -> bool:
     return isinstance(part, css.PseudoClass) and part.name == "scope"
 
 
-def _step(compound: css.Compound, dialect: Dialect) -> tuple[Step, css.Compound]:
+def compile_step(compound: css.Compound, dialect: Dialect) -> tuple[Step, css.Compound]:
     """The compound's step, and the part of the compound that the tree matches natively."""
     natives: list[css.Simple] = []
     filters: list[Filter] = []
@@ -107,7 +107,7 @@ def _step(compound: css.Compound, dialect: Dialect) -> tuple[Step, css.Compound]
             filters.append(_filter(part, dialect))
         elif any(each.needs == Needs.POSITION for each in filters):  # Order matters from here on.
             tag = [each for each in natives if isinstance(each, css.Tag)]  # cssselect's :first-of-type needs it.
-            filters.append(Filter(_step(compound.replace(parts=(*tag, part)), dialect)[0].narrow))
+            filters.append(Filter(compile_step(compound.replace(parts=(*tag, part)), dialect)[0].narrow))
         else:
             natives.append(part)
     native = compound.replace(parts=tuple(natives))

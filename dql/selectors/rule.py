@@ -20,6 +20,9 @@ class PseudoClassRule(NamedTuple):
     words: tuple[int, int] = (0, 0)  # The fewest and most arguments that are no selectors.
     build: Callable[[css.PseudoClass, logical.Compile], Filter] | None = None  # Else the dialect's job.
     standard: bool = True
+    # It only ever drops some of the nodes that its compound reaches, so the index may rule pages out by the rest of
+    # the selector. Without this promise, the index trusts nothing from that compound on.
+    narrows: bool = False
 
     @property
     def usage(self) -> str:

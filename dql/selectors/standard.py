@@ -14,7 +14,7 @@ def _plain(names: str, summary: str) -> list[PseudoClassRule]:
     return [PseudoClassRule(name, summary) for name in names.split()]
 
 
-STANDARD = [
+_RULES = [
     PseudoClassRule("is", "Matches any of the selectors.", "s", build=logical.any_of),
     PseudoClassRule("where", "The same as :is().", "s", build=logical.any_of),
     PseudoClassRule("not", "Matches none of the selectors.", "s", build=logical.none_of),
@@ -41,3 +41,4 @@ STANDARD = [
     *(PseudoClassRule(name, _NEVER_SUMMARY) for name in NEVER),
     PseudoClassRule("state", _NEVER_SUMMARY, "name", ONE),
 ]
+STANDARD = [rule._replace(narrows=True) for rule in _RULES]  # CSS defines each as a test of one element.

@@ -8,9 +8,48 @@ import pytest
 import dql
 from dql.engine import dispatch
 from dql.index import pack
+from dql.nodes import plugins
+from dql.selectors import registry
+from dql.selectors.filters import Filter
+from dql.selectors.rule import PseudoClassRule
 
 TAGS = ["div", "p", "A", "svg", "foreignObject", "template", "table", "td", "x-y"]
 NAMES = ["a", "A", "b", "é", "É"]
+# For each pseudo-class that takes more than selectors. {} stands for a selector.
+ARGUMENTS = {
+    **dict.fromkeys(["nth-child", "nth-last-child"], ("1", "odd", "1 of {}")),
+    **dict.fromkeys(["nth-of-type", "nth-last-of-type", "nth"], ("1", "2")),
+    **dict.fromkeys(["contains", "matches", "state"], ("x",)),
+    "lang": ["en"],
+    "dir": ["ltr"],
+    "attr-matches": ["title, 'x'"],
+    "tree": ["'text'", "'comment'", "'p'", "'div | text'"],
+    "xpath": ["'//text()'", "'//comment()'", "'//p'", "'//node()'"],
+}
+
+
+@pytest.fixture(autouse=True)
+def own_rules(monkeypatch):
+    """The built-in pseudo-classes, a plugin, and one that makes no promise, as it gives other nodes than it gets."""
+
+    def parents(context, nodes):
+        order = context.page.order
+        found = (order.nodes[order.parent[order.number[node]]] for node in nodes)
+        return order.sorted(filter(context.page.tree.is_element, found))
+
+    monkeypatch.setattr(registry, "_ALL", dict(registry._BUILT_IN))
+    monkeypatch.setattr(plugins, "REGISTERED", {})
+    dql.pseudo_class("titled")(lambda node: "title" in node.attrs)
+    registry.add(PseudoClassRule("parent", "", build=lambda *_: Filter(parents), standard=False))
+
+
+def pseudo_class(chance, rule, depth=1):
+    if not rule.takes:
+        return f":{rule.name}"
+    inner = rule.takes == "s" and depth and chance.choice([*registry.pseudo_classes().values()])
+    inners = [pseudo_class(chance, inner, 0)] if inner and inner.name != "has" else []
+    selector = chance.choice([*inners, "p", ".a", ":text-node", ":tree('text')", "p, :comment-node"])
+    return f":{rule.name}({chance.choice(['{}'] if rule.takes == 's' else ARGUMENTS[rule.name]).format(selector)})"
 
 
 def element(chance, depth):
@@ -82,6 +121,53 @@ def test_the_index_never_changes_an_answer(site, monkeypatch, seed, engine):
             if exact:
                 assert f"parse {5 if round_ >= 60 else 0} documents" in indexed.query(f"EXPLAIN {text}")[1][0], text
         assert answered > 50
+
+
+@pytest.mark.parametrize("engine", ["browser", "lxml"])
+def test_no_pseudo_class_changes_an_answer(site, engine):
+    """The pages are tiny, so that the index has many to rule out."""
+    chance = random.Random(4)
+    pieces = ["", "x", "<!--c-->", "<p>x</p>", "<p><!--c--></p>", "<p title=x></p>x", "x<p class=a><a href>x</a></p>"]
+    site({f"{n}.html": f"<div lang=en>{piece}</div>" for n, piece in enumerate(pieces)})
+    places = ["p > {0}", "div > {0}", "p + {0}", "div {0} + p", "div > {0} > a", "p{0}", "{0}", "p > :is({0})"]
+    options = {"documents": ".", "engine": engine, "jobs": 1}
+    rules = registry.pseudo_classes()
+    assert {name for name, rule in rules.items() if rule.takes not in ("", "s")} == ARGUMENTS.keys()
+    with dql.connect(**options) as indexed, dql.connect(**options, use_index=False) as plain:
+        indexed.index()
+        answered = set()
+        for rule in rules.values():
+            for _ in range(16 if rule.build else 1):
+                text = f"SELECT COUNT(*) WHERE {chance.choice(places).format(pseudo_class(chance, rule))}"
+                try:
+                    rows = plain.query(text).rows
+                except dql.QueryError:  # Such as p:text-node, or what this engine lacks.
+                    continue
+                assert indexed.query(text).rows == rows, text
+                answered |= {rule.name for _, count in rows if count}
+        assert answered >= {name for name, rule in rules.items() if not rule.standard}
+
+
+@pytest.mark.parametrize(
+    ("selector", "count", "parsed"),
+    [
+        ("p > :tree('text')", 1, 2),
+        ("p > :is(b, :where(:tree('text')))", 2, 2),
+        ("p > :tree('b')", 1, 1),
+        ("p > :not(:text-node)", 1, 1),
+        (":tree('p') b", 1, 1),
+        ("b:has(:text-node)", 0, 1),
+        ("b:titled", 1, 1),
+        ("b:first-child", 1, 1),
+        ("b:parent > b", 1, 3),
+    ],
+)
+def test_narrowing_goes_as_far_as_is_safe(site, selector, count, parsed):
+    site({"a.html": "<p>x", "b.html": "<p><b title></b>", "c.html": "<hr>"})
+    with dql.connect(documents=".") as session:
+        session.index()
+        assert session.query(f"SELECT COUNT(*) WHERE {selector} GROUP BY ()").rows == [(count,)]
+        assert f"parse {parsed} document" in session.query(f"EXPLAIN SELECT COUNT(*) WHERE {selector}")[1][0]
 
 
 def test_chromiums_counts_come_from_the_index_on_unrelated_sites(data):
