@@ -43,17 +43,17 @@ def dql_session(request: pytest.FixtureRequest) -> Iterator[Session]:
 
 class ScriptFile(pytest.File):
     def collect(self) -> Iterator[Assertion]:
+        from dql.reports.names import distinct
+
         try:
             headings = dql.assertions_in(os.path.relpath(self.path), **_parameters(self.config))
         except dql.Error as error:
             raise self.CollectError(f"error: {error}") from None
         if not headings:
             raise self.CollectError("error: this file holds no ASSERT")
-        names = [name for name, _ in headings]
-        for place, (name, line) in enumerate(headings):
-            repeat = f" [{names[:place].count(name) + 1}]" if name in names[:place] else ""
-            spelt = name.replace("::", ":")  # A test's id splits at ::.
-            yield Assertion.from_parent(self, name=spelt + repeat, place=place, line=line)
+        names = distinct([name.replace("::", ":") for name, _ in headings])  # A test's id splits at ::.
+        for place, (name, heading) in enumerate(zip(names, headings, strict=True)):
+            yield Assertion.from_parent(self, name=name, place=place, line=heading.line)
 
 
 class Assertion(pytest.Item):

@@ -9,6 +9,7 @@ from typing import Any
 
 from dql.checks.outcome import Failure, Outcome
 from dql.language.errors import printable
+from dql.reports.names import distinct
 from dql.reports.text import explanation, tally
 
 
@@ -55,9 +56,9 @@ def junit(outcomes: Sequence[Outcome]) -> str:
     for file in dict.fromkeys(outcome.span.source.name for outcome in outcomes):
         members = [outcome for outcome in outcomes if outcome.span.source.name == file]
         suite = counted(SubElement(root, "testsuite", name=printable(file)), members)
-        for outcome in members:
+        for outcome, name in zip(members, distinct([printable(each.name) for each in members]), strict=True):
             place = {"classname": printable(file), "file": printable(file), "line": str(outcome.span.line)}
-            case = SubElement(suite, "testcase", place, name=printable(outcome.name))
+            case = SubElement(suite, "testcase", place, name=name)
             if tag := {"fail": "failure", "error": "error", "warn": "system-out"}.get(outcome.status):
                 child = SubElement(
                     case, tag, {} if outcome.status == "warn" else {"message": printable(outcome.headline)}
