@@ -6,17 +6,25 @@ import os
 import re
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from importlib import import_module
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from dql.interruption import watch
-from dql.language.errors import Error, QueryError, Span
+from dql.language.errors import Error, QueryError, Span, os_cause
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
+
+_SETTINGS: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "python_enable_replacements": False,
+    # DuckDB would take these from the machine, and read ::fetched, which is in UTC, as local time.
+    "TimeZone": "UTC",
+    "Calendar": "gregorian",
+}
 
 
 class Rejected(Exception):
@@ -75,17 +83,54 @@ def load_duckdb() -> None:
     loader.join()
 
 
+def _create_if_new(path: str) -> None:
+    """DuckDB cannot open an empty file, or one whose header it failed to write. So a new one appears whole."""
+    target = os.path.realpath(path)
+
+    def is_new() -> bool:
+        return not os.path.exists(target) or (os.path.isfile(target) and not os.path.getsize(target))
+
+    if not is_new():
+        return
+    import shutil
+
+    import duckdb
+
+    draft = os.path.join(os.path.dirname(target), f".dql-{os.urandom(8).hex()}.tmp")
+    try:
+        with rejections():
+            duckdb.connect(draft, config=_SETTINGS).close()
+        if is_new():
+            with suppress(FileNotFoundError):  # The log of a deleted database would be replayed into this one.
+                os.unlink(target + ".wal")
+        with suppress(OSError):  # Unlike a rename, a link cannot replace what another process has just made.
+            os.link(draft, target)
+        if is_new():  # It is empty, or the file system has no links.
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
+            os.replace(draft, target)
+    except Rejected as rejected:
+        raise Error(f"cannot create {path}: {rejected.text.rpartition(': ')[2].lower()}") from None
+    except OSError as error:
+        raise Error(f"cannot create {path}: {os_cause(error)}") from None
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)
+
+
 class Database:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         load_duckdb()
         import duckdb
 
-        settings: dict[str, Any] = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
+        settings = dict(_SETTINGS)
         if path is None:
             import tempfile
 
             # DuckDB would spill into the working folder. It makes this one when needed, and removes it.
             settings["temp_directory"] = os.path.join(tempfile.gettempdir(), f"dql-{os.urandom(8).hex()}")
+        else:
+            _create_if_new(os.fspath(path))
         with reported_at(None):
             self.connection = duckdb.connect(":memory:" if path is None else os.path.abspath(path), config=settings)
             self.connection.execute("SET enable_progress_bar = false")
