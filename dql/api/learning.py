@@ -20,9 +20,11 @@ from dql.learn import lesson, subtrees
 from dql.learn.examples import checked
 from dql.learn.lesson import Learnt, RankedSelector
 from dql.learn.matching import matches
+from dql.learn.reading import Value
 from dql.learn.sample import SIZE, Sample
 from dql.learn.sightings import text_nodes
 from dql.learn.use import use_statement
+from dql.sources.urls import is_url, public
 
 Documents = Path | Iterable[Path] | None
 Examples = Mapping[str, Mapping[str, str | Sequence[str] | None]]
@@ -37,14 +39,14 @@ class PageString(NamedTuple):
 
 def learn_fields(documents: Documents, examples: Examples, *, session: Session | None = None) -> Learnt:
     """A query with a row a page, from `{page: {field: value}}`. None says that the page has no such value."""
-    labels = checked(examples)
+    labels = _labels(examples)
     with _sampled(documents, labels, session) as (sample, use):
         return lesson.from_examples(sample, labels, False, use)
 
 
 def learn_records(documents: Documents, examples: Examples, *, session: Session | None = None) -> Learnt:
     """A query with a row a repeated item, from the values of one such item on each page of `examples`."""
-    labels = checked(examples)
+    labels = _labels(examples)
     with _sampled(documents, labels, session) as (sample, use):
         return lesson.from_examples(sample, labels, True, use)
 
@@ -99,7 +101,16 @@ def _sampled(
         listed = scope.documents if documents is None else _documents(documents)
         assert listed is not None  # Or there would be no pages.
         use = use_statement(listed, scope.engine, scope.folder)
-        yield Sample(pages, [os.fspath(each) for each in named], size), use
+        yield Sample(pages, map(_page_name, named), size), use
+
+
+def _page_name(page: Path) -> str:
+    """A document's name has no credentials, though the URL that it came from may."""
+    return public(name) if is_url(name := os.fspath(page)) else name
+
+
+def _labels(examples: Examples) -> dict[str, dict[str, Value]]:
+    return {_page_name(page): fields for page, fields in checked(examples).items()}
 
 
 def _only(sample: Sample) -> Page:

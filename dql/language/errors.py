@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from dql.language.credentials import masked as masked
+
 _CONTEXT_WIDTH = 60
 # Controls, bidirectional overrides, stand-ins for undecodable bytes, and the rest of what XML forbids.
 _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-_CREDENTIALS = r"(?<=://)(?:[^\s/?#:@\[]*:(?![0-9]*[/?#,;)'\]])\S*|[^\s/?#]*)(?=@)"
 
 
 class Source(NamedTuple):
@@ -55,10 +56,10 @@ class Error(Exception):
     """The base of every error that DQL raises."""
 
     def __init__(self, message: str, span: Span | None = None, *hints: str) -> None:
-        super().__init__(message, span, *hints)
-        self.message = message
+        self.message = masked(message)
         self.span = span
-        self.hints = hints
+        self.hints = tuple(map(masked, hints))
+        super().__init__(self.message, span, *self.hints)
 
     def __str__(self) -> str:
         lines = [printable(self.message)]
@@ -96,7 +97,7 @@ class DocumentError(Error):
     def __init__(self, doc: str, cause: str) -> None:
         super().__init__(f"cannot read {doc}: {cause}")
         self.doc = doc
-        self.cause = cause
+        self.cause = masked(cause)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.doc, self.cause)
@@ -107,11 +108,6 @@ def printable(text: str, spell: Callable[[str], str] = lambda character: ascii(c
     if text.isprintable():
         return text
     return re.sub(_UNPRINTABLE, lambda found: spell(found[0]), text)
-
-
-def masked(query: str) -> str:
-    """Stars in place of the credentials in its URLs, so that columns stay where they were."""
-    return re.sub(_CREDENTIALS, lambda found: "*" * len(found[0]), query)
 
 
 def clipped(text: str, length: int = 80) -> str:

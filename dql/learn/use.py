@@ -7,7 +7,7 @@ import re
 
 from dql.language.css import sql_string
 from dql.language.syntax import Documents, Location
-from dql.sources.urls import is_url
+from dql.sources.urls import is_url, public
 
 
 def use_statement(documents: Documents, engine: str, folder: str = "") -> str:
@@ -19,7 +19,9 @@ def use_statement(documents: Documents, engine: str, folder: str = "") -> str:
 
 def _spelt(location: Location, folder: str) -> str:
     text = location.text
-    if location.from_script and not is_url(text) and not text.startswith(("~", "-")):
+    if is_url(text):
+        text = public(text)
+    elif location.from_script and not text.startswith(("~", "-")):
         text = os.path.join(folder, text)
     if not re.fullmatch(r"(?!--)[\w./*~?-]+", text):
         text = sql_string(text)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from dql.language.errors import Error, printable
+from dql.language.errors import Error, masked, printable
 
 
 def error(problem: Error) -> None:
@@ -12,7 +12,7 @@ def error(problem: Error) -> None:
 
 
 def note(text: str) -> None:
-    _say("note", "yellow", printable(text))
+    _say("note", "yellow", printable(masked(text)))
 
 
 def _say(label: str, style: str, text: str) -> None:

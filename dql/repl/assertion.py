@@ -6,12 +6,13 @@ import glob
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import dql
 from dql.language import css, syntax
 from dql.language.counting import count_and_clauses, usual_claim
+from dql.language.credentials import public
 from dql.language.parser import parse_script
 from dql.output.chart import counts_of
 from dql.output.files import whole_file
@@ -25,8 +26,8 @@ def append_assertion(session: dql.Session, origin: dql.Origin, parameters: Mappi
     count, clauses = (_inlined(text, parameters) for text in count_and_clauses(origin.select))
     spread = _spread(session, f"{_use(origin, '.')} SELECT {count}{_from(origin, '.')}{clauses}", origin.scope.engine)
     claim, threshold = usual_claim(spread)
-    added = f"ASSERT {count} {claim}{_from(origin, folder)}{clauses}{threshold};\n"
-    if uses[-1:] != [use := _use(origin, folder)]:
+    added = f"ASSERT {count} {claim}{_from(origin, folder, public)}{clauses}{threshold};\n"
+    if uses[-1:] not in ([use := _use(origin, folder, public)], [_use(origin, folder)]):
         added = f"{use}\n{added}"
     gap = "\n" * (bool(existing) and not existing.endswith("\n"))
     if not all(entry.is_finished for entry in Scanner(existing.removeprefix("\ufeff")).entries):
@@ -82,26 +83,28 @@ def _inlined(text: str, parameters: Mapping[str, str]) -> str:
     return "".join(pieces).removeprefix("SELECT ")
 
 
-def _use(origin: dql.Origin, folder: str) -> str:
+def _use(origin: dql.Origin, folder: str, url: Callable[[str], str] = str) -> str:
     """The documents go in USE, so that `dql check --from` can put others in their place."""
     scope, own = origin.scope, origin.select.documents
     documents, start = (own, origin.folder) if own and not scope.base else (scope.documents, scope.folder)
     assert documents
     engine = f" ENGINE {scope.engine}" * (scope.engine != "browser")
     base = f" BASE {css.sql_string(scope.base)}" if scope.base else ""
-    return f"USE {_spelt(documents, start, folder)}{engine}{base};"
+    return f"USE {_spelt(documents, start, folder, url)}{engine}{base};"
 
 
-def _from(origin: dql.Origin, folder: str) -> str:
+def _from(origin: dql.Origin, folder: str, url: Callable[[str], str] = str) -> str:
     """BASE belongs to the documents of USE, so beside it the query's own need a FROM."""
     own = origin.select.documents
-    return f" FROM {_spelt(own, origin.folder, folder)}" if own and origin.scope.base else ""
+    return f" FROM {_spelt(own, origin.folder, folder, url)}" if own and origin.scope.base else ""
 
 
-def _spelt(documents: syntax.Documents, start: str, folder: str) -> str:
+def _spelt(documents: syntax.Documents, start: str, folder: str, url: Callable[[str], str]) -> str:
+    """`url` says how a URL is written."""
     places = []
     for location in documents.locations:
         path = _seen_from(folder, start if location.from_script else "", location.text)
+        path = url(path) if "://" in path else path
         path = path if re.fullmatch(r"[\w./~*?:-]+", path) else css.sql_string(path)
         places.append(f"{location.kind.upper()}({path})" if location.kind else path)
     return places[0] if len(places) == 1 else f"[{', '.join(places)}]"

@@ -1,4 +1,4 @@
-"""What was typed, kept across runs in a file that only its owner can read."""
+"""What was typed, kept across runs, less the credentials of URLs, in a file that only its owner can read."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from pathlib import Path
 from platformdirs import user_state_path
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
-from dql.language.errors import os_cause
+from dql.language.errors import masked, os_cause
 from dql.output import messages
 
 
 class _ForgivingHistory(FileHistory):
     def store_string(self, string: str) -> None:
         with suppress(OSError, UnicodeError):  # A full disk must not cost the statement.
-            super().store_string(string)
+            super().store_string(masked(string))
 
 
 def open_history() -> History:

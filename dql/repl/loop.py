@@ -12,7 +12,7 @@ import click
 
 import dql
 from dql.interruption import interrupt
-from dql.language.errors import nearest, printable
+from dql.language.errors import masked, nearest, printable
 from dql.language.mistakes import is_misspelt_statement
 from dql.output import messages
 from dql.output.screen import clip_middle
@@ -129,5 +129,5 @@ class _Loop:
         if shell.next_file:
             parts.append(f"next result to {shell.next_file}")
         rest = printable("".join(f" │ {part}" for part in parts if part))
-        corpus = ", ".join(each.text for each in scope.documents.locations) if scope.documents else "no corpus"
+        corpus = ", ".join(masked(each.text) for each in scope.documents.locations) if scope.documents else "no corpus"
         return " " + clip_middle(printable(corpus), max(12, shell.display.screen.width - len(rest) - 2)) + rest

@@ -20,6 +20,7 @@ from dql.sources.document import USUAL_RATIO, Document
 from dql.sources.files import PLAIN_ENDINGS
 from dql.sources.leftovers import Leftovers
 from dql.sources.measure import measure, signature
+from dql.sources.urls import public
 
 _MEASURED_AT_ONCE = 10_000
 
@@ -27,8 +28,12 @@ _MEASURED_AT_ONCE = 10_000
 class Base(NamedTuple):
     """BASE: the address of a folder. Files below `folders` keep their address in any set."""
 
-    url: str
+    written: str
     folders: tuple[str, ...] = ()
+
+    @property
+    def url(self) -> str:
+        return public(self.written)
 
     def address(self, path: str, folder: str) -> str:
         folder = next((known for known in self.folders if path.startswith(os.path.join(known, ""))), folder)
@@ -38,7 +43,7 @@ class Base(NamedTuple):
         below = os.fsencode(path.replace(os.sep, "/"))
         # A saved `page.php?id=3` keeps its query.
         relative = quote(below, safe="/?=&%+,;:@!$'()*[]")
-        return urljoin(self.url if self.url.endswith("/") else self.url + "/", "./" + relative)
+        return urljoin(self.url.removesuffix("/") + "/", "./" + relative)
 
 
 class Shelf(NamedTuple):

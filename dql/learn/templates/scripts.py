@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from dql.language.css import sql_string
 from dql.language.errors import masked, plural, printable
 from dql.language.syntax import Location
-from dql.sources.urls import is_url
+from dql.sources.urls import is_url, public
 
 
 def comment(text: str) -> str:
     """Line ends are spelt out, so nothing in `text` can leave the comment."""
-    return f"-- {printable(text)}".rstrip()
+    return f"-- {printable(masked(text))}".rstrip()
 
 
 def summary(names: Sequence[str], most: int = 3) -> str:
@@ -34,7 +34,7 @@ def use(locations: Sequence[Location], engine: str, folder: str | None = None) -
 def _place(location: Location, folder: str | None) -> str:
     text = location.text
     if is_url(text):
-        text = masked(text)
+        text = public(text)
     elif folder is not None and text != "-" and not os.path.isabs(os.path.expanduser(text)):
         text = os.path.relpath(text, os.path.realpath(folder))
     is_plain = text == "-" or re.fullmatch(r"[\w./~*][\w./*-]*", text)
