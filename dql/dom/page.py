@@ -14,6 +14,7 @@ from dql.dom.tree import Tree
 from dql.language.errors import Error
 from dql.language.syntax import ENGINES
 from dql.sources.document import Document, Limits, check_limits, read
+from dql.sources.signatures import is_singlefile_zip
 
 T = TypeVar("T")
 
@@ -64,6 +65,10 @@ def check_loading(loading: Loading) -> Loading:
 
 def load(document: Document, loading: Loading) -> Page:
     markup = read(document, loading.in_worker and loading.engine != "lxml", loading.limits)
+    if is_singlefile_zip(markup):
+        from dql.sources.archives.singlefile import saved_page
+
+        document, markup = saved_page(document, markup, loading.limits)
     return Page(_parse(markup, document, loading), document)
 
 

@@ -35,6 +35,10 @@ _SIGNATURE = re.compile(
     rb"|(?P<MHTML>(?:\xef\xbb\xbf)?(?:[\w-]+:.*\n|[ \t].*\n)*?(?i:content-type:\s*multipart/related))"
     rb"|(?P<ARC>filedesc://)|(?P<RAR>Rar!\x1a\x07)|(?P<sevenzip>7z\xbc\xaf\x27\x1c)"
 )
+# It may double as a PNG, whose first chunk of text then holds the tag.
+_SINGLEFILE = re.compile(
+    rb"(?:(?:\xef\xbb\xbf)?+\s*+(?i:<!doctype[^>]*+>)?+\s*+|\x89PNG(?s:.{0,100}?))<html data-sfz[ >]"
+)
 _BINARY = re.compile(rb"[\0-\x08\x0e-\x1a\x1c-\x1f]")
 
 
@@ -58,6 +62,11 @@ def format_shown(head: bytes) -> str | None:
     """The archive format that these unpacked bytes begin."""
     found = _SIGNATURE.match(head)
     return found.lastgroup.replace("seven", "7-") if found and found.lastgroup else None
+
+
+def is_singlefile_zip(data: bytes) -> bool:
+    """Whether this is SingleFile's self-extracting zip, which begins as a page does."""
+    return _SINGLEFILE.match(data) is not None
 
 
 def coding_of(name: str, head: bytes) -> str | None:
