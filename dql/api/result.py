@@ -43,6 +43,7 @@ class Result:
         self._table = Table.from_batches(chunks, schema=parts[0].schema) if parts else None
         self.errors: list[DocumentError] = stream.errors
         self.notes: list[str] = stream.notes
+        self.documents_read = stream.documents_read
 
     @cached_property
     def rows(self) -> list[tuple[Any, ...]]:
@@ -114,7 +115,7 @@ class Result:
         """The rows, as the output formats take them."""
         stream = Stream(self.columns, self.types)
         stream.count_column, stream.is_prose = self._count_column, self._is_prose
-        stream.implied_doc = self._implied_doc
+        stream.implied_doc, stream.documents_read = self._implied_doc, self.documents_read
         if self.columns:
             stream.batches = [self._relation() if limit is None else self._relation().limit(limit)]
         return stream

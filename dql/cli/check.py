@@ -58,11 +58,10 @@ def check(
         if report_file:
             report_file.write(found.html())
     messages.notes_and_errors(dict.fromkeys(found.notes), found.errors)
-    with messages.despite_closed_pipe():
-        if format_ == "text":
-            found.write(sys.stdout)
-        else:
-            sys.stdout.write(found.json() if format_ == "json" else found.github())
+    if format_ == "text":
+        found.write(sys.stdout)
+    else:
+        sys.stdout.write(found.json() if format_ == "json" else found.github())
     return found.exit_status
 
 

@@ -31,6 +31,13 @@ class Destination:
     def open(self, inputs: Iterable[str | None]) -> AbstractContextManager[TextIO]:
         return nullcontext(sys.stdout) if self.path is None else output_file(self.path, inputs)
 
+    def keep_earlier(self) -> None:
+        """No document could be read. Inside `open`, this ends the command before its file is replaced."""
+        if self.path is not None:
+            from dql.output.files import nothing_read
+
+            raise nothing_read(self.path)
+
 
 def output_file(path: str, inputs: Iterable[str | None]) -> AbstractContextManager[TextIO]:
     """It may be none of the command's `inputs` or plugins. The session guards the documents."""

@@ -42,5 +42,7 @@ def show_findings(find: Callable[..., Findings], destination: Destination, exact
             on_progress = bar if sys.stderr.isatty() else None
             found = find(checks=script, path=checks, outputs=destination.paths, on_progress=on_progress)
         writer.write(stream := found.stream())
-    messages.notes_and_errors(found.notes + stream.notes, found.errors)
+        messages.notes_and_errors(found.notes + stream.notes, found.errors)
+        if found.errors and not (found.documents_read or len(found)):
+            destination.keep_earlier()
     return found

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import io
 import signal
 import sys
 from importlib import import_module
@@ -11,15 +10,14 @@ from typing import NoReturn
 
 import click
 
-from dql.cli import messages
+from dql.cli import messages, streams
 from dql.cli.query import COMMANDS, query
 from dql.interruption import interrupt
 from dql.language.errors import Error
 
 
 def main() -> NoReturn:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    streams.prepare()
     received: list[int] = []
 
     def stop(number: int, _: object) -> None:
@@ -60,8 +58,6 @@ def run(arguments: list[str]) -> int:
     except Error as error:
         messages.error(error)
     except OSError as error:
-        messages.abandon_output()
-        if isinstance(error, BrokenPipeError):
-            return 0
+        streams.discard(1)  # Or Python would try again to flush standard output as it exits.
         messages.error(Error(str(error)))
     return 2

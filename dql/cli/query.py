@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from contextlib import ExitStack, closing, nullcontext, redirect_stdout
+from contextlib import ExitStack, closing, redirect_stdout
 from typing import Any, TextIO
 
 import click
@@ -13,6 +13,8 @@ import dql
 from dql.cli import messages
 from dql.cli.destination import Destination
 from dql.cli.options import open_session, session_options
+from dql.cli.streams import until_pipe_closes
+from dql.language.errors import os_cause
 from dql.output.formats import FORMATS
 
 # Each is the function of that name in the module of that name.
@@ -73,8 +75,9 @@ def query(
     format_, on_terminal, options["outputs"] = destination.format, destination.is_terminal, destination.paths
     parameters = options.pop("parameters")
     status = 0
-    has_assertions = "assert" in text.lower()  # Those must still be judged when no one reads the rows.
     with ExitStack() as stack:
+        if "assert" not in text.lower():  # Those must still be judged when no one reads the rows.
+            stack.enter_context(until_pipe_closes())
         file = stack.enter_context(destination.open([script, options["db"]]))
         writer = Writer(file, format_, exact, is_named_file=file is not sys.stdout)
         stack.enter_context(redirect_stdout(sys.stderr))  # What a plugin prints is no result.
@@ -86,9 +89,7 @@ def query(
         )
         said: set[str] = set()
         for stream in stack.enter_context(closing(streams)):
-            summary = ""
-            with messages.despite_closed_pipe() if has_assertions else nullcontext():
-                summary = writer.write(stream)
+            summary = writer.write(stream)
             if stream.outcome:
                 status = max(status, _show_outcome(stream.outcome, format_, None if destination.path else file))
             for note in stream.notes:
@@ -98,6 +99,8 @@ def query(
             for error in stream.errors:
                 messages.error(error)
                 status = 2
+            if stream.columns and stream.read_nothing:
+                destination.keep_earlier()
             if summary and on_terminal:
                 print(summary, file=sys.stderr)
         if destination.path and not writer.written:
@@ -121,7 +124,10 @@ def _statements(script: str | None, statements: tuple[str, ...]) -> str:
     if statements:
         return "\n;".join(statements)
     if script in (None, "-"):
-        text = sys.stdin.buffer.read().decode("utf-8", "surrogateescape")
+        try:
+            text = sys.stdin.buffer.read().decode("utf-8", "surrogateescape")
+        except OSError as error:
+            raise dql.Error(f"cannot read standard input: {os_cause(error)}", None, "give -q or a script") from None
         sys.stdin.close()  # So that FROM - does not take what is left for an empty page.
         return text
     return dql.read_script(str(script))
@@ -130,12 +136,11 @@ def _statements(script: str | None, statements: tuple[str, ...]) -> str:
 def _show_outcome(outcome: dql.Outcome, format_: str, file: TextIO | None) -> int:
     """`file` is where results go, unless that is a file of data, which verdicts would spoil."""
     report = dql.Report([outcome])
-    with messages.despite_closed_pipe():
-        if file and format_ in ("table", "tree"):
-            report.write(file, with_tally=False)
-            return report.exit_status
-        if file and format_ in ("json", "jsonl"):
-            file.write(json.dumps(json.loads(report.json())["assertions"][0]) + "\n")
-        if outcome.status != "pass":
-            report.write(sys.stderr, with_tally=False)
+    if file and format_ in ("table", "tree"):
+        report.write(file, with_tally=False)
+        return report.exit_status
+    if file and format_ in ("json", "jsonl"):
+        file.write(json.dumps(json.loads(report.json())["assertions"][0]) + "\n")
+    if outcome.status != "pass":
+        report.write(sys.stderr, with_tally=False)
     return report.exit_status

@@ -159,6 +159,7 @@ class Runner:
             with closing(self._scan(scan, may_stop_early)) as harvests:
                 for harvest in harvests:
                     report.errors += [DocumentError(*failure) for failure in harvest.failures]
+                    report.documents_read = (report.documents_read or 0) + len(harvest.names)
                     remarks.merge(harvest.remarks)
                     counts = harvest.yields[0].counts
                     if unmatched is not None and not any(counts):

@@ -37,6 +37,21 @@ class Stream:
         self.branches: list[Branch] | None = None  # Only where a tree was asked for, and the query has one.
         self.outcome: Any = None  # The Outcome of an ASSERT, which has no columns.
         self.is_prose = False  # One column of lines for people, as EXPLAIN gives.
+        self._read: list[int | None] = [None]  # Shared with any copy of the stream, as `errors` and `notes` are.
+
+    @property
+    def documents_read(self) -> int | None:
+        """How many have been read so far, or answered for by the index. None where nothing counts them."""
+        return self._read[0]
+
+    @documents_read.setter
+    def documents_read(self, count: int | None) -> None:
+        self._read[0] = count
+
+    @property
+    def read_nothing(self) -> bool:
+        """Every document was unreadable, so its rows, even a count of 0, say nothing. Ask once they have been read."""
+        return self.documents_read == 0 and bool(self.errors)
 
     def close(self) -> None:
         """Ends its scan. Reading it afterwards is an error, where it would seem to have no rows."""

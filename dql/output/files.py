@@ -28,10 +28,15 @@ def whole_file(path: str) -> Iterator[TextIO]:
             yield draft
             draft.seek(0)
             _put_in_place(draft, os.path.join(folder, f".{name[:100]}.{os.getpid()}.tmp"), target)
-    except BrokenPipeError:
+    except BrokenPipeError:  # The command knows whether that matters.
         raise
     except OSError as error:
         raise Error(f"cannot write {path}: {os_cause(error)}") from None
+
+
+def nothing_read(path: str) -> Error:
+    """To raise in place of writing a result that no document is behind."""
+    return Error(f"no document could be read, so {path} is left as it was")
 
 
 def refuse_replacing(output: str, inputs: Iterable[str | None]) -> None:

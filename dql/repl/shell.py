@@ -13,6 +13,7 @@ from dql.language.errors import OutputIsInput, Source, plural
 from dql.language.parser import parse_script
 from dql.output import messages
 from dql.output.chart import counts_of
+from dql.output.files import nothing_read
 from dql.repl.background import Surveyor
 from dql.repl.display import Display
 from dql.repl.python import Console
@@ -95,6 +96,9 @@ class Shell:
             return
         path, self.next_file = self.next_file, None
         result = dql.Result(stream) if stream.branches is None else None
+        if path and stream.read_nothing:
+            self._report(stream)
+            raise nothing_read(path)
         if not stream.is_prose:
             self.result, self.origin = result, stream.origin if isinstance(stream, dql.TracedStream) else None
         if path:

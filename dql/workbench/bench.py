@@ -77,7 +77,9 @@ class Bench:
     def download(self, text: str, format_: str, file: IO[bytes]) -> None:
         typed, written = Typed(text), io.TextIOWrapper(file, "utf-8", "replace", newline="")
         with self._exporting.superseding(), typed.located():
-            Writer(written, format_).write(self._exporting.select(typed.select))
+            Writer(written, format_).write(stream := self._exporting.select(typed.select))
+        if stream.read_nothing:
+            raise dql.Error("no document could be read", None, stream.errors[0].message)
         written.detach()
 
     def page(self, doc: str) -> Answer:
