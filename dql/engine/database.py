@@ -18,13 +18,9 @@ from dql.language.errors import Error, QueryError, Span, os_cause
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
 
-_SETTINGS: dict[str, Any] = {
-    "autoinstall_known_extensions": False,
-    "python_enable_replacements": False,
-    # DuckDB would take these from the machine, and read ::fetched, which is in UTC, as local time.
-    "TimeZone": "UTC",
-    "Calendar": "gregorian",
-}
+_SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
+# DuckDB would take these from the machine, and read ::fetched as local time. Given to connect(), they need autoloading.
+_IN_UTC = "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'"
 
 
 class Rejected(Exception):
@@ -133,7 +129,7 @@ class Database:
             _create_if_new(os.fspath(path))
         with reported_at(None):
             self.connection = duckdb.connect(":memory:" if path is None else os.path.abspath(path), config=settings)
-            self.connection.execute("SET enable_progress_bar = false")
+            self.connection.execute(f"SET enable_progress_bar = false; {_IN_UTC}")
             # DuckDB opens a CSV, JSON or Parquet file as a view, in a database that it keeps nowhere.
             kept = "FROM duckdb_databases() WHERE database_name = current_database() AND path IS NOT NULL"
             if path is not None and not self.connection.execute(kept).fetchall():

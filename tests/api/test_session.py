@@ -88,9 +88,8 @@ def test_errors_survive_pickling():
 
 def test_every_type_comes_back_as_duckdb_gives_it():
     statement = "SELECT *, {'BIT': [bit], 'a BIT)': uhugeint} AS nested FROM test_all_types()"
-    assert repr(dql.query(f"SQL {statement}").rows) == repr(
-        duckdb.connect(config={"TimeZone": "UTC"}).execute(statement).fetchall()
-    )
+    expected = duckdb.connect().execute(f"SET TimeZone = 'UTC'; {statement}").fetchall()
+    assert repr(dql.query(f"SQL {statement}").rows) == repr(expected)
 
 
 def test_a_stream_that_was_passed_is_not_taken_for_an_empty_one(site):
