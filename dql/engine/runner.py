@@ -168,6 +168,7 @@ class Runner:
             with closing(self._scan(scan, may_stop_early)) as harvests:
                 for harvest in harvests:
                     report.errors += [DocumentError(*failure) for failure in harvest.failures]
+                    report.documents_read = (report.documents_read or 0) + len(harvest.names)
                     remarks.merge(harvest.remarks)
                     read += len(harvest.names)
                     errors_read.update(harvest.yields[0].errors_read)
