@@ -62,6 +62,7 @@ def drift(
         rows = sorted((row for _, found in judged for row in found), key=lambda row: order[row.selector])
         stream.notes += dict.fromkeys([*before.corpus.leftovers.notes(), *after.corpus.leftovers.notes()])
         stream.errors += (before.errors | after.errors).values()
+        stream.documents_read = len(set(after.names) - after.errors.keys())
         stream.batches = [as_batch(rows, stream, session._workspace.database)]
         return Drift(stream)
 

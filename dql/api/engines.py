@@ -47,6 +47,7 @@ def compare_engines(
         rows = compare_pages(probes, pages)
         stream = Stream(Difference._fields, _TYPES)
         stream.notes, stream.errors = pages.corpus.leftovers.notes(), list(pages.errors.values())
+        stream.documents_read = len(set(pages.names) - pages.errors.keys())
         order = {str(probe): number for number, probe in enumerate(probes)}
         rows.sort(key=lambda row: order[row.selector])
         stream.batches = [as_batch(rows, stream, workspace.database)]

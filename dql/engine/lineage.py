@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -48,11 +49,13 @@ def mark(table: str, gaps: Gaps, database: Database, comment: str = "") -> None:
 def passing_marks_on(sql: str, database: Database) -> Iterator[Gaps]:
     """Round one SQL statement. Gives what its sources lack, and marks the tables that it makes or changes.
 
-    Any name in the statement counts as a source, as a mark too many is safer than one too few.
+    Any other name in the statement counts as a source, as a mark too many is safer than one too few.
     """
     words = _words(sql)
     before = {} if words[:1] in (["rollback"], ["abort"], ["commit"]) else _tables(database)  # It may be broken off.
-    gaps = _gaps_behind(set(words), before, database)
+    made = next((words[n - 1] for n, word in enumerate(words) if word in ("as", "(")), "")
+    named = Counter(words) - Counter([made] * (words[:1] == ["create"]))
+    gaps = _gaps_behind(set(named), before, database)
     yield gaps
     if gaps:
         changed = set(_CHANGED.findall(" ".join(word.replace(" ", "\0") for word in words)))

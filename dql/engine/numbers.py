@@ -109,7 +109,7 @@ def catchable(sql: Sql) -> Sql:
         return sql
     changed = copy(sql)
     changed.operands = tuple(map(catchable, sql.operands))
-    changed.template = re.sub(r"\bdql_(number|unwrap|unordered|rank)\(", r"dql_tried_\1(", sql.template)
+    changed.template = re.sub(r"\bdql_(number|unwrap|unordered)\(", r"dql_tried_\1(", sql.template)
     changed.text = changed.template.format(*(operand.text for operand in changed.operands))
     return changed
 

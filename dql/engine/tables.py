@@ -47,7 +47,7 @@ def create_table(statement: CreateTable, stream: Stream, database: Database) -> 
             raise QueryError(f"the table {statement.name} already exists", statement.span, hint)
         for _ in kept_as_last(stream, stream.batches, database):
             pass
-        if stream.errors and not stream.gaps.documents and statement.name.lower() in taken:
+        if stream.read_nothing and statement.name.lower() in taken:
             message = f"no document could be read, so the table {statement.name} is left as it was"
             raise Error(message, statement.span, *(error.message for error in stream.errors[:3]))
         database.execute(f"CREATE {'OR REPLACE ' * statement.overwrite}TABLE {name} AS FROM temp._")

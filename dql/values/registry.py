@@ -12,6 +12,7 @@ from dql.language.syntax import Accessor
 from dql.values import basic, captures, cells, plain, spider, structured
 from dql.values.markdown import markdown
 from dql.values.number import number
+from dql.values.patterns import first_match
 from dql.values.reader import Move, Read, Reader, Setting
 
 
@@ -47,6 +48,7 @@ _RULES = [
     PseudoElementRule(
         "number", "The one number in the text, with its sign and scale.", number, "['.']", (0, 1), number
     ),
+    PseudoElementRule("re", "The first match's first group, else all of it.", first_match, "'re'", (1, 1), first_match),
     PseudoElementRule(
         "json", "The text or attribute as JSON.", structured.read_json, "[name]", (0, 1), structured.read_json
     ),
