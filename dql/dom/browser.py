@@ -7,22 +7,13 @@ from functools import cached_property
 from itertools import repeat
 from operator import attrgetter
 
-import turbohtml
 from turbohtml import Comment, Document, Element, Namespace, SourceLocation, Text
 
+from dql.dom.browser_parsing import decoded, parse_page
 from dql.dom.tree import COMMENT, DOCUMENT, OTHER, TEXT, Label, RawNode, Tree
 
 _KINDS = {Text: TEXT, Comment: COMMENT, Document: DOCUMENT}
 _NAMESPACES = {Namespace.HTML: "html", Namespace.SVG: "svg", Namespace.MATHML: "math"}
-
-
-def _close_rival_details(document: Document) -> None:
-    """Of the `details` that share a name, a browser leaves only the first open."""
-    first: dict[str, Element] = {}
-    for details in document.select("details[name][open]:not(template *)"):
-        name = details.attr("name")
-        if name and details.namespace is Namespace.HTML and first.setdefault(name, details) is not details:
-            del details.attrs["open"]
 
 
 class BrowserTree(Tree):
@@ -31,6 +22,7 @@ class BrowserTree(Tree):
     def __init__(self, markup: bytes | str, encoding: str | None = None) -> None:
         self._markup = markup
         self._encoding = encoding
+        self._read_as: str | None = None
         self.document = self._parse(spans=False)
         self.root = self.document.root
         # In a browser a template's content is outside the tree; turbohtml would match and read it.
@@ -41,14 +33,7 @@ class BrowserTree(Tree):
                 self._has_templates = True
 
     def _parse(self, spans: bool) -> Document:
-        document = turbohtml.parse(
-            self._markup,
-            encoding=self._encoding,
-            detect_encoding=True,
-            source_locations=spans,
-            allow_declarative_shadow_roots=False,
-        )
-        _close_rival_details(document)
+        document, self._read_as = parse_page(self._markup, self._encoding, spans)
         return document
 
     @cached_property
@@ -163,10 +148,7 @@ class BrowserTree(Tree):
         return node.source_col or 0
 
     def source(self) -> str:
-        import turbohtml.detect  # noqa: F401  # It registers the parser's own decoders.
-
-        markup = self._markup
-        return markup if isinstance(markup, str) else bytes(markup).decode(f"whatwg-{self.document.encoding}")
+        return self._markup if isinstance(self._markup, str) else decoded(self._markup, self._read_as)
 
     def _spans(self, node: RawNode) -> SourceLocation | None:
         spans: SourceLocation | None = self._as_written[node].source_location

@@ -6,6 +6,7 @@ import turbohtml
 from turbohtml import Document, Element, SourceLocation
 
 from dql.dom.browser import BrowserTree
+from dql.dom.browser_parsing import parse_fragment
 from dql.dom.feed_parsing import parse_feed
 from dql.dom.tree import RawNode
 
@@ -28,7 +29,7 @@ class FeedTree(BrowserTree):
             item = Element("item", dict(entry.attributes))
             document.root.append(item)
             # A fragment of its own, so that no end tag can close the item.
-            content = turbohtml.parse_fragment(entry.html, "div", source_locations=spans)
+            content = parse_fragment(entry.html, spans)
             for impostor in content.select("feed, item"):
                 impostor.unwrap()
             locations = [element.source_location for element in content.select("*")] if spans else []

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from dql.index.pack import Pack, PackBuilder
     from dql.index.pattern import Pattern
 
-_FORMAT = 1
+_FORMAT = 2  # Raise it when packs change, or the trees that they describe.
 _PARSERS = {"browser": ("turbohtml",), "lxml": ("lxml", "parsel", "w3lib")}
 _ABANDONED = 3600  # Seconds after which an unfinished pack's builder must be gone.
 

@@ -4,7 +4,6 @@ DQL_SEED picks other selectors and pages, and DQL_SCALE multiplies their number.
 """
 
 import gzip
-import os
 import random
 import re
 from itertools import zip_longest
@@ -22,14 +21,12 @@ from dql.selectors.filters import Filter
 from dql.selectors.matcher import Matcher
 from dql.sources.document import Document
 from tests.support.chromium import ask_chromium
-from tests.support.generated import STATES, RandomSelectors, random_page
-
-SCALE = int(os.environ.get("DQL_SCALE", "1"))
+from tests.support.generated import SCALE, SEED, STATES, RandomSelectors, random_page
 
 
 @pytest.fixture
 def dice():
-    return random.Random(int(os.environ.get("DQL_SEED", "1")))
+    return random.Random(SEED)
 
 
 class OwnDialect(BrowserDialect):

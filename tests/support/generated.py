@@ -1,8 +1,12 @@
 """Random pages and selectors, from a vocabulary small enough that they meet."""
 
 import html
+import os
 
 from dql.language.css import identifier, string
+
+SEED = int(os.environ.get("DQL_SEED", "1"))
+SCALE = int(os.environ.get("DQL_SCALE", "1"))
 
 _NUMBERS = ["", "0", "1", "2.5", "5", "-3", "1e1", "0.1", "0.3", "x", "+1", " 1", "1.", ".5", "200", "0.30000000001"]
 _VALUES = {
