@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 
 from dateutil import parser
 
+from dql.dom.month_names import by_likelihood
+
 # RFC 822's zones, and the common ones that mean one thing. IST is Indian, Irish or Israeli time.
 _HOURS_AHEAD = {
     name: hours
@@ -20,13 +22,32 @@ _HOURS_AHEAD = {
 }  # fmt: skip
 # A weekday adds nothing and may be in any language. dateutil reads GMT+2 backwards, as POSIX does.
 _NOISE = re.compile(r"^[^\W\d]+\.?,\s*|\b(?:GMT|UTC?)(?= ?[+-]\d)|\([^()]*\)$|\bETC/|(?<= [+-]\d{4}) [A-Z]+$")
+# Chinese, Japanese and Korean number their months.
+_COUNTED = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일](?: ?\(\w+\))?")
 
 
-def utc_date(written: str) -> str | None:
+def utc_date(written: str, language: str | None = None) -> str | None:
     """As ISO 8601, or None where the text leaves any doubt. A time with no zone is taken as UTC."""
     text = _NOISE.sub("", written.strip()[:100].upper())
     if re.fullmatch("1[0-9]{9}", text):
         text = datetime.fromtimestamp(int(text), UTC).isoformat()
+    text = _COUNTED.sub(r"\1-\2-\3 ", text)
+    return _in_english(text) or _in_any_language(text, language)
+
+
+def _in_any_language(text: str, declared: str | None) -> str | None:
+    """Equally likely languages must agree: listopad is October or November."""
+    if not re.search(r"[^\W\d]", text):
+        return None
+    for languages in by_likelihood(declared):
+        readings = {each for language in languages for each in language.in_english(text, _HOURS_AHEAD)}
+        if moments := set(filter(None, map(_in_english, readings))):
+            moment = moments.pop()
+            return moment if not moments and "1900" < moment < "2200" else None  # Thai years are past 2500.
+    return None
+
+
+def _in_english(text: str) -> str | None:
     year_first = bool(re.match(r"\d{4}", text))
     try:
         # A part that is missing, or a day that could be the month, makes the two differ.

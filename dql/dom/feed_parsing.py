@@ -13,6 +13,7 @@ import turbohtml
 
 from dql.dom.encoding import for_xml_parser
 from dql.dom.feed_dates import utc_date
+from dql.dom.feed_media import address, attachments, has_only_pictures, without_captions
 from dql.dom.kind import root_name
 from dql.dom.text import collapse
 from dql.dom.xml_parsing import ENTITY_BOMB, with_declaration_first
@@ -39,8 +40,29 @@ def parse_feed(markup: bytes, encoding: str | None) -> Feed:
     if not root or (root == "html" and not re.search(rb"<(feed|rss)\s", markup)):
         raise _no_feed(markup, root)
     _refuse_entity_bomb(markup)
+    bare = without_captions(markup)
+    parsed = _parse(bare, encoding)
+    # A well-formed page can wrap a real feed; tag soup only quotes one.
+    has_entries = parsed.entries and not (root == "html" and parsed.bozo)
+    if not parsed.get("version") or not (has_entries or root in ("rss", "feed", "rdf")):
+        raise _no_feed(markup, root)
+    kind = "atom" if root in ("feed", "entry") or (root != "rss" and parsed.version.startswith("atom")) else "rss"
+    attributes = _present(kind=kind, title=_title(parsed.feed), url=_link(parsed.feed))
+    entries = [_entry(entry, kind, parsed.feed.get("language")) for entry in parsed.entries]
+    if bare != markup and not all(entry.html and "title" in entry.attributes for entry in entries):
+        captioned = _parse(markup, encoding).entries
+        if len(captioned) == len(entries):
+            entries = [_described_by_media(*pair, kind) for pair in zip(entries, captioned, strict=True)]
+    remarks = _remarks(parsed.get("bozo_exception"))
+    dated = (ours for ours, theirs in zip(entries, parsed.entries, strict=True) if _written_dates(theirs))
+    if any("date" not in entry.attributes for entry in dated):
+        remarks.append("some entries' dates are ambiguous or in no known format, and so NULL")
+    return Feed(attributes, entries, remarks)
+
+
+def _parse(markup: bytes, encoding: str | None) -> Any:
     try:
-        parsed = feedparser.parse(
+        return feedparser.parse(
             BytesIO(with_declaration_first(markup)),  # It would try bare bytes as a file's name.
             response_headers={"content-type": "application/xml" + (f"; charset={encoding}" if encoding else "")},
             sanitize_html=False,
@@ -48,18 +70,6 @@ def parse_feed(markup: bytes, encoding: str | None) -> Feed:
         )
     except (ValueError, LookupError, ArithmeticError, AttributeError, TypeError, AssertionError) as failure:
         raise Unreadable(f"the feed is too damaged to read: {failure}") from None
-    # A well-formed page can wrap a real feed; tag soup only quotes one.
-    has_entries = parsed.entries and not (root == "html" and parsed.bozo)
-    if not parsed.get("version") or not (has_entries or root in ("rss", "feed", "rdf")):
-        raise _no_feed(markup, root)
-    kind = "atom" if root in ("feed", "entry") or (root != "rss" and parsed.version.startswith("atom")) else "rss"
-    attributes = _present(kind=kind, title=_title(parsed.feed), url=parsed.feed.get("link"))
-    entries = [_entry(entry, kind) for entry in parsed.entries]
-    remarks = _remarks(parsed.get("bozo_exception"))
-    dated = (ours for ours, theirs in zip(entries, parsed.entries, strict=True) if _written_dates(theirs))
-    if any("date" not in entry.attributes for entry in dated):
-        remarks.append("some entries' dates are ambiguous or in no known format, and so NULL")
-    return Feed(attributes, entries, remarks)
 
 
 def _no_feed(markup: bytes, root: str) -> Unreadable:
@@ -85,13 +95,24 @@ def _present(**attributes: str | None) -> dict[str, str]:
     return {name: value for name, value in attributes.items() if value}
 
 
-def _entry(entry: Any, kind: str) -> Entry:
-    date = next(filter(None, map(utc_date, _written_dates(entry))), None)
+def _entry(entry: Any, kind: str, language: str | None) -> Entry:
+    date = next(filter(None, (utc_date(written, language) for written in _written_dates(entry))), None)
     attributes = _present(id=entry.get("id"), title=_title(entry), date=date, link=_link(entry))
     content = _content(entry, kind)
-    value = content.get("value", "")
-    html = value if content.get("type") in _MARKUP_TYPES else turbohtml.escape(value)
-    return Entry(attributes, html, content.get("base") or attributes.get("link"))
+    return Entry(attributes, _html(content), content.get("base") or attributes.get("link"))
+
+
+def _described_by_media(entry: Entry, captioned: Any, kind: str) -> Entry:
+    """A video's or a recording's words stand in where its entry has none. A photo's caption does not."""
+    if has_only_pictures(captioned):
+        return entry
+    title = _present(title=entry.attributes.get("title") or _title(captioned))
+    return entry._replace(attributes=entry.attributes | title, html=entry.html or _html(_content(captioned, kind)))
+
+
+def _html(content: Any) -> str:
+    value: str = content.get("value", "")
+    return value if content.get("type") in _MARKUP_TYPES else turbohtml.escape(value)
 
 
 def _written_dates(entry: Any) -> list[str]:
@@ -99,9 +120,16 @@ def _written_dates(entry: Any) -> list[str]:
 
 
 def _link(entry: Any) -> str | None:
-    """feedparser lets an id stand in for a missing link, even one that is no address."""
-    link: str | None = entry.get("link")
-    return None if entry.get("guidislink") and link == entry.get("id") and "://" not in (link or "") else link
+    """An id stands in for a missing link, unless it is no address, or that of an attachment."""
+    permalink: str = entry.get("id", "") if entry.get("guidislink") else ""
+    is_page = "://" in permalink and permalink not in map(address, attachments(entry))
+    return _page_link(entry) or (permalink if is_page else None)
+
+
+def _page_link(holder: Any) -> str | None:
+    """feedparser's own `link` is the last one with text in it, whatever its `rel`."""
+    links = (link for link in holder.get("links", ()) if link.get("rel") == "alternate" and link.get("href"))
+    return next((link["href"] for link in links if "html" in link.get("type", "")), None)
 
 
 def _title(holder: Any) -> str:
