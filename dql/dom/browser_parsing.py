@@ -17,6 +17,7 @@ Root = Document | Element
 
 _HIDDEN = "input[type=hidden i]"
 _TABLE_PARTS = "caption, colgroup, tbody, thead, tfoot, tr, td, th"
+_FORMATTING = frozenset("a b big code em font i nobr s small strike strong tt u".split())
 _TAG_REST = r"""(?=[\t\n\f />])(?:=[\t\n\f ]*+(?:"[^"]*+"|'[^']*+')|[^>])*+>"""
 # What leaves a column group open: white space, comments, a doctype, and three tags.
 _IN_COLUMN_GROUP = re.compile(
@@ -70,9 +71,9 @@ def _may_be_misbuilt(root: Root, markup: bytes | str) -> bool:
         return True
     if not (inputs := root.select(_HIDDEN)):
         return False
-    if (root.select("table") and _precedes_its_table(root)) or any(
-        map(_mixes_rows_and_inputs, root.select("template"))
-    ):
+    if any(map(_may_have_lost_input, root.select("table"))):
+        return True
+    if any(map(_mixes_rows_and_inputs, root.select("template"))):
         return True
     # An input that is taken for visible also makes the parser drop a <frameset>, as these tags rightly do.
     return root.select_one(f"img, li, br, button, table, {_HIDDEN}") == inputs[0] and _holds(markup, "<frameset")
@@ -84,15 +85,15 @@ def _may_be_cut_short(group: Element) -> bool:
     return not isinstance(following, Element) or following.tag not in ("tbody", "thead")
 
 
-def _precedes_its_table(root: Root) -> bool:
-    """An input that was moved out of a table is before it in the tree, and after it in the source."""
-    latest = (0, 0)
-    for element in root.iter_elements(("input", "table")):
-        if element.tag == "table":
-            if (element.position or latest) < latest:
+def _may_have_lost_input(table: Element) -> bool:
+    """What is moved out of a table stands just before it, perhaps in the copy of a formatting element."""
+    start = table.position or (0, 0)
+    for before in table.previous_siblings:
+        if isinstance(before, Element):
+            if before.tag not in _FORMATTING and (before.position or start) < start:
+                break
+            if before.matches(_HIDDEN) or before.select_one(_HIDDEN):
                 return True
-        elif (element.attr("type") or "").lower() == "hidden":
-            latest = max(latest, element.position or latest)
     return False
 
 

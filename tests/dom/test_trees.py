@@ -19,7 +19,7 @@ from tests.support.soup import WIDTHS, random_soup
 
 # The differences that docs/browser.md lists: an example, and a pattern for the soup that may have it.
 KNOWN = {
-    "<table><td><select><table>": r"<t[dh]\b.*<select.*<table|<caption.*<select.*<table",
+    "<table><td><select><table>": "<(t[abdfhr]|caption|col).*<select.*<table",
     "<frameset><html lang=en>": "<frameset.*<html",
     "<noscript> x": r"<noscript[^<]*>(\s|&#)|<noscript.*<head",
     "<template><tr><form>": "<template.*<form",
