@@ -151,8 +151,7 @@ class BrowserTree(Tree):
         return self._markup if isinstance(self._markup, str) else decoded(self._markup, self._read_as)
 
     def encoding(self) -> str | None:
-        name: str | None = self.document.encoding
-        return name
+        return self._read_as
 
     def _spans(self, node: RawNode) -> SourceLocation | None:
         spans: SourceLocation | None = self._as_written[node].source_location
