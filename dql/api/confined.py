@@ -18,9 +18,8 @@ from dql.engine.database import is_interruption
 from dql.engine.pages import Pages
 from dql.engine.runner import Runner
 from dql.engine.stream import Stream
-from dql.language import syntax
+from dql.language import syntax, writing
 from dql.language.errors import Error, QueryError, clipped
-from dql.learn.use import use_statement
 from dql.sources.corpus import Corpus
 from dql.sources.urls import is_url
 
@@ -53,9 +52,9 @@ class ConfinedSession(Session):
         self._newest = object()
 
     @property
-    def use(self) -> str:
+    def use(self) -> syntax.Use:
         """The USE that gives another session these documents."""
-        return use_statement(self._documents, self.explorer.scope.engine)
+        return writing.use(writing.relocated(self._documents), self.explorer.scope.engine)
 
     @staticmethod
     def admit(statement: syntax.Statement) -> None:

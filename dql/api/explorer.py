@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from dql.api.reference import Entry
@@ -37,17 +35,6 @@ class Explorer:
     def choose_engine(self, engine: str) -> None:
         """As the session's `engine` option does, this wins over USE."""
         self._workspace.engine = check_loading(self._workspace.loading._replace(engine=engine)).engine
-
-    @contextmanager
-    def aside(self, engine: str) -> Iterator[None]:
-        """Inside it, statements use this engine and their own USE, which is forgotten afterwards."""
-        workspace = self._workspace
-        before = workspace.defaults, workspace.documents, workspace.engine
-        workspace.documents, workspace.engine = None, engine
-        try:
-            yield
-        finally:
-            workspace.defaults, workspace.documents, workspace.engine = before
 
     def open(self, db: str | os.PathLike[str]) -> None:
         """Keep tables in this file from now on. If it cannot be opened, nothing changes."""

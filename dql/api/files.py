@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -18,9 +19,15 @@ class Heading(NamedTuple):
 
 
 def read_script(path: str | os.PathLike[str]) -> str:
+    """`-` is standard input. The parser points at any byte that is not UTF-8."""
     try:
-        return Path(path).read_text("utf-8", "surrogateescape")  # The parser points at any byte that is not UTF-8.
+        if path != "-":
+            return Path(path).read_bytes().decode("utf-8", "surrogateescape")
+        with sys.stdin:  # Closed, so that FROM - does not take what is left for an empty page.
+            return sys.stdin.buffer.read().decode("utf-8", "surrogateescape")
     except OSError as error:
+        if path == "-":
+            raise Error(f"cannot read standard input: {os_cause(error)}", None, "give -q or a script") from None
         hints = [f'to run it as a query, try: dql -q "{path}"'] if " " in os.fspath(path) else []
         raise Error(f"cannot read the script {os.fspath(path)}: {os_cause(error)}", None, *hints) from None
 

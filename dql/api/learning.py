@@ -15,7 +15,9 @@ from dql.api.session import Path, Session, _documents
 from dql.dom.describe import css_path
 from dql.dom.page import Page
 from dql.dom.text import collapse
+from dql.language import writing
 from dql.language.errors import Error
+from dql.language.printer import unparse
 from dql.learn import lesson, subtrees
 from dql.learn.examples import checked
 from dql.learn.lesson import Learnt, RankedSelector
@@ -23,7 +25,6 @@ from dql.learn.matching import matches
 from dql.learn.reading import Value
 from dql.learn.sample import SIZE, Sample
 from dql.learn.sightings import text_nodes
-from dql.learn.use import use_statement
 from dql.sources.urls import is_url, public
 
 Documents = Path | Iterable[Path] | None
@@ -100,7 +101,7 @@ def _sampled(
         pages, scope = opened._pages(documents), opened._workspace.scope
         listed = scope.documents if documents is None else _documents(documents)
         assert listed is not None  # Or there would be no pages.
-        use = use_statement(listed, scope.engine, scope.folder)
+        use = unparse(writing.use(writing.relocated(listed, scope.folder), scope.engine))
         yield Sample(pages, map(_page_name, named), size), use
 
 

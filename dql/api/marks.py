@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from dql.engine.runner import Runner
 from dql.language import syntax
-from dql.language.counting import clauses_of, selected_values
-from dql.language.parser import parse_script
+from dql.language.writing import over_rows
 
 
 class Mark(NamedTuple):
@@ -21,10 +20,9 @@ class Mark(NamedTuple):
 
 def marks(select: syntax.Select, runner: Runner) -> list[Mark]:
     span = select.span
-    [matching] = parse_script(f"SELECT doc{clauses_of(select)}")
-    assert isinstance(matching, syntax.Select)
+    matching = over_rows(select)
     own = [syntax.built_in(span, name) for name in ("#ordinal", "#extent")]
-    read = [_located(value) for value in selected_values(select)]
+    read = [_located(value) for value in syntax.selected_values(select)]
     items = tuple(syntax.Item(span, value, f"#{n}") for n, value in enumerate(own + read))
     stream = runner.stream(runner.plan(matching.replace(items=items)))
     return [

@@ -64,6 +64,10 @@ class Origin:
             stream.batches = self._without_places(inner.batches, placed)
         return stream
 
+    def ask(self, select: Select) -> Stream:
+        """Another query on the same documents."""
+        return self._runner.stream(self._runner.plan(select))
+
     def sightings(self, rows: Iterable[int]) -> list[Sighting]:
         """Rows count from 1. One that sums up several matches stands for the first of them."""
         places = [self.place(row) for row in rows]

@@ -185,7 +185,7 @@ class Run:
         return outcome
 
     def _use(self, use: syntax.Use) -> Step:
-        base = Base(use.base) if use.base else None
+        base = Base(use.base.text) if use.base else None
         self._defaults = Defaults(use.documents, self._folder, use.engine, base)
         try:
             folders = tuple(self._corpus(None, use).origin.folders)

@@ -22,8 +22,8 @@ from dql.index.store import Store, drop
 from dql.interruption import interruptible
 from dql.language import syntax
 from dql.language.errors import DocumentError, Error, Source, Span, nearest
+from dql.language.lowering import locations_of
 from dql.language.parser import parse_documents
-from dql.language.statement_builder import documents_from
 from dql.sources.corpus import Corpus
 from dql.sources.document import Limits
 
@@ -260,5 +260,5 @@ def _documents(given: Path | Iterable[Path]) -> syntax.Documents:
         if re.fullmatch(r"(?is)\[.*\]|(html|xml|feed)\(.*\)", text) and not os.path.lexists(text):
             locations += [each.replace(from_script=False) for each in parse_documents(text).locations]
         else:
-            locations += documents_from(Span(Source(text, "documents"), 0, len(text)), text).locations
+            locations += locations_of(text, Span(Source(text, "documents"), 0, len(text)))
     return syntax.Documents(Span(Source("[]", "documents"), 0, 2), tuple(locations))

@@ -9,12 +9,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from dql.api.session import Path, Session, _documents
-from dql.language.errors import DocumentError, Error
-from dql.language.syntax import Location
+from dql.language import printer
+from dql.language.errors import DocumentError, Error, plural
+from dql.language.parser import parse
+from dql.language.syntax import NOWHERE, Documents, Select
+from dql.language.writing import comment, relocated, use
 from dql.learn.templates.discovery import PageType, discover
-from dql.learn.templates.holes import items
 from dql.learn.templates.hypotheses import hypotheses, known_type
-from dql.learn.templates.scripts import comment, summary, use
 from dql.learn.templates.skeleton import skeleton
 from dql.output.folders import write_new_files
 
@@ -40,7 +41,7 @@ class Templates:
     strays: list[str]
     errors: list[DocumentError]
     notes: list[str]
-    _locations: tuple[Location, ...] = field(repr=False)
+    _documents: Documents = field(repr=False)
     _engine: str = field(repr=False)
 
     def json(self) -> str:
@@ -52,7 +53,7 @@ class Templates:
         sections = []
         for each in self.templates:
             drawing = "".join(f"{comment('  ' + line)}\n" for line in each.skeleton.split("\n")[:-1])
-            sections.append(f"{_heading(each.name, each.pages)}\n{drawing}{self._statements(each, None)}")
+            sections.append(f"{_heading(each.name, each.pages)}{drawing}{self._statements(each)}")
         if self.strays:
             sections.append("\n".join(map(comment, ["Set aside:", *(f"  {name}" for name in self.strays)])) + "\n")
         return "\n".join(sections)
@@ -61,20 +62,22 @@ class Templates:
         """Write each type's query and skeleton, and the list of strays. Returns the files' names."""
         folder, files = os.fspath(folder), {}
         for each in self.templates:
-            files[f"{each.name}.dql"] = f"{_heading(each.name, each.pages)}\n{self._statements(each, folder)}"
+            files[f"{each.name}.dql"] = _heading(each.name, each.pages) + self._statements(each, folder)
             files[f"{each.name}.skeleton.txt"] = each.skeleton
         if self.strays:
             files["strays.txt"] = "".join(comment(name).removeprefix("-- ") + "\n" for name in self.strays)
         write_new_files(folder, files)
         return list(files)
 
-    def _statements(self, template: Template, folder: str | None) -> str:
+    def _statements(self, template: Template, folder: str = "") -> str:
+        [select], documents, caveat = parse(f"{template.query} {template.guard}").statements, self._documents, ""
         if not template.guard_is_exact and all(map(os.path.isfile, template.pages)):
-            listed = [self._locations[0].replace(text=name) for name in template.pages]
-            return f"{use(listed, self._engine, folder)}\n{template.query};\n"
-        caveat = "" if template.guard_is_exact else comment("This also reads some pages of other types.")
-        lines = [caveat, use(self._locations, self._engine, folder), template.query, template.guard]
-        return "\n".join(filter(None, lines)) + ";\n"
+            listed = (documents.locations[0].replace(text=name) for name in template.pages)
+            select, documents = select.replace(filters=()), documents.replace(locations=tuple(listed))
+        elif not template.guard_is_exact:
+            caveat = comment("This also reads some pages of other types.") + "\n"
+        opening = printer.script([use(relocated(documents, folder=folder), self._engine)])
+        return caveat + opening + printer.script([select], broken=True)
 
 
 @dataclass(frozen=True)
@@ -95,10 +98,8 @@ def untemplate(documents: Path | Iterable[Path], **options: Any) -> Templates:
         pages = session._pages(documents)
         found = discover(pages)
         templates = [_template(_name(number), each) for number, each in enumerate(found.types)]
-        errors, locations = list(pages.errors.values()), _documents(documents).locations
-        return Templates(
-            templates, found.strays, errors, pages.corpus.leftovers.notes(), locations, pages.loading.engine
-        )
+        errors, listed = list(pages.errors.values()), _documents(documents)
+        return Templates(templates, found.strays, errors, pages.corpus.leftovers.notes(), listed, pages.loading.engine)
 
 
 def suggest(documents: Path | Iterable[Path], *, most: int = 40, **options: Any) -> Suggestions:
@@ -111,16 +112,15 @@ def suggest(documents: Path | Iterable[Path], *, most: int = 40, **options: Any)
         found = discover(pages)
         by_type = hypotheses(pages, found.types, most)
         errors, notes = list(pages.errors.values()), pages.corpus.leftovers.notes()
-    assertions = [statement for statements in by_type for statement in statements]
-    if not assertions:
+    if not any(by_type):
         return Suggestions("", [], found.strays, errors, notes)
-    sections = [use(_documents(documents).locations, pages.loading.engine)]
-    for number, (each, statements) in enumerate(zip(found.types, by_type, strict=True)):
-        sections += ["\n".join([_heading(_name(number), each.pages), *statements])] if statements else []
+    sections = [(_heading(_name(n), each.pages), by_type[n]) for n, each in enumerate(found.types) if by_type[n]]
     if overall := known_type(found):
-        assertions.append(overall)
-        sections.append(f"{comment(f'Set aside, {summary(found.strays)}')}\n{overall}" if found.strays else overall)
-    return Suggestions("\n\n".join(sections) + "\n", assertions, found.strays, errors, notes)
+        sections.append((_heading("Set aside", found.strays) if found.strays else "", [overall]))
+    parts = [printer.script([use(relocated(_documents(documents)), pages.loading.engine)])]
+    parts += [f"{heading}{printer.script(statements)}" for heading, statements in sections]
+    assertions = [f"{printer.unparse(each)};" for _, statements in sections for each in statements]
+    return Suggestions("\n".join(parts), assertions, found.strays, errors, notes)
 
 
 def _listed(documents: Path | Iterable[Path]) -> list[Path]:
@@ -131,11 +131,14 @@ def _name(number: int) -> str:
     return f"type-{number + 1}"
 
 
-def _heading(name: str, pages: list[str]) -> str:
-    return comment(f"{name}, {summary(pages)}")
+def _heading(name: str, pages: list[str], most: int = 3) -> str:
+    more = f" and {len(pages) - most:,} more" * (len(pages) > most)
+    return comment(f"{name}, {plural(len(pages), 'page')}: {', '.join(pages[:most])}{more}") + "\n"
 
 
 def _template(name: str, found: PageType) -> Template:
-    columns, query = [hole.name for hole in found.holes], f"SELECT\n{items(found.holes, '    ')}"
-    drawing = skeleton(found.template, found.holes)
-    return Template(name, found.pages, columns, query, str(found.guard), found.guard.is_exact, drawing)
+    query = printer.unparse(Select(NOWHERE, tuple(hole.item for hole in found.holes)), broken=True)
+    columns, guard = [hole.name for hole in found.holes], " ".join(map(printer.unparse, found.guard.filters))
+    return Template(
+        name, found.pages, columns, query, guard, found.guard.is_exact, skeleton(found.template, found.holes)
+    )

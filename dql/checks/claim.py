@@ -8,13 +8,13 @@ from fractions import Fraction
 from typing import Any
 
 from dql.checks.outcome import Failure, Offender, Outcome
-from dql.checks.strictness import any_of, compared_totals, failing_on_null, is_true
+from dql.checks.strictness import any_of, compared_totals, failing_on_null, is_true, needing_rows
 from dql.checks.tautologies import is_doc, refuse_aggregate_of_one_row, refuse_tautology
 from dql.engine.gaps import Gap
 from dql.engine.plan import Plan
 from dql.language import syntax
 from dql.language.errors import Span, clipped, plural
-from dql.language.syntax import Assert, Call, Expression, Item, Operation, PageValue, Select, built_in
+from dql.language.syntax import Assert, Call, Expression, Item, PageValue, Select, built_in, call, literal, operation
 from dql.language.tree import Syntax
 
 OFFENDERS_KEPT = 100
@@ -29,15 +29,15 @@ class Claim:
         self.assertion = assertion
         refuse_tautology(assertion)
         rows, span = assertion.rows, assertion.span
-        claim = rows.items[0].expression
-        negated = Operation(claim.span, "NOT", "NOT {}", (claim,))  # Which also checks that it is a condition.
+        claim = assertion.claim
+        negated = operation("NOT", claim)  # Which also checks that it is a condition.
         aggregates = plan(rows.replace(items=(Item(span, negated),), group=None)).aggregates
         self._keys = [key for key in rows.group or () if not is_doc(key)]
         self._per_document = rows.group is None or len(self._keys) < len(rows.group)
         self._on_each_row = not aggregates
         self._totals = [node for node in claim.walk() if isinstance(node, Call) and node.span in aggregates]
-        if self._totals:
-            refuse_aggregate_of_one_row(rows, self._totals[0])
+        for total in self._totals:
+            refuse_aggregate_of_one_row(rows, total)
         self.evidence = list(dict.fromkeys(_page_values(claim, ()))) if self._on_each_row else []
         self._value_labels, self._total_labels, self._key_labels = map(
             _labels, (self.evidence, self._totals, self._keys)
@@ -46,23 +46,21 @@ class Claim:
         # Two counts agree on a page that has nothing to count, so such a page is one with no rows.
         self.sought = rows.selectors  # What a page with no rows lacks.
         totals, claim = compared_totals(claim), failing_on_null(claim)
-        if totals and aggregates:
-            claim = Operation(claim.span, "AND", "{} AND {}", (claim, any_of([Call(span, "count")])))
+        if aggregates:
+            claim = needing_rows(claim)
         elif totals and not rows.selectors:
             rows = rows.replace(condition=any_of(totals))
-            self.sought = next(
-                (each.hops[0].selectors for each in totals if isinstance(each, PageValue) and each.hops), None
-            )
+            self.sought = next((hop.selectors for hop in totals[0].walk() if isinstance(hop, syntax.Hop)), None)
 
         items: dict[str, Expression] = {"holds": claim, "matches": Call(span, "count")}
         if self._on_each_row:
-            broken = Operation(claim.span, "IS", "{} IS NOT TRUE", (claim,))
-            items["holds"] = _call(span, "bool_and", is_true(claim))
+            broken = operation("IS TRUE", claim, negated=True)
+            items["holds"] = call("bool_and", is_true(claim))
             items["broken"] = Call(span, "count", condition=broken)
             items["offenders"] = self._offenders(broken)
         elif rows.condition or rows.group is not None:  # Then the matches alone do not say which lines count.
             items["offenders"] = self._offenders(None)
-        items |= {"totals": _as_json(span, self._totals), "keys": _as_json(span, self._keys)}
+        items |= {"totals": _as_json(self._totals), "keys": _as_json(self._keys)}
         if self._per_document:
             items["doc"] = built_in(span, "doc")
         inner = plan(rows.replace(items=tuple(Item(span, value, f"#{name}") for name, value in items.items())))
@@ -74,12 +72,9 @@ class Claim:
         )
 
     def _offenders(self, condition: Expression | None) -> Expression:
-        span = self.assertion.span
-        place = [built_in(span, name) for name in ("doc", "#ordinal", "line")]
-        offender = _call(span, "row", *place, _as_json(span, self.evidence))
-        return _call(span, "min", offender, syntax.Literal(span, "number", str(OFFENDERS_KEPT))).replace(
-            condition=condition
-        )
+        place = [built_in(self.assertion.span, name) for name in ("doc", "#ordinal", "line")]
+        offender = call("row", *place, _as_json(self.evidence))
+        return call("min", offender, literal(OFFENDERS_KEPT)).replace(condition=condition)
 
     def _tally(self, rows: Plan, columns: list[str], with_documents: bool) -> str:
         judged = f'SELECT *, "#holds" IS TRUE AS passed, row_number() OVER () AS place FROM ({rows.sql})'
@@ -133,29 +128,23 @@ class Claim:
 
 def conclude(assertion: Assert, outcome: Outcome, errors: Sequence[Gap], documents: int) -> Outcome:
     """Fails the pages that a crawl never got, and gives the status. `documents` is how many it did get."""
+    outcome.at_least = assertion.at_least.text if assertion.at_least else None
     errors = () if assertion.skip_errors else errors
-    passed, needed = outcome.checked - outcome.failed, Fraction(assertion.at_least or 100) / 100
+    passed, needed = outcome.checked - outcome.failed, Fraction(outcome.at_least or 100) / 100
     # A group or a row is no page, so there the share must hold for each of the two.
     shares = [(passed, outcome.checked + len(errors))]
     if outcome.unit != "document":
         shares = [(passed, outcome.checked), (documents, documents + len(errors))]
     holds = passed > 0 and all(part >= needed * whole for part, whole in shares)
     outcome.status = "pass" if holds else "warn" if assertion.warn else "fail"
-    outcome.at_least = assertion.at_least
     outcome.checked += len(errors)
     outcome.failures += [Failure(doc, "no page", cause=cause, is_error_response=True) for doc, cause in errors]
     return outcome
 
 
-def _call(span: Span, name: str, *arguments: Expression) -> Call:
-    return Call(span, name, arguments, (None,) * len(arguments))
-
-
-def _as_json(span: Span, values: list[Any]) -> Expression:
+def _as_json(values: list[Any]) -> Expression:
     """One column of text for any number of values of any type."""
-    if not values:
-        return syntax.Literal(span, "string", "[]")
-    return Operation(span, "JSON", f"CAST(json_array({', '.join(['{}'] * len(values))}) AS VARCHAR)", tuple(values))
+    return operation("CAST", call("json_array", *values)).replace(word="VARCHAR") if values else literal("[]")
 
 
 def _labels(expressions: Any) -> list[str]:

@@ -11,8 +11,10 @@ from dql.checks.inspection import Answer, Question, inspect
 from dql.checks.outcome import Failure, Outcome
 from dql.engine.runner import Runner
 from dql.engine.stream import Stream
-from dql.language.errors import DataError, NoDocuments
-from dql.language.syntax import Assert, Select
+from dql.language.elements import doubtful_words
+from dql.language.errors import DataError, NoDocuments, QueryError
+from dql.language.parser import parse_selector
+from dql.language.syntax import Assert, Item, Select, literal
 
 DIAGNOSED = 10
 _SAMPLED = 5
@@ -48,6 +50,8 @@ class Judge:
                     self._outcomes[each] = Outcome(assertion.name, assertion.span, error=error)
                     if errors and not assertion.skip_errors:
                         self._outcomes[each] = conclude(assertion, each.outcome(None), errors, 0)
+            for each in claims:
+                self._refuse_unknown_tag(each)
             self._diagnose(claims)
         return self._outcomes[claim]
 
@@ -63,6 +67,20 @@ class Judge:
                 if report.errors:
                     outcome.status, outcome.unreadable = "error", report.errors
                 self._outcomes[claim] = outcome
+
+    def _refuse_unknown_tag(self, claim: Claim) -> None:
+        """A selector with a word that is no tag matches nothing, which is just what some assertions ask."""
+        outcome = self._outcomes[claim]
+        for tag in dict.fromkeys(doubtful_words(claim.assertion)) if outcome.status == "pass" else ():
+            anywhere = parse_selector(f":is({tag})")
+            search = Select(tag.span, (Item(tag.span, literal(1), "found"),), selectors=anywhere, limit=literal(1))
+            if not list(self._runner.stream(self._runner.plan(search))):
+                hints = [
+                    "to test what a node holds, use :has(…), :not(…) or :contains('…')",
+                    f"for a tag of that name, write :is({tag})",
+                ]
+                message = f"{tag} is no element of HTML, and no document has such a tag"
+                self._outcomes[claim] = Outcome(outcome.name, outcome.span, error=QueryError(message, tag.span, *hints))
 
     def _diagnose(self, claims: list[Claim]) -> None:
         asked: dict[str, list[tuple[Failure, Question]]] = {}

@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
-from dql.language.syntax import Call, Expression, Lambda, Literal, Operation, PageValue, Reference
+from dql.language.syntax import (
+    Call,
+    Expression,
+    Lambda,
+    Operation,
+    PageValue,
+    Reference,
+    call,
+    joined,
+    literal,
+    operation,
+)
 from dql.language.tree import Syntax
-from dql.values.nullability import quantifier_of
 
 _COMPARISONS = ("=", "<=", ">=")
 
@@ -18,7 +28,7 @@ def failing_on_null(claim: Expression) -> Expression:
                 return node.replace(arguments=(is_true(each),))
             case Call(name="list_bool_and", arguments=[items]):
                 test = Lambda(items.span, ("#item",), is_true(Reference(items.span, "#item")))
-                return node.replace(arguments=(Call(items.span, "list_transform", (items, test), (None, None)),))
+                return node.replace(arguments=(call("list_transform", items, test),))
         return node
 
     changed: Expression = claim.transformed(strict)
@@ -26,7 +36,7 @@ def failing_on_null(claim: Expression) -> Expression:
 
 
 def is_true(condition: Expression) -> Operation:
-    return Operation(condition.span, "IS", "{} IS TRUE", (condition,))
+    return operation("IS TRUE", condition)
 
 
 def compared_totals(claim: Expression) -> list[Expression]:
@@ -36,25 +46,28 @@ def compared_totals(claim: Expression) -> list[Expression]:
             found = list(map(compared_totals, operands))
             return [total for each in found for total in each] if all(found) else []
         case Operation(operator=how, operands=operands) if how in _COMPARISONS:
+            gaps = (each for each in operands[0].walk() if isinstance(each, Operation) and each.operator == "-")
+            sides = next((each.operands for each in gaps if len(each.operands) == 2), operands)
             found = list(map(_totals, operands))
+            found = found if all(found) else list(map(_totals, sides))
             return [total for each in found for total in each] if all(found) else []
     return []
 
 
 def any_of(totals: list[Expression]) -> Expression:
     """The condition that one of them has something in it."""
-    span = totals[0].span
-    sizes = [
-        Call(span, "len", (each,), (None,)) if isinstance(each, PageValue) and quantifier_of(each) == "all" else each
-        for each in totals
-    ]
-    tests = tuple(Operation(span, ">", "{} > {}", (size, Literal(span, "number", "0"))) for size in sizes)
-    return Operation(span, "OR", " OR ".join(["{}"] * len(tests)), tests)
+    sizes = [call("len", each) if isinstance(each, PageValue) and each.quantifier == "all" else each for each in totals]
+    return joined("OR", [operation(">", size, literal(0)) for size in sizes])
+
+
+def needing_rows(claim: Expression) -> Expression:
+    """Aggregates agree where there is nothing to count, so such a condition also asks for a row."""
+    return operation("AND", claim, any_of([call("count", span=claim.span)])) if compared_totals(claim) else claim
 
 
 def _totals(side: Expression) -> list[Expression]:
     match side:
-        case PageValue() if quantifier_of(side) in ("count", "all"):
+        case PageValue() if side.quantifier in ("count", "all"):
             return [side]
         case Call(name="count" | "count_if" | "countif"):
             return [side]

@@ -6,7 +6,7 @@ import json
 
 from dql.checks.claim import conclude
 from dql.checks.outcome import Failure, Outcome
-from dql.checks.strictness import any_of, compared_totals, failing_on_null
+from dql.checks.strictness import failing_on_null, needing_rows
 from dql.checks.tautologies import refuse_tautology
 from dql.engine.binder import Binder, Names
 from dql.engine.database import Database, Rejected, rejections, reported_at
@@ -49,12 +49,7 @@ def judge_table(assertion: syntax.Assert, database: Database) -> Outcome:
         columns = dict(zip(described.columns, map(str, described.types), strict=True))
         binder = _TableBinder(database, columns)
         refuse_tautology(assertion)
-        written = failing_on_null(assertion.rows.items[0].expression)
-        if compared_totals(written):  # Counts agree in an empty table.
-            written = syntax.Operation(
-                written.span, "AND", "{} AND {}", (written, any_of([syntax.Call(written.span, "count")]))
-            )
-        claim = binder.condition(written)
+        claim = binder.condition(needing_rows(failing_on_null(assertion.claim)))
     if binder.unnests or (AGGREGATE in claim.uses and ROW in claim.uses):
         raise QueryError("this needs a query of its own", claim.span, "make a table of its result with SQL first")
     shown = {name: f"c{n}" for n, name in enumerate(columns)}

@@ -8,12 +8,19 @@ import re
 from collections.abc import Callable
 from itertools import permutations
 
-from dql.engine.null_tests import is_truth_value, never_null, refuse_idle_null_tests, refuse_null_comparisons
-from dql.language import syntax
+from dql.engine.null_tests import (
+    hides_absence,
+    is_truth_value,
+    never_null,
+    presence_test,
+    refuse_idle_null_tests,
+    refuse_null_comparisons,
+)
+from dql.language import css, syntax
 from dql.language.errors import QueryError
 from dql.language.syntax import Assert, Call, Expression, Literal, Operation, PageValue, Select
 from dql.selectors.regex import compile_regex
-from dql.values.nullability import quantifier_of, reads_every_node
+from dql.values.nullability import reads_every_node
 
 _COMPARE: dict[str, Callable[[float, float], bool]] = {
     "=": operator.eq, "<>": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge
@@ -28,7 +35,7 @@ Verdict = tuple[bool, str] | None  # What a condition always is, and what to wri
 def refuse_tautology(assertion: Assert) -> None:
     """A bare `true` is let be: it says that there are rows, or that every document can be read."""
     rows = assertion.rows
-    claim = rows.items[0].expression
+    claim = assertion.claim
     refuse_null_comparisons(rows)
     if not assertion.table:  # There `text` is a column like any other.
         refuse_idle_null_tests(rows, is_assertion=True)
@@ -37,6 +44,9 @@ def refuse_tautology(assertion: Assert) -> None:
             case Call(name="count", distinct=False, arguments=[counted]) if is_truth_value(counted):
                 hint = f"try: count_if({counted.span.one_line})"
                 raise QueryError("COUNT counts a condition where it is false too", node.span, hint)
+            case Call(name="count", distinct=False, arguments=[counted]) if hides_absence(counted):
+                hint = f"try: count_if({presence_test(counted)})"
+                raise QueryError(f"COUNT counts {counted.span.one_line} where it finds nothing too", node.span, hint)
     if (found := _always(claim, assertion)) and found[0]:
         raise QueryError("this condition cannot fail", claim.span, found[1])
     if rows.condition and (found := _always(rows.condition, assertion)) and not found[0]:
@@ -46,9 +56,11 @@ def refuse_tautology(assertion: Assert) -> None:
 def refuse_aggregate_of_one_row(rows: Select, aggregate: Call) -> None:
     is_per_document = rows.group is None or any(is_doc(key) for key in rows.group)
     expands = any(isinstance(node, Call) and node.name == "unnest" for node in rows.walk())
-    if is_per_document and not rows.selectors and not expands:
+    is_on_root = aggregate.distinct and str(rows.selectors).lower() in (":root", "html", "head", "body")
+    if is_per_document and (not rows.selectors or is_on_root) and not expands:
         raise QueryError(
-            f"with no WHERE a document is one row, so {aggregate.span.one_line} sees just that row",
+            f"with {'this' if rows.selectors else 'no'} WHERE a document is one row, "
+            f"so {aggregate.span.one_line} sees just that row",
             aggregate.span,
             "to judge across all the documents, add: GROUP BY ()",
             "to judge the matches within each, add: WHERE selector",
@@ -70,13 +82,14 @@ def _always(condition: Expression, assertion: Assert) -> Verdict:
             return decided or (parts[0] if all(parts) else None) or (_covering(operands) if how == "OR" else None)
         case Operation(operator=how, operands=[left, right]) if how in _COMPARE:
             return _comparison(how, left, right, assertion)
-        case Operation(operator="IS", operands=[Literal(kind="string")], template=template):
-            return "NOT" in template, "a selector goes in braces, not quotes: EXISTS {h1}"
-        case Operation(operator="LIKE", operands=[text, Literal(text=pattern)], template=template) if (
-            " LIKE" in template or "ILIKE" in template
-        ):
+        case Operation(operator="IS NULL", operands=[Literal(kind="string")]):
+            return condition.negated, "a selector goes in braces, not quotes: EXISTS {h1}"
+        case Operation(operator="IS NULL", operands=[PageValue(accessors=[*_, syntax.Accessor(name="re") as cut])]):
+            if cut.arguments and _is_in_any_text(cut.arguments[0]):
+                return condition.negated, "the pattern is found in any text, as it can match nothing; use + for *"
+        case Operation(operator="LIKE" | "ILIKE", operands=[text, Literal(text=pattern)]):
             if pattern and not pattern.strip("%") and never_null(text):
-                return not template.startswith("NOT"), "% also stands for no text at all; try: <> ''"
+                return not condition.negated, "% also stands for no text at all; try: <> ''"
         case Call(name="contains" | "starts_with" | "ends_with", arguments=[_, Literal(kind="string", text="")]):
             return True, "every text holds ''; try: <> ''"
         case Call(name="regexp_matches", arguments=[_, Literal(kind="string") as pattern]) if _is_in_any_text(pattern):
@@ -90,7 +103,7 @@ def _comparison(how: str, left: Expression, right: Expression, assertion: Assert
     if _canonical(left, assertion) == _canonical(right, assertion):
         hint = "both sides are always the same"
         if left != right:
-            hint += ", as text is never NULL; to count blanks, try: count_if(text = '') or COUNT {s:not(:matches('.'))}"
+            hint += ", as text is never NULL and a list keeps its NULLs; try: text <> '' WHERE s, or COUNT {s}@name"
         return how in ("=", "<=", ">="), hint
     if _number(left) is not None:
         how, left, right = _MIRRORED.get(how, how), right, left
@@ -111,7 +124,7 @@ def _bounds(value: Expression, rows: Select) -> tuple[float, float, str] | None:
             return 0, 1, at_most_one
         case Call(name="len" | "length", arguments=[Call(name=inner)]) if inner in _SPLITS:
             return 1, math.inf, f"a split gives at least one piece; try: {written} > 1"
-    is_count = isinstance(value, PageValue) and quantifier_of(value) == "count"
+    is_count = isinstance(value, PageValue) and value.quantifier == "count"
     if is_count or (isinstance(value, Call) and value.name in _NEVER_NEGATIVE):
         return 0, math.inf, f"it is never below 0; for at least one, try: {written} > 0"
     return None
@@ -144,10 +157,10 @@ def _covering(options: tuple[Expression, ...]) -> Verdict:
     return None
 
 
-def _is_in_any_text(pattern: Literal) -> bool:
+def _is_in_any_text(pattern: Literal | css.Argument) -> bool:
     """One that matches the empty text matches at the start or end of any, unless it is tied to both."""
     is_tied = re.search(r"\\[bB]", pattern.text) or all(
-        re.search(each, pattern.text) for each in (r"(?<!\[)\^|\\A", r"\$|\\z")
+        re.search(each, pattern.text) for each in (r"(?<!\[)\^|\\A", r"(?<![\\[])\$|\\z")
     )
     return not is_tied and compile_regex(pattern.text, pattern.span).search("") is not None
 

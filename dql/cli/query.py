@@ -14,7 +14,6 @@ from dql.cli import messages
 from dql.cli.destination import Destination
 from dql.cli.options import open_session, session_options
 from dql.cli.streams import until_pipe_closes
-from dql.language.errors import os_cause
 from dql.output.formats import FORMATS
 
 # Each is the function of that name in the module of that name.
@@ -28,6 +27,7 @@ COMMANDS = {
     "engines": "Find where a browser and lxml give different matches.",
     "fetch": "Save pages from the web to a folder or a WARC.",
     "index": "Summarise pages once, so that later counts need no parsing.",
+    "fmt": "Rewrite scripts in one layout.",
     "reference": "List the pseudo-classes and values.",
 }
 
@@ -123,14 +123,7 @@ def _statements(script: str | None, statements: tuple[str, ...]) -> str:
         raise click.UsageError(f"give -q or a script, not both; to read pages from {script}, put --from before it")
     if statements:
         return "\n;".join(statements)
-    if script in (None, "-"):
-        try:
-            text = sys.stdin.buffer.read().decode("utf-8", "surrogateescape")
-        except OSError as error:
-            raise dql.Error(f"cannot read standard input: {os_cause(error)}", None, "give -q or a script") from None
-        sys.stdin.close()  # So that FROM - does not take what is left for an empty page.
-        return text
-    return dql.read_script(str(script))
+    return dql.read_script("-" if script is None else script)
 
 
 def _show_outcome(outcome: dql.Outcome, format_: str, file: TextIO | None) -> int:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dql.language import css, syntax
 from dql.language.parser import parse_selector
+from dql.language.printer import unparse
 from dql.language.tree import Syntax
 
 
@@ -17,14 +18,12 @@ class Probe(NamedTuple):
     spider: syntax.Accessor | None = None
 
     def __str__(self) -> str:
-        words = [
-            f"{{{hop.selectors}}}" if hop.axis == "inside" else f"{hop.axis.upper()} {{{hop.selectors}}}"
-            for hop in self.hops
-        ]
-        if self.hops and self.hops[0].axis == "inside":
-            words[0] = str(self.hops[0].selectors)
+        hops = tuple(hop.replace(quantifier="first") for hop in self.hops)
+        rows = hops[:1] if hops and hops[0].axis == "inside" else ()
+        words = [*(str(hop.selectors) for hop in rows), *map(unparse, hops[len(rows) :])]
         if self.spider:
-            words.append(f"{self.spider.name}({css.sql_string(self.spider.arguments[0].text)})")
+            query, quantifier = self.spider.arguments
+            words.append(unparse(self.spider.replace(arguments=(query, quantifier.replace(text="first")))))
         return " ".join(words)
 
 

@@ -7,8 +7,9 @@ from collections import Counter
 
 from dql.dom.page import Page
 from dql.dom.tree import COMMENT, TEXT, RawNode, Tree
-from dql.language.css import RESERVED_TAGS, identifier
+from dql.language.css import identifier
 from dql.language.errors import clipped
+from dql.language.keywords import is_reserved_tag
 
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*$")
 _ESCAPES = str.maketrans({"&": "&amp;", '"': "&quot;", "<": "&lt;", ">": "&gt;", "\xa0": "&nbsp;"})
@@ -85,7 +86,7 @@ def _child_steps(page: Page, parent: RawNode) -> dict[RawNode, str]:
             seen[kind] += 1
             if kind != "element":
                 steps[child] = f":{kind[1:]}-node:nth({seen[kind]})"
-            elif tag in RESERVED_TAGS or not _PLAIN_TAG.match(tag):
+            elif is_reserved_tag(tag) or not _PLAIN_TAG.match(tag):
                 steps[child] = f":nth-child({seen[kind]})"
             else:
                 steps[child] = tag if totals[tag] == 1 else f"{tag}:nth-child({seen[kind]})"

@@ -11,20 +11,21 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dql.engine.database import Database, Rejected
-from dql.engine.null_tests import for_each_item
-from dql.engine.numbers import Numbers, as_number, catchable, finite, is_number, unquoted
+from dql.engine.null_tests import for_each_item, presence_test
+from dql.engine.numbers import Numbers, catchable, finite, unquoted
 from dql.engine.ranking import Ranking
 from dql.engine.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, Sql, is_number_type, verbatim
-from dql.language import syntax
+from dql.language import printer, syntax
 from dql.language.css import quoted, sql_string
 from dql.language.errors import Error, QueryError, Span
+from dql.language.lowering import RANGES, ranked
 from dql.language.naming import column_names
 from dql.language.syntax import Expression, Item, PageValue
 from dql.values.compile import compile_value
 from dql.values.reader import FALLIBLE_NUMBER, Setting
 
-_RANGES = ("<", ">", "<=", ">=", "BETWEEN")
-_COMPARISONS = (*_RANGES, "=", "<>", "IN", "IS DISTINCT")
+_COMPARISONS = (*RANGES, "=", "<>", "IN", "IS DISTINCT FROM")
+_IN_SQL = {"[]": "({})[{}]", "[:]": "({})[{}:{}]", ".": "({})[{}]"}  # Where SQL's form is not DQL's.
 # Aggregates whose answer depends on the order of the rows.
 _ORDERED = "any_value arbitrary array_agg first group_concat last list listagg mode string_agg".split()
 _BY_RANK = ("arg_max", "arg_min", "argmax", "argmin", "max_by", "min_by")
@@ -41,6 +42,10 @@ _TRIMS |= {
     "strip": _TRIMS["trim"],
     "normalize_space": f"trim(regexp_replace({{}}, '[' || {_SPACES} || ']+', ' ', 'g'))",
 }
+
+
+class _NoSuchFunction(QueryError):
+    pass
 
 
 class Names(NamedTuple):
@@ -80,7 +85,9 @@ class Binder:
         sql = self.bind(expression, names or self.names)
         if sql.type not in ("BOOLEAN", '"NULL"'):
             text = expression.span.one_line
-            hints = [f"try: {text} > 0" if sql.is_number else f"try: {text} IS NOT NULL"]
+            hints = [f"try: {text} > 0" if sql.is_number else f"try: {presence_test(expression)}"]
+            if sql.is_literal:
+                hints = [f"to allow several values, try: … IN (…, {text})"]
             if isinstance(expression, syntax.Reference):
                 hints.append(f"to ask for such an element inside, try: EXISTS {{{text}}}")
             raise QueryError("a condition must be true or false, and this is a value", expression.span, *hints)
@@ -114,7 +121,7 @@ class Binder:
 
     def _literal(self, literal: syntax.Literal) -> Sql:
         text = sql_string(literal.text) if literal.kind == "string" else literal.text.upper()
-        known = {"string": "VARCHAR", "boolean": "BOOLEAN", "null": '"NULL"'}.get(literal.kind)
+        known = {"string": "VARCHAR", "boolean": "BOOLEAN", "null": '"NULL"', "omitted": '"NULL"'}.get(literal.kind)
         if literal.kind == "number" and re.fullmatch("[0-9]{1,9}", text):
             known = "INTEGER"
         sql = Sql(literal.span, text, (), known) if known else self._typed(Sql(literal.span, text))
@@ -193,7 +200,9 @@ class Binder:
     # ---- Operations and calls
 
     def _operation(self, operation: syntax.Operation, names: Names) -> Sql:
-        span, operator, template = operation.span, operation.operator, f"({operation.template})"
+        span, operator = operation.span, operation.operator
+        template = _IN_SQL.get(operator) or printer.template(operation.replace(negated=False))
+        template = f"(NOT ({template}))" if operation.negated else f"({'row' * (operator == 'ROW')}{template})"
         if operator in ("AND", "OR", "NOT"):
             conditions = [self.condition(operand, names) for operand in operation.operands]
             return self._logical(span, operator, template, conditions)
@@ -209,11 +218,11 @@ class Binder:
             and not operands[0].type.endswith("[]")
         ):
             operator, template = "IN LIST", template.replace("IN ({})", "IN {}")
-        if operator in (*_COMPARISONS, "LIKE", "~", "!~"):
+        if operator in (*_COMPARISONS, *printer.PATTERN_TESTS, "~", "!~"):
             _refuse_mismatch(operation, operands)
         if operator in _COMPARISONS:
             return self._comparison(operation, template, operands)
-        if operator == "IS" and template.endswith("NULL)"):
+        if operator == "IS NULL":
             operands = [unquoted(operands[0])]  # JSON's null is no value either.
         if operator == "IN LIST" and operands[1].parameter is not None:
             hint = f"for a list with commas, try: IN string_split({operands[1].span.text}, ',')"
@@ -240,16 +249,16 @@ class Binder:
 
     def _comparison(self, operation: syntax.Operation, template: str, operands: list[Sql]) -> Sql:
         span = operation.span
-        if operation.operator in _RANGES and all(each.type in ("JSON", "VARCHAR") for each in operands):
+        if operation.operator in RANGES and all(each.type in ("JSON", "VARCHAR") for each in operands):
             operands = list(map(unquoted, operands))
-        if operation.operator in _RANGES or any(operand.is_number for operand in operands):
-            for place, (written, operand) in enumerate(zip(operation.operands, operands, strict=True)):
-                if isinstance(written, syntax.Parameter) and operand.parameter and is_number(operand.parameter):
-                    operands[place] = self._parameter(written.span, written.name, as_number(operand.parameter))
+        if any(operand.is_number for operand in operands):
+            for place, written in enumerate(operation.operands):
+                if isinstance(written, syntax.Parameter):
+                    operands[place] = self._parameter(written.span, written.name, ranked(written.value))
         operands = list(map(finite, operands))
         if any(operand.is_number for operand in operands) and any(operand.is_text for operand in operands):
             return self._typed(self.numbers.compare(span, template, operands))
-        if operation.operator in _RANGES and all(each.type == "VARCHAR" for each in operands):
+        if operation.operator in RANGES and all(each.type == "VARCHAR" for each in operands):
             return self.ranking.compare(operation, template, operands)
         if all(operand.is_number for operand in operands) or {operand.type for operand in operands} == {"VARCHAR"}:
             return Sql(span, template, operands, "BOOLEAN")
@@ -276,8 +285,8 @@ class Binder:
         keywords = [f"{quoted(keyword)} := " if keyword else "" for keyword in call.keywords]
         if name in ("min", "max") and arguments and unquoted(arguments[0]).is_text:
             name, arguments, keywords = f"arg_{name}", [arguments[0], *arguments], [keywords[0], *keywords]
-        if ranked := self.ranking.ranked_call(span, name, arguments):
-            return self._typed(ranked)
+        if picking := self.ranking.ranked_call(span, name, arguments):
+            return self._typed(picking)
         if name in _BY_RANK and len(arguments) > 1:
             arguments[1] = self.ranking.rank(arguments[1])
             if name == call.name and not call.distinct:
@@ -296,11 +305,16 @@ class Binder:
         sql = self._adapted(span, template, operands)
         if call.condition:
             sql = _shielded(sql)
-        return self._aggregate(sql) if self._is_aggregate(sql) else sql
+        if not self._is_aggregate(sql):
+            return sql
+        if name != call.name and name in _BY_RANK and len(arguments) == 2:  # MIN or MAX of text.
+            lowest, highest = (self._aggregate(sql.with_template(f"arg_{end}{template[7:]}")) for end in ("min", "max"))
+            return self.ranking.guard(lowest, highest, self._aggregate(sql))
+        return self._aggregate(sql)
 
     def _aggregate_order(self, call: syntax.Call, arguments: list[Sql], names: Names) -> tuple[str, list[Sql]]:
         keys = [self.bind(key.expression, names) for key in call.order]
-        directions = [direction(key) for key in call.order]
+        directions = [printer.direction(key) for key in call.order]
         if call.distinct:  # DuckDB then sorts only by the argument itself.
             if call.name in _ORDERED and not keys and arguments:
                 keys, directions = arguments[:1], [""]
@@ -364,9 +378,9 @@ class Binder:
         """The operation, with text read as numbers if DuckDB will have it no other way."""
         try:
             return self._typed(Sql(span, template, operands))
-        except QueryError as objection:
-            if objection.message.startswith("there is no function"):
-                raise
+        except _NoSuchFunction:
+            raise
+        except QueryError:
             for changed in self.numbers.alternatives(operands):
                 try:
                     return self._typed(Sql(span, template, changed))
@@ -375,16 +389,12 @@ class Binder:
             raise
 
 
-def direction(key: syntax.SortKey) -> str:
-    return " DESC" * key.descending + " NULLS FIRST" * key.nulls_first
-
-
 def _refuse_mismatch(operation: syntax.Operation, operands: list[Sql]) -> None:
     """DuckDB would take true for 1, and order lists by their first items."""
     lists = [n for n, each in enumerate(operands) if each.type.endswith("[]")]
-    if lists and (len(lists) < len(operands) or operation.operator in _RANGES):
+    if lists and (len(lists) < len(operands) or operation.operator in RANGES):
         items = operation.operands[lists[0]]
-        test = operation.span._replace(start=items.span.end).one_line.strip() if lists == [0] else "…"
+        test = printer.unparse(operation).removeprefix(printer.unparse(items)).strip() if lists == [0] else "…"
         hints = [*for_each_item(items, test), f"for their number, try: len({items.span.one_line})"]
         raise QueryError(f"{items.span.one_line} is a list, and this compares single values", operation.span, *hints)
     truth = next((each for each in operands if each.type == "BOOLEAN" and not each.is_literal), None)
@@ -422,7 +432,7 @@ def _column_for(sql: Sql, known: dict[str, Sql], prefix: str) -> str:
 def _objection(rejected: Rejected, span: Span) -> Error:
     if found := re.match(r"\w+ Function with name (.*) does not exist!(?:\s*Did you mean \"(.*)\")?", rejected.text):
         name = span._replace(end=span.start + len(span.text.partition("(")[0].strip()))
-        return QueryError(
+        return _NoSuchFunction(
             f"there is no function {name.text}", name, *([f"did you mean {found[2]}?"] if found[2] else [])
         )
     if found := re.match(r"No function matches the given name and argument types '(.*)\((.*?)\)'", rejected.text):

@@ -30,7 +30,7 @@ def with_branches(select: Select, plan: Plan, runner: Runner) -> Stream:
     else:
         named = runner.plan(select.replace(items=select.items + place[:1]))
         items = tuple(item for item in select.items if item.alias and _uses_alias(select, item.alias))
-        each = select.replace(items=items + place, group=None, having=None, order=(), limit=None, offset=0)
+        each = select.replace(items=items + place, group=None, having=None, order=(), limit=None, offset=None)
         totals, matches = runner.together([named, runner.plan(each)], stream)
         documents = {}
         for *values, doc in totals.fetchall():

@@ -9,10 +9,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from importlib import import_module
-from itertools import count
+from itertools import count, pairwise
 from typing import TYPE_CHECKING, Any
 
 from dql.interruption import watch
+from dql.language.css import unquote
 from dql.language.errors import Error, QueryError, Span, os_cause
 
 if TYPE_CHECKING:
@@ -70,6 +71,18 @@ def reported_at(span: Span | None) -> Iterator[None]:
             yield
     except Rejected as rejected:
         raise rejected.as_error(span) from None
+
+
+def words_of(sql: str) -> list[str]:
+    """Its tokens in lower case, without comments. Names lose their quotes, and so do strings, for query_table('t')."""
+    import duckdb
+
+    encoded, words = sql.encode(errors="replace"), []
+    for (start, kind), (end, _) in pairwise([*duckdb.tokenize(sql), (len(encoded), None)]):
+        token = encoded[start:end].decode(errors="replace").strip().lower()
+        if kind != duckdb.token_type.comment:
+            words.append(unquote(token) if token.startswith(("'", '"')) else token)
+    return words
 
 
 def load_duckdb() -> None:

@@ -10,17 +10,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
 from typing import NamedTuple
 
-from dql.engine.database import Database
+from dql.engine.database import Database, words_of
 from dql.engine.gaps import Gaps, merged
 from dql.language.css import quoted, sql_string
-from dql.language.selector_builder import unquote
 
 _MARK = re.compile(r"^dql (?:could not read: (\[.*\])|got no page for: (\{.*\}))$\n?", re.MULTILINE)
 _MOST_UNREADABLE = 100
-_CHANGED = re.compile(r"\b(?:into|update|copy|delete from|alter table(?: if exists)?) (?:\S+ \. )*(\S+)")
+_CHANGED = re.compile(
+    r"\b(?:into|update|copy|delete from|comment on table|alter table(?: if exists)?) (?:\S+ \. )*(\S+)"
+)
 
 
 class _Table(NamedTuple):
@@ -51,7 +51,7 @@ def passing_marks_on(sql: str, database: Database) -> Iterator[Gaps]:
 
     Any other name in the statement counts as a source, as a mark too many is safer than one too few.
     """
-    words = _words(sql)
+    words = words_of(sql)
     before = {} if words[:1] in (["rollback"], ["abort"], ["commit"]) else _tables(database)  # It may be broken off.
     made = next((words[n - 1] for n, word in enumerate(words) if word in ("as", "(")), "")
     named = Counter(words) - Counter([made] * (words[:1] == ["create"]))
@@ -80,7 +80,7 @@ def _gaps_behind(names: set[str], tables: dict[int, _Table], database: Database)
         """SELECT lower(view_name), sql FROM duckdb_views() WHERE NOT internal UNION ALL
         SELECT lower(function_name), macro_definition FROM duckdb_functions() WHERE NOT internal"""
     ).fetchall()
-    while more := {word for name, sql in definitions if name in names for word in _words(sql or "")} - names:
+    while more := {word for name, sql in definitions if name in names for word in words_of(sql or "")} - names:
         names = names | more
     return merged(_read_mark(table.comment) for table in marked if table.name in names)
 
@@ -94,15 +94,3 @@ def _read_mark(comment: str) -> Gaps:
             written = json.loads(errors)
             gaps = gaps._replace(errors=tuple(map(tuple, written["errors"])), documents=written["documents"])
     return gaps
-
-
-def _words(sql: str) -> list[str]:
-    """Its tokens in lower case, without quotes or comments. A string counts, for query_table('t')."""
-    import duckdb
-
-    encoded, words = sql.encode(errors="replace"), []
-    for (start, kind), (end, _) in pairwise([*duckdb.tokenize(sql), (len(encoded), None)]):
-        token = encoded[start:end].decode(errors="replace").strip().lower()
-        if kind != duckdb.token_type.comment:
-            words.append(unquote(token) if token.startswith(("'", '"')) else token)
-    return words

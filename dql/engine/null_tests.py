@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from dql.language import syntax
 from dql.language.errors import QueryError
+from dql.language.printer import PATTERN_TESTS, unparse
 from dql.language.syntax import Call, Expression, Literal, Operation, PageValue, Select
 from dql.language.tree import Syntax
-from dql.values.nullability import is_never_null, quantifier_of
+from dql.values.nullability import is_never_null, reads_every_node
 
 _GIVE_BLANK = ("regexp_extract", "split_part", "concat", "concat_ws")
 _GIVE_LISTS = "regexp_extract_all list_filter array_filter filter list_transform list_distinct list_intersect".split()
 _GIVE_ZERO = ("count", "count_if", "countif", "strpos", "instr", "position")
 _GIVE_TRUTH = "regexp_matches regexp_full_match contains starts_with ends_with prefix suffix list_contains".split()
-_CONDITIONS = ("LIKE", "~", "!~")
+_CONDITIONS = (*PATTERN_TESTS, "~", "!~")
 # These are NULL only where their first argument is.
 _KEEP_NULL = "trim ltrim rtrim strip normalize_space lower upper replace regexp_replace length len".split()
 
@@ -29,9 +31,9 @@ def refuse_idle_null_tests(select: Select, is_assertion: bool = False) -> None:
                 value = aliases.get(value.name.lower(), value)
             if found := _instead_of_null(value, is_assertion or root is select.condition):
                 gives, present, absent = found
-                wants_one, written = "NOT" in test.template, test.operands[0].span.one_line
+                wants_one, written = test.negated, test.operands[0].span.one_line
                 hints = ["try: " + (present if wants_one else absent).replace("{}", written)]
-                if isinstance(value, PageValue) and quantifier_of(value) == "all":
+                if isinstance(value, PageValue) and value.quantifier == "all" and not reads_every_node(value):
                     hints = [
                         *for_each_item(value, "IS NOT NULL" if wants_one else "IS NULL"),
                         "or, for any at all, " + hints[0],
@@ -51,7 +53,7 @@ def for_each_item(items: Expression, test: str) -> Iterator[str]:
     """Hints that put a test to each item of a list."""
     written = items.span.one_line
     if isinstance(items, PageValue) and len(items.hops) == 1 and items.hops[0].axis == "inside" and not items.fields:
-        value = "".join(each.spelling for each in items.accessors) or "text"
+        value = "".join(unparse(each) for each in items.accessors) or "text"
         yield f"for every match, make it a row: {value} {test} … WHERE {items.hops[0].selectors}"
     else:
         yield f"for every item, make it a row: UNNEST({written}) {test}"
@@ -86,14 +88,35 @@ def is_truth_value(value: Expression) -> bool:
                 ">",
                 "<=",
                 ">=",
-                "IS",
+                "IS NULL",
                 "IN",
                 "BETWEEN",
                 "AND",
                 "OR",
                 "NOT",
             )
-    return isinstance(value, PageValue) and quantifier_of(value) == "exists"
+    return isinstance(value, PageValue) and value.quantifier == "exists"
+
+
+def presence_test(value: Expression) -> str:
+    """The condition that there is something."""
+    found = _instead_of_null(value, is_on_rows=True)
+    return (found[1] if found else "{} IS NOT NULL").replace("{}", value.span.one_line)
+
+
+def hides_absence(value: Expression) -> bool:
+    return _instead_of_null(value, is_on_rows=False) is not None
+
+
+def _has_wildcard(value: Expression) -> bool:
+    """Such a JSON path gives a list."""
+    match value:
+        case (
+            Operation(operator="->" | "->>", operands=[_, path])
+            | Call(name="json_extract" | "json_extract_string", arguments=[_, path])
+        ):
+            return isinstance(path, Literal) and path.text.startswith("$") and "*" in path.text
+    return False
 
 
 def _lone_null_tests(root: Syntax) -> Iterator[Operation]:
@@ -111,19 +134,25 @@ def _lone_null_tests(root: Syntax) -> Iterator[Operation]:
 
 
 def _is_null_test(node: Expression) -> bool:
-    return isinstance(node, Operation) and node.operator == "IS" and node.template.endswith("NULL")
+    return isinstance(node, Operation) and node.operator == "IS NULL"
 
 
 def _instead_of_null(value: Expression, is_on_rows: bool) -> tuple[str, str, str] | None:
     """What the value gives where there is nothing, and the tests for something and for nothing."""
     name = value.name if isinstance(value, Call) else ""
-    kind = quantifier_of(value) if isinstance(value, PageValue) else ""
-    if kind == "all" or name in _GIVE_LISTS:
+    kind = value.quantifier if isinstance(value, PageValue) else ""
+    if kind == "all" or name in _GIVE_LISTS or _has_wildcard(value):
         return "a list", "len({}) > 0", "len({}) = 0"
     if kind == "count" or name in _GIVE_ZERO:
         return "0", "{} > 0", "{} = 0"
     if kind == "exists" or name in _GIVE_TRUTH or (isinstance(value, Operation) and value.operator in _CONDITIONS):
         return "false", "{}", "NOT {}"
+    match value:
+        case PageValue(accessors=[syntax.Accessor(name="XPATH", arguments=[query, _])]):
+            if found := re.match(
+                r"\s*(?:(boolean|not|contains|count|string-length)|string|normalize-space)\(", query.text
+            ):
+                return ("0", "{} > 0", "{} = 0") if found[1] else ("''", "{} <> ''", "{} = ''")
     if name in _GIVE_BLANK or (is_on_rows and never_null(value) and not isinstance(value, Literal)):
         return "''", "{} <> ''", "{} = ''"
     if isinstance(value, Call) and name in _KEEP_NULL and value.arguments:

@@ -11,8 +11,8 @@ from dql.engine.database import Database
 from dql.engine.sql import CHECKED, Sql
 from dql.language.css import sql_string
 from dql.language.errors import DataError, QueryError, Span, clipped
+from dql.language.lowering import NUMBER, is_number
 
-NUMBER = r"[ \t\n\r]*[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?[ \t\n\r]*"
 MACROS = f"""
 CREATE OR REPLACE TEMP MACRO dql_try_number(x) AS
     CASE WHEN regexp_full_match(x, {sql_string(NUMBER)}) THEN TRY_CAST(x AS DOUBLE) END;
@@ -112,14 +112,6 @@ def catchable(sql: Sql) -> Sql:
     changed.template = re.sub(r"\bdql_(number|unwrap|unordered)\(", r"dql_tried_\1(", sql.template)
     changed.text = changed.template.format(*(operand.text for operand in changed.operands))
     return changed
-
-
-def is_number(text: str) -> bool:
-    return bool(re.fullmatch(NUMBER, text))
-
-
-def as_number(text: str) -> int | float:
-    return int(text) if re.fullmatch(r"\s*[+-]?[0-9]{1,38}\s*", text) else float(text)
 
 
 def not_a_number(failure: str, doc: str | None, sites: Sequence[Span]) -> DataError | None:

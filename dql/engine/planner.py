@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from dql.engine.binder import Binder, direction
+from dql.engine.binder import Binder
 from dql.engine.database import Database, reported_at
 from dql.engine.grouping import Grouping
 from dql.engine.null_tests import refuse_idle_null_tests
 from dql.engine.plan import Extraction, Plan
 from dql.engine.sql import AGGREGATE, DOCUMENT, ROW, UNNESTED, Sql
 from dql.language import syntax
-from dql.language.counting import is_count
 from dql.language.css import quoted
 from dql.language.errors import QueryError, plural
 from dql.language.naming import column_names
-from dql.language.syntax import Expression, Select
+from dql.language.printer import direction
+from dql.language.syntax import Expression, Select, is_count
 from dql.selectors.compile import compile_selectors
 from dql.values.reader import Setting
 from dql.values.remarks import Remarks
@@ -108,8 +108,8 @@ class _Planner:
             implied_doc=len(names) > len(self._names),
             counts_only=counts_only,
             streams=streams,
-            limit=select.limit,
-            offset=select.offset,
+            limit=select.window[0],
+            offset=select.window[1],
             grouping="corpus" if across else "document" if grouping else "none",
             has_keys=bool(grouping and grouping.keys),
             count_column=None if across or (grouping and grouping.keys) else count_column,
@@ -158,11 +158,13 @@ class _Planner:
         # Sorting happens apart from naming, as an alias such as "r" would hide the column of that name.
         computed = ", ".join(f"{item.text} AS o{n}" for n, item in enumerate(items))
         sql = f"SELECT {computed} FROM {source}"
+        if guards := list(filter(None, (self._binder.ranking.guard_sort(key, source) for key in sort_keys))):
+            sql += " WHERE " + " AND ".join(f"{guard} = 1" for guard in guards)
         if ranks or self._stages:
             sql += " ORDER BY " + ", ".join([*ranks, "d", "r"])
         if not streams:
-            sql += "" if select.limit is None else f" LIMIT {select.limit}"
-            sql += f" OFFSET {select.offset}" if select.offset else ""
+            limit, offset = select.window
+            sql += f" LIMIT {limit}" * (limit is not None) + f" OFFSET {offset}" * bool(offset)
         stages = "WITH " + ",\n".join(self._stages) + "\n" if self._stages else ""
         return f"{stages}FROM ({sql}) AS result({', '.join(map(quoted, names))})"
 

@@ -46,6 +46,9 @@ class Sql:
     def with_operands(self, operands: Iterable[Sql]) -> Sql:
         return Sql(self.span, self.template, tuple(operands), self.type)
 
+    def with_template(self, template: str) -> Sql:
+        return Sql(self.span, template, self.operands, self.type)
+
     def checked(self) -> Sql:
         self.uses |= {CHECKED}
         return self

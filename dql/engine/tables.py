@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dql.engine import lineage
-from dql.engine.database import Database, reported_at
-from dql.engine.numbers import as_number, is_number
+from dql.engine.database import Database, reported_at, words_of
 from dql.engine.stream import Stream
 from dql.language.css import quoted
 from dql.language.errors import Error, QueryError, Span
+from dql.language.lowering import RANGES, ranked, value_of
 from dql.language.syntax import CreateTable, RawSql
 
 if TYPE_CHECKING:
@@ -65,10 +65,9 @@ def run_sql(statement: RawSql, parameters: Mapping[str, Any], database: Database
         try:
             parsed = database.connection.extract_statements(statement.text)
             names = {name for each in parsed for name in each.named_parameters}
-            if missing := sorted(names - parameters.keys()):
-                hint = f"pass --param {missing[0]}=…, or {missing[0]}=… in Python"
-                raise QueryError(f"the parameter ${missing[0]} has no value", statement.span, hint)
-            bound = {name: _as_used(name, parameters[name], statement.text) for name in names}
+            given = {name: value_of(name, statement.span, parameters) for name in sorted(names)}
+            words = words_of(statement.text)
+            bound = {name: ranked(value) if _is_ranked(name, words) else value for name, value in given.items()}
             with lineage.passing_marks_on(statement.text, database) as gaps:
                 rows = database.connection.sql(statement.text, params=bound or None) if parsed else None
             if rows is None or (
@@ -84,11 +83,15 @@ def run_sql(statement: RawSql, parameters: Mapping[str, Any], database: Database
     return stream
 
 
-def _as_used(name: str, value: Any, sql: str) -> Any:
-    """Text that is a number counts as one if it is ranked anywhere in the statement."""
-    before = r"(?:(?<![-<=>])[<>]=?|\bBETWEEN|\bBETWEEN\s+\S+\s+AND)"
-    ranked = rf"(?i){before}\s*\${name}\b|\${name}\s*(?:>|<(?![>@<])|BETWEEN\b)"
-    return as_number(value) if isinstance(value, str) and is_number(value) and re.search(ranked, sql) else value
+def _is_ranked(name: str, words: list[str]) -> bool:
+    """Whether the parameter stands beside <, > or BETWEEN anywhere in the statement."""
+    padded = ["", *(word.upper() for word in words), "", ""]
+    for at, word in enumerate(padded):
+        if word == f"${name}".upper() or (word == "$" and padded[at + 1] == name.upper()):
+            after, ands = padded[at + 1 + (word == "$")], [each for each in padded[:at] if each in ("AND", "BETWEEN")]
+            if padded[at - 1] in RANGES or after in RANGES or (padded[at - 1] == "AND" and ands[-2:-1] == ["BETWEEN"]):
+                return True
+    return False
 
 
 def _marked(statement: Span, message: str) -> Span:

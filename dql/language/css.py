@@ -7,12 +7,19 @@ from collections.abc import Iterable
 
 from dql.language.tree import Syntax
 
+# CSS takes these for letters, but in a name they come from pasting, so DQL wants them escaped.
+PASTED = "\u200b‘’“”"
+
 
 class Argument(Syntax):
     """An argument of a pseudo-class or pseudo-element."""
 
     text: str
     quoted: bool = False
+    is_parameter: bool = False  # Until it is bound, `text` is then its name.
+
+    def __str__(self) -> str:
+        return sql_string(self.text) if self.quoted else "$" * self.is_parameter + self.text
 
     @property
     def value(self) -> str | int | float:
@@ -25,8 +32,11 @@ class Argument(Syntax):
 class Tag(Syntax):
     name: str | None  # None for *
     namespace: str | None = None  # "*" for any, "" for none
+    is_escaped: bool = False  # Written so that it cannot be taken for a word of SQL.
 
     def __str__(self) -> str:
+        if self.name and self.is_escaped:
+            return f"{_prefix(self.namespace)}\\{ord(self.name[0]):x} {self.name[1:]}"
         return _prefix(self.namespace) + ("*" if self.name is None else identifier(self.name))
 
 
@@ -50,9 +60,11 @@ class Attribute(Syntax):
     operator: str = ""
     value: str = ""
     flag: str = ""
+    is_parameter: bool = False  # Until it is bound, `value` is then its name.
 
     def __str__(self) -> str:
-        test = f"{self.operator}{string(self.value)} {self.flag}".rstrip() if self.operator else ""
+        value = f"${self.value}" if self.is_parameter else string(self.value)
+        test = f"{self.operator}{value} {self.flag}".rstrip() if self.operator else ""
         return f"[{_prefix(self.namespace)}{identifier(self.name)}{test}]"
 
 
@@ -63,9 +75,9 @@ class PseudoClass(Syntax):
 
     def __str__(self) -> str:
         if self.arguments is None:
-            return f":{self.name}"
-        words = ", ".join(sql_string(word.text) if word.quoted else word.text for word in self.arguments)
-        return f":{self.name}({' of '.join(filter(None, [words, str(self.selectors or '')]))})"
+            return f":{identifier(self.name)}"
+        words = ", ".join(map(str, self.arguments))
+        return f":{identifier(self.name)}({' of '.join(filter(None, [words, str(self.selectors or '')]))})"
 
 
 Simple = Tag | Id | Class | Attribute | PseudoClass
@@ -113,7 +125,7 @@ def identifier(name: str) -> str:
     if name == "-":
         return "\\-"
     name = re.sub(r"[ -,./:-@\[-^`{-~]", r"\\\g<0>", name)
-    name = re.sub(r"[\x00-\x1f\x7f]|[^\S ]|(?:^|(?<=^-))[0-9]", _hex_escape, name)
+    name = re.sub(rf"[\x00-\x1f\x7f]|[^\S ]|[{PASTED}]|(?:^|(?<=^-))[0-9]", _hex_escape, name)
     return "\\" + name if name.startswith("--") else name  # Bare, it would open a DQL comment.
 
 
@@ -155,5 +167,5 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-# Words that end a selector, or that WHERE refuses as tags. A selector that DQL writes must not use them bare.
-RESERVED_TAGS = frozenset("allow and as assert at else from group having in is like limit not or order where".split())
+def unquote(text: str) -> str:
+    return text[1:-1].replace(text[0] * 2, text[0])

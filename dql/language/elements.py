@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 from dql.language import css
+from dql.language.tree import Syntax
 
 HTML = frozenset(
     """
@@ -26,6 +30,20 @@ _OTHERS = frozenset(
 )
 
 
+def is_known(name: str) -> bool:
+    return name.lower() in HTML or name.lower() in _OTHERS
+
+
+def doubtful_words(root: Syntax) -> Iterator[css.Tag]:
+    """Words after a piece of HTML that name no element, as in `img lacks alt`. Only the pages can tell."""
+    for selector in root.walk():
+        for before, compound in pairwise(selector.compounds) if isinstance(selector, css.Selector) else ():
+            match compound:
+                case css.Compound(combinator=" ", parts=[css.Tag(name=str(name), is_escaped=False) as tag]):
+                    if name.isalpha() and not is_known(name) and _is_html(before):
+                        yield tag
+
+
 def stray_word(selector: css.Selector, in_braces: bool) -> css.Tag | None:
     """A word that stands where an operator would, such as CONTAINS, and is the name of no element.
 
@@ -34,15 +52,15 @@ def stray_word(selector: css.Selector, in_braces: bool) -> css.Tag | None:
     compounds = selector.compounds
     for place, compound in enumerate(compounds):
         match compound.parts:
-            case [css.Tag(name=str(name), namespace=None) as tag] if name.isalpha() and tag.span.text == name:
-                if name.lower() in HTML or name.lower() in _OTHERS:
+            case [css.Tag(name=str(name), namespace=None, is_escaped=False) as tag] if name.isalpha():
+                if is_known(name):
                     continue
             case _:
                 continue
         before = [compounds[place - 1]] if place and compound.combinator == " " else []
         beside = before + [each for each in compounds[place + 1 : place + 2] if each.combinator == " "]
         html = [each for each in beside if _is_html(each)]
-        if name.isupper() and any(not each.span.text.isupper() for each in (beside if len(beside) == 2 else html)):
+        if name.isupper() and any(not str(each).isupper() for each in (beside if len(beside) == 2 else html)):
             return tag
         if len(html) == 2 and (name.isupper() or not in_braces):
             return tag

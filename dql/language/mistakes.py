@@ -11,14 +11,19 @@ from lark import Token, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from dql.language import css
 from dql.language.errors import QueryError, Source, Span, clipped, nearest
+from dql.language.keywords import (
+    CLAUSE_STARTS,
+    KEYWORDS,
+    NO_TAGS,
+    NO_TAGS_IN_CAPITALS,
+    OPERAND_STARTS,
+    OPERATORS,
+    SELECTOR_ENDS,
+    STATEMENTS,
+)
 
-STATEMENTS = ("SELECT", "ASSERT", "USE", "EXPLAIN", "CREATE", "SQL")
-SELECTOR_ENDS = frozenset(["_AND", "_GROUP", "_HAVING", "_ORDER", "_LIMIT", "_OFFSET", "_ALLOW", "_AT", "_ELSE", "_AS"])
-_CLAUSES = ("FROM", "WITH", "WITHOUT", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT")
+_CLAUSES = CLAUSE_STARTS[:-1]  # OFFSET is a good name, too.
 _RESERVED = frozenset([*_CLAUSES, "SELECT", "AND", "OR", "AS", "THEN", "WHEN", "ELSE"])
-# No element has these names, so after WHERE they are SQL that would quietly match nothing.
-_NO_TAGS = frozenset("TRUE FALSE ILIKE BETWEEN WITH WITHOUT".split())
-_NO_TAGS_IN_CAPITALS = frozenset("UNION JOIN DESC ASC GROUPBY ORDERBY NULL EXISTS".split())
 _CLAUSE_ORDER = "clauses go in this order: FROM, WITH, WITHOUT, WHERE, GROUP BY, HAVING, ORDER BY, LIMIT"
 _CONDITION = "a condition follows the selector: WHERE a AND "
 _TO_SQL = "keep the rows with CREATE TABLE t AS SELECT …, then use SQL SELECT … FROM t"
@@ -41,8 +46,8 @@ _SPELLINGS = {
     "LPAR": "(", "RPAR": ")", "LBRACE": "{", "RBRACE": "}", "RSQB": "]", "PERCENT": "%", "SEMICOLON": ";",
     "_MAPS_TO": "->", "COLON": ":",
 }  # fmt: skip
-_KEYWORDS = _RESERVED.union(
-    STATEMENTS, "BY TABLE END ENGINE BASE EMPTY LEAST WARN REPLACE ASC DESC ALLOW AT FIRST LAST".split()
+_KEYWORDS = (
+    KEYWORDS.difference(OPERATORS, OPERAND_STARTS, ["ESCAPE", "LAMBDA", "NULLS", "OFFSET"]) | _RESERVED | {"END"}
 )
 
 
@@ -54,8 +59,6 @@ def is_misspelt_statement(first_word: str, text: str) -> bool:
 def check_word(source: Source, before: list[Token], token: Token) -> None:
     """Refuse a keyword that the grammar would take for a tag, attribute or path."""
     word = token.upper()
-    if token.type not in ("TAG", "NAME", "PATH") or not word.isalpha():
-        return
     span = Span(source, token.start_pos or 0, token.end_pos or 0)
     if token.type == "PATH":
         if token == word and word in _CLAUSES:
@@ -74,13 +77,13 @@ def _sql_habit(source: Source, before: list[Token], token: Token) -> tuple[str, 
     word = token.upper()
     where = next((seen for seen in reversed(before) if seen.type == "_WHERE"), token)
     rest = source.text[token.end_pos :][:500]
-    if word in _NO_TAGS or token in _NO_TAGS_IN_CAPITALS:
+    if word in ("TRUE", "FALSE", "ILIKE", "BETWEEN", "WITH", "WITHOUT") or token in NO_TAGS_IN_CAPITALS:
         return _stray_keyword(token)
     starts_statement = token in STATEMENTS and (
         token != "SELECT" or (before[-1].type not in _BEFORE_TAG and re.match(r"\s+[\w{@*'(]", rest))
     )
-    if word not in ("OR", "NOT", "IS", "IN", "LIKE", "FROM", "WHERE", "ASSERT") and not starts_statement:
-        return (f"expected a selector before {token}", "try: WHERE *") if f"_{word}" in SELECTOR_ENDS else None
+    if word not in NO_TAGS and not starts_statement:
+        return (f"expected a selector before {token}", "try: WHERE *") if word in SELECTOR_ENDS else None
     left = source.text[where.end_pos : token.start_pos].strip()
     right = re.split(r"(?i);|\n|\s(?:and|group|having|order|limit|allow|at|else|as)(?![\w-])", rest)[0].strip()
     if word == "OR":
@@ -112,7 +115,7 @@ def _stray_keyword(token: Token) -> tuple[str, str]:
 
 def check_braced_word(source: Source, before: list[Token], token: Token) -> None:
     """In braces any word is a tag, but `a OR b` is never meant that way."""
-    if token.type in ("TAG", "_AND") and token in ("OR", "AND") and before and before[-1][-1] not in "{(,>+~":
+    if token.type == "TAG" and token in ("OR", "AND") and before and before[-1][-1] not in "{(,>+~":
         span = Span(source, token.start_pos or 0, token.end_pos or 0)
         hint = "for either, use a comma: a, b" if token == "OR" else "for both, join the tests: a.x, or a:has(b)"
         raise QueryError(f"a selector has no {token}", span, hint, f"for a tag of that name, write :is({token})")

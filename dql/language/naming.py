@@ -32,7 +32,7 @@ def _implied_name(expression: syntax.Expression) -> str:
             return name.lower() if name.lower() in syntax.BUILT_IN_NAMES else name
         case syntax.Call(name=name) | syntax.Parameter(name=name):
             return name
-        case syntax.Operation(operator="CAST", operands=(operand,)):
+        case syntax.Operation(operator="CAST" | "TRY_CAST", operands=(operand,)) | syntax.Brackets(inner=operand):
             return _implied_name(operand)
         case syntax.Operation(operator="." | "->" | "->>", operands=(_, syntax.Literal(kind="string", text=key))) if (
             key

@@ -12,36 +12,52 @@ from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
-from dql.language import mistakes
+from dql.language.builder import Builder
 from dql.language.cache import cache_folder
 from dql.language.css import Selectors
 from dql.language.errors import QueryError, Source, Span
-from dql.language.statement_builder import StatementBuilder
-from dql.language.syntax import Documents, Expression, Statement
+from dql.language.keywords import KEYWORDS, NO_TAGS_IN_CAPITALS, SELECTOR_ENDS
+from dql.language.lowering import lower
+from dql.language.syntax import Comment, Documents, Expression, Script, Statement
 
 MAX_DEPTH = 100
 MAX_LENGTH = 1_000_000
+_COMMENT = re.compile("--.*")
+_SUSPECT = (KEYWORDS | NO_TAGS_IN_CAPITALS) - {"COUNT"}
+
+
+def parse(text: str, name: str = "query") -> Script:
+    """As it was written, comments included."""
+    source, statements, tokens = _parse(text, name, "script")
+    gaps = zip(
+        [0, *(token.end_pos or 0 for token in tokens)],
+        [*(token.start_pos or 0 for token in tokens), len(source.text)],
+        strict=True,
+    )
+    found = (each for gap in gaps for each in _COMMENT.finditer(source.text, *gap))
+    comments = tuple(Comment(Span(source, *each.span()), each[0].rstrip()) for each in found)
+    return Script(Span(source, 0, len(source.text)), statements, comments)
 
 
 def parse_script(text: str, parameters: Mapping[str, Any] | None = None, name: str = "query") -> tuple[Statement, ...]:
-    statements: tuple[Statement, ...] = _parse(Source(text, name), "script", parameters or {})
-    return statements
+    """Ready to be planned."""
+    return lower(parse(text, name), parameters or {}).statements
 
 
 @lru_cache(maxsize=1024)
 def parse_selector(text: str) -> Selectors:
     """A selector by itself, in which any tag name is allowed, as it is in braces."""
-    selectors: Selectors = _parse(Source(text, "selector"), "lone_selector", {})
-    return selectors
+    selectors: Selectors = _parse(text, "selector", "lone_selector")[1]
+    return lower(selectors, {}) if "$" in text else selectors
 
 
 def parse_documents(text: str) -> Documents:
-    documents: Documents = _parse(Source(text, "documents"), "lone_documents", {})
+    documents: Documents = lower(_parse(text, "documents", "lone_documents")[1], {})
     return documents
 
 
 def parse_expression(text: str) -> Expression:
-    expression: Expression = _parse(Source(text, "value"), "lone_expression", {})
+    expression: Expression = lower(_parse(text, "value", "lone_expression")[1], {})
     return expression
 
 
@@ -60,8 +76,8 @@ def load_grammar(name: str, *starts: str) -> Lark:
     return Lark(text, parser="lalr", start=list(starts), propagate_positions=True, cache=tables)
 
 
-def _parse(source: Source, start: str, parameters: Mapping[str, Any]) -> Any:
-    source = source._replace(text=re.sub(r"\r\n?", "\n", source.text.removeprefix("\ufeff")))
+def _parse(text: str, name: str, start: str) -> tuple[Source, Any, list[Token]]:
+    source = Source(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), name)
     _check_text(source)
     grammar = load_grammar("dql", "script", "lone_selector", "lone_documents", "lone_expression")
     parser = grammar.parse_interactive(source.text, start)
@@ -70,20 +86,22 @@ def _parse(source: Source, start: str, parameters: Mapping[str, Any]) -> Any:
     try:
         for token in parser.iter_parse():  # Each token is yielded just before the parser takes it.
             braces += (token.type == "LBRACE") - (token.type == "RBRACE")
-            if not braces:
-                mistakes.check_word(source, tokens, token)
-            else:
-                mistakes.check_braced_word(source, tokens, token)
-                if token.type in mistakes.SELECTOR_ENDS:
-                    token.type = "TAG"
+            if braces and token.type[1:] in SELECTOR_ENDS:
+                token.type = "TAG"
+            if token.type in ("TAG", "NAME", "PATH") and (token.upper() in _SUSPECT):
+                from dql.language import mistakes
+
+                (mistakes.check_braced_word if braces else mistakes.check_word)(source, tokens, token)
             if len(parser.parser_state.state_stack) > 8 * MAX_DEPTH:
                 raise _too_deep(source, token.start_pos or 0)
             tokens.append(token)
         tree = parser.feed_eof(tokens[-1] if tokens else None)
     except UnexpectedInput as failure:
-        raise mistakes.explain(source, tokens, failure, parser.accepts()) from None
+        from dql.language.mistakes import explain
+
+        raise explain(source, tokens, failure, parser.accepts()) from None
     _check_depth(source, tree)
-    return StatementBuilder(source, parameters).transform(tree)
+    return source, Builder(source).transform(tree), tokens
 
 
 def _check_text(source: Source) -> None:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 from lark import Token, Tree
 
 from dql.language import css
+from dql.language.css import unquote
 from dql.language.elements import stray_word
-from dql.language.errors import QueryError, Source, Span, nearest
+from dql.language.errors import QueryError, Source, Span
 from dql.language.syntax import Accessor, attribute_accessor
 
 MAX_COMPOUNDS = 1000
@@ -25,9 +25,8 @@ class Written(css.Selectors):
 class SelectorBuilder:
     """Each grammar rule has a method of its name, which gets the rule's span and built children."""
 
-    def __init__(self, source: Source, parameters: Mapping[str, Any]) -> None:
+    def __init__(self, source: Source) -> None:
         self.source = source
-        self.parameters = parameters
 
     def transform(self, tree: Tree[Token]) -> Any:
         children = [self.transform(child) if isinstance(child, Tree) else child for child in tree.children]
@@ -37,19 +36,13 @@ class SelectorBuilder:
     def span_of(self, token: Token) -> Span:
         return Span(self.source, token.start_pos or 0, token.end_pos or 0)
 
-    def bound(self, token: Token) -> Any:
-        name = token[1:]
-        if name not in self.parameters:
-            guess = nearest(name, self.parameters)
-            hint = f"did you mean ${guess}?" if guess else f"pass --param {name}=…, or {name}=… in Python"
-            raise QueryError(f"the parameter {token} has no value", self.span_of(token), hint)
-        return self.parameters[name]
-
     def text_of(self, token: Token) -> str:
-        """What a string, name or parameter says."""
-        if token.type == "PARAMETER":
-            return str(self.bound(token))
-        return unquote(token) if token.type in ("STRING", "QUOTED") else str(token)
+        """What a string or name says, or what a parameter is called."""
+        return (
+            unquote(token)
+            if token.type in ("STRING", "QUOTED")
+            else token.removeprefix("$" * (token.type == "PARAMETER"))
+        )
 
     def plain(self, written: Written, *hints: str) -> css.Selectors:
         """The selectors, in a place where no accessor may follow them."""
@@ -99,7 +92,10 @@ class SelectorBuilder:
 
     def build_tag(self, span: Span, token: Token) -> css.Tag:
         namespace, name = _qualified(span, token)
-        return css.Tag(span, None if name == "*" else _name(span, name), namespace)
+        plain = _name(span, name)
+        return css.Tag(
+            span, None if name == "*" else plain, namespace, plain != name and plain.isascii() and plain.isalpha()
+        )
 
     def build_id(self, span: Span, token: Token) -> css.Id:
         return css.Id(span, _name(span, token[1:]))
@@ -111,13 +107,10 @@ class SelectorBuilder:
         self, span: Span, token: Token, operator: Token | None, value: Token | None, flag: Token | None
     ) -> css.Attribute:
         namespace, name = _qualified(self.span_of(token), token)
-        if value is None:
-            text = ""
-        elif value.type == "PARAMETER":
-            text = self.text_of(value)
-        else:
-            text = css.unescape(value[1:-1] if value.type == "CSS_STRING" else str(value))
-        return css.Attribute(span, css.unescape(name), namespace, str(operator or ""), text, (flag or "").lower())
+        kind = value and value.type
+        text = css.unescape(value[1:-1] if kind == "CSS_STRING" else self.text_of(value)) if value else ""
+        test = (str(operator or ""), text, (flag or "").lower(), kind == "PARAMETER")
+        return css.Attribute(span, css.unescape(name), namespace, *test)
 
     def build_pseudo_class(self, span: Span, token: Token, *children: Any) -> css.PseudoClass:
         if token.type == "PSEUDO_CLASS":
@@ -132,18 +125,24 @@ class SelectorBuilder:
         if token.type == "AT_NAME":
             return attribute_accessor(span, unquote(token[1:]) if token[1] == '"' else token[1:])
         _refuse_styling(span)
-        return Accessor(span, token[2:].rstrip("(").lower(), *self._arguments(children))
+        name, (arguments, selectors) = token[2:].rstrip("(").lower(), self._arguments(children)
+        if name in ("attr", "url", "json"):  # These name an attribute, with or without quotes or an @.
+            arguments = tuple(
+                each if each.quoted or each.is_parameter else css.Argument(each.span, each.text.removeprefix("@"), True)
+                for each in arguments
+            )
+        return Accessor(span, name, arguments, selectors)
 
     def build_words(self, span: Span, *words: Any) -> css.Argument:
         match words:
             case [Token(type="PARAMETER") as word]:
-                return css.Argument(span, self.text_of(word), isinstance(self.bound(word), str))
+                return css.Argument(span, self.text_of(word), False, True)
             case [Token(type="STRING" | "QUOTED") as word]:
                 return css.Argument(span, unquote(word), True)
             case [Token(type="STRING" | "QUOTED"), _, *_]:
                 hint = "separate arguments with commas; write a quote inside a string twice: 'it''s'"
                 raise QueryError("there is more text after this argument's closing quote", span, hint)
-        return css.Argument(span, span.text)
+        return css.Argument(span, " ".join(re.sub(r"(?<!\S)--.*", "", span.text).split()))
 
     def _arguments(self, children: tuple[Any, ...]) -> tuple[tuple[css.Argument, ...], css.Selectors | None]:
         selectors = next((self.plain(child) for child in children if isinstance(child, Written)), None)
@@ -161,10 +160,6 @@ def refuse_stray_word(selector: css.Selector, in_braces: bool) -> None:
             f"for one that holds the other, try: {left}:has({right}); to leave some out: {left}:not({right})",
             f"for a tag of that name, write :is({word.name})",
         )
-
-
-def unquote(text: str) -> str:
-    return text[1:-1].replace(text[0] * 2, text[0])
 
 
 def _refuse_styling(span: Span) -> None:
@@ -189,7 +184,7 @@ def _qualified(span: Span, text: str) -> tuple[str | None, str]:
 
 def _name(span: Span, text: str) -> str:
     # CSS takes these for letters, so a selector pasted from a chat or a web page would match nothing.
-    if not text.isascii() and (found := re.search(r"(?<!\\)(?:[^\S \t\n]|[\u200b‘’“”])", text)):
+    if not text.isascii() and (found := re.search(rf"(?<!\\)(?:[^\S \t\n]|[{css.PASTED}])", text)):
         raise QueryError(
             f"this name holds the character U+{ord(found[0]):04X}, probably from copying and pasting",
             span,

@@ -1,12 +1,17 @@
-"""The syntax tree of statements and expressions."""
+"""The syntax tree of statements and expressions.
+
+The parser keeps what was written, so that the printer can give it back. `lowering` then binds parameters and
+takes out the forms that are marked here as sugar.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from dql.language.credentials import masked
 from dql.language.css import Argument, Selectors
-from dql.language.errors import Span
+from dql.language.errors import Source, Span
 from dql.language.tree import Syntax
 
 # ---- Expressions
@@ -17,13 +22,30 @@ class Expression(Syntax):
 
 
 class Literal(Expression):
-    kind: str  # "number", "string", "null" or "boolean"
+    kind: str  # "number", "string", "null" or "boolean"; or "omitted", for a slice's end or an ELSE
     text: str
 
 
 class Parameter(Expression):
     name: str
-    value: Any
+    value: Any = None  # Once it is bound.
+
+    @property
+    def text(self) -> str:
+        return str(self.value)
+
+
+Given = Literal | Parameter
+
+
+class Brackets(Expression):
+    """Sugar."""
+
+    inner: Expression
+
+
+class Star(Expression):
+    """Sugar for three items."""
 
 
 class Reference(Expression):
@@ -34,11 +56,12 @@ class Reference(Expression):
 
 
 class Operation(Expression):
-    """Any SQL form that is fixed text round its operands, such as `{} BETWEEN {} AND {}`."""
+    """A form with fixed words round its operands. `printer.template` has each one's spelling."""
 
     operator: str
-    template: str
     operands: tuple[Expression, ...]
+    negated: bool = False  # As in IS NOT NULL and NOT LIKE.
+    word: str = ""  # A cast's type, or an interval's unit.
 
 
 class Call(Expression):
@@ -48,6 +71,7 @@ class Call(Expression):
     distinct: bool = False
     order: tuple[SortKey, ...] = ()
     condition: Expression | None = None
+    is_method: bool = False  # Sugar: x.f() for f(x).
 
 
 class Lambda(Expression):
@@ -69,14 +93,7 @@ class Accessor(Syntax):
     name: str
     arguments: tuple[Argument, ...] = ()
     selectors: Selectors | None = None
-
-    @property
-    def spelling(self) -> str:
-        """Text that reads as it alone, also where it was written as a bare name."""
-        text = self.span.text
-        if text[0] in "@:" or self.name in ("CSS", "XPATH"):
-            return text
-        return f"@{text}" if self.name == "attr" else f"::{self.name}"
+    is_bare: bool = False  # Sugar: a name before ::, as in href::number.
 
 
 class PageValue(Expression):
@@ -85,6 +102,12 @@ class PageValue(Expression):
     hops: tuple[Hop, ...] = ()
     accessors: tuple[Accessor, ...] = ()
     fields: tuple[Item, ...] = ()
+
+    @property
+    def quantifier(self) -> str:
+        """Whether it gives the "first" match's value, a list of "all", their "count", or whether one "exists"."""
+        spiders = (each.arguments[1].text for each in self.accessors if each.name in ("CSS", "XPATH"))
+        return next((each for each in [*(hop.quantifier for hop in self.hops), *spiders] if each != "first"), "first")
 
 
 class Item(Syntax):
@@ -107,6 +130,7 @@ class Location(Syntax):
     text: str
     kind: str | None = None  # "html", "xml" or "feed" where the query says so
     from_script: bool = True  # A parameter's path starts at the working folder, not the script's.
+    is_parameter: bool = False  # Until it is bound, `text` is then its name.
 
 
 class Documents(Syntax):
@@ -133,20 +157,34 @@ class Select(Syntax):
     group: tuple[Expression, ...] | None = None
     having: Expression | None = None
     order: tuple[SortKey, ...] = ()
-    limit: int | None = None
-    offset: int = 0
+    limit: Given | None = None
+    offset: Given | None = None
+    is_braced: bool = False  # Sugar: WHERE {s}.
+
+    @property
+    def window(self) -> tuple[int | None, int]:
+        """LIMIT and OFFSET, once they are bound."""
+        return int(self.limit.text) if self.limit else None, int(self.offset.text) if self.offset else 0
 
 
 class Assert(Syntax):
     """The claim is the one item of `rows`."""
 
     rows: Select
-    name: str
+    title: str | None = None
     table: str | None = None
     allow_empty: bool = False
     skip_errors: bool = False
-    at_least: str | None = None  # A percentage, as written.
+    at_least: Given | None = None  # A percentage.
     warn: bool = False
+
+    @property
+    def claim(self) -> Expression:
+        return self.rows.items[0].expression
+
+    @property
+    def name(self) -> str:
+        return masked(self.span.one_line) if self.title is None else self.title
 
 
 class Explain(Syntax):
@@ -156,7 +194,7 @@ class Explain(Syntax):
 class Use(Syntax):
     documents: Documents
     engine: str | None = None
-    base: str | None = None
+    base: Given | None = None
 
 
 class CreateTable(Syntax):
@@ -171,6 +209,17 @@ class RawSql(Syntax):
 
 Statement = Select | Assert | Explain | Use | CreateTable | RawSql
 
+
+class Comment(Syntax):
+    text: str  # With its dashes.
+
+
+class Script(Syntax):
+    statements: tuple[Statement, ...]
+    comments: tuple[Comment, ...] = ()
+
+
+NOWHERE = Span(Source(""), 0, 0)  # For the nodes that DQL makes itself.
 BUILT_IN_NAMES = ("doc", "tag", "node", "line", "text", "html")
 ENGINES = ("browser", "lxml")
 
@@ -191,6 +240,54 @@ def named_value(reference: Reference) -> PageValue:
 def built_in(span: Span, name: str) -> PageValue:
     """A pseudo-element of the row's own node."""
     return PageValue(span, (), (Accessor(span, name),))
+
+
+def operation(operator: str, *operands: Expression, negated: bool = False) -> Operation:
+    return Operation(operands[0].span if operands else NOWHERE, operator, operands, negated)
+
+
+def is_omitted(expression: Expression) -> bool:
+    return isinstance(expression, Literal) and expression.kind == "omitted"
+
+
+def joined(operator: str, conditions: Sequence[Expression]) -> Expression:
+    """With AND or OR."""
+    return operation(operator, *conditions) if len(conditions) > 1 else conditions[0]
+
+
+def call(name: str, *arguments: Expression, span: Span = NOWHERE) -> Call:
+    return Call(arguments[0].span if arguments else span, name, arguments, (None,) * len(arguments))
+
+
+def literal(value: str | float | None) -> Literal:
+    if value is None or isinstance(value, bool):
+        return Literal(NOWHERE, "null", "NULL") if value is None else Literal(NOWHERE, "boolean", str(value).upper())
+    return Literal(NOWHERE, "string" if isinstance(value, str) else "number", str(value))
+
+
+def braces(selectors: Selectors, quantifier: str = "first", *accessors: Accessor) -> PageValue:
+    return PageValue(selectors.span, (Hop(selectors.span, selectors, "inside", quantifier),), accessors)
+
+
+def assertion(claim: Expression, rows: Select | None = None, **rules: Any) -> Assert:
+    """`rows` gives the clauses."""
+    items = (Item(claim.span, claim),)
+    return Assert(claim.span, rows.replace(items=items) if rows else Select(claim.span, items), **rules)
+
+
+def is_count(expression: Expression, select: Select) -> bool:
+    """Whether it counts a document's matches."""
+    match expression:
+        case Call(name="count"):
+            return True
+        case PageValue(hops=[Hop(quantifier="count"), *_]):
+            return not select.selectors
+    return False
+
+
+def selected_values(select: Select) -> list[PageValue]:
+    """The values in its items that start with braces, less those inside a record."""
+    return [value for item in select.items for value in outer_values(item) if value.hops]
 
 
 def outer_values(root: Syntax) -> Iterator[PageValue]:

@@ -10,7 +10,9 @@ from typing import NamedTuple
 from dql.dom.page import Page
 from dql.dom.text import UNREAD
 from dql.dom.tree import TEXT, RawNode
-from dql.language.css import RESERVED_TAGS, identifier, sql_string, string
+from dql.language.css import identifier, sql_string, string
+from dql.language.elements import is_known
+from dql.language.keywords import is_reserved_tag
 from dql.learn.matching import matches
 from dql.learn.names import is_generated
 
@@ -86,8 +88,9 @@ def beside(page: Page, node: RawNode) -> tuple[RawNode | None, RawNode | None]:
 
 
 def literal_pattern(text: str) -> str:
-    """A regular expression for just this text, in the syntax that RE2 and Python share."""
-    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
+    """A regular expression for just this text. What cannot be seen, such as a no-break space, is spelt out."""
+    escaped = re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
+    return "".join(each if each.isprintable() else f"\\x{{{ord(each):x}}}" for each in escaped)
 
 
 def is_label(text: str) -> bool:
@@ -107,7 +110,9 @@ def _tag(page: Page, node: RawNode) -> str:
     tag = page.tree.tag(node)
     if tag[0] == "#":
         return f":{tag[1:]}-node"
-    return tag if re.fullmatch(r"[A-Za-z][\w-]*", tag, re.ASCII) and tag.lower() not in RESERVED_TAGS else "*"
+    if not re.fullmatch(r"[A-Za-z][\w-]*", tag, re.ASCII) or is_reserved_tag(tag):
+        return "*"
+    return f":is({tag})" if tag.isupper() and not is_known(tag) else tag  # Bare, it could be read as an operator.
 
 
 def _compounds(page: Page, node: RawNode) -> Iterator[Candidate]:

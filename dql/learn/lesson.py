@@ -11,12 +11,14 @@ from dql.dom.describe import css_path
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.errors import DocumentError
+from dql.language.parser import parse_expression, parse_selector
+from dql.language.printer import unparse
+from dql.language.syntax import NOWHERE, Item, Select
 from dql.learn import proposals
 from dql.learn.coverage import Counting, Doubt, doubts, units_of
 from dql.learn.fields import fits, learn_field, strings_of
 from dql.learn.furniture import without_furniture
 from dql.learn.judge import Judge
-from dql.learn.names import alias
 from dql.learn.reading import Reading, Recipe, Unit, Value
 from dql.learn.records import learn_rows, row_holding
 from dql.learn.sample import Sample
@@ -52,8 +54,10 @@ class Learnt(NamedTuple):
     @property
     def query(self) -> str:
         """The SELECT alone, with no FROM."""
-        items = ",\n".join(f"    {field.expression} AS {alias(field.name)}" for field in self.fields)
-        return f"SELECT\n{items}" + (f"\nWHERE {self.where}" if self.where else "")
+        items = tuple(Item(NOWHERE, parse_expression(field.expression), field.name) for field in self.fields)
+        return unparse(
+            Select(NOWHERE, items, selectors=parse_selector(self.where) if self.where else None), broken=True
+        )
 
     @property
     def script(self) -> str:
@@ -140,7 +144,7 @@ def _report(sample: Sample, counting: Counting, units: Sequence[Unit], use: str,
     tallies = counting.everywhere(sample)
     rows = sum(tally.rows for tally in tallies.values())
     fields = [
-        LearntField(name, recipe.spelt(units), sum(tally.found[name] for tally in tallies.values()), rows)
+        LearntField(name, unparse(recipe.expression(units)), sum(tally.found[name] for tally in tallies.values()), rows)
         for name, recipe in counting.recipes.items()
     ]
     learnt = [name for name, recipe in counting.recipes.items() if recipe.readings]

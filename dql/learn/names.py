@@ -6,15 +6,9 @@ import re
 from collections.abc import Container
 from functools import lru_cache
 
-from dql.language.css import quoted
+from dql.language.keywords import RESERVED
 from dql.language.syntax import BUILT_IN_NAMES
 
-_KEYWORDS = frozenset(
-    """
-    all allow and as asc assert at between by case desc distinct else end escape false from glob group having
-    ilike in is like limit not null offset or order select then true when where with without
-    """.split()
-)
 _TOOL_PREFIX = re.compile(r"(?:css|sc|jsx|svelte|emotion|astro)-\w{5,}$|(?:ember|yui|ext-gen|jss|mui-)[\d_]|:r\w+:")
 
 
@@ -39,17 +33,10 @@ def column_name(text: str, taken: Container[str] = ()) -> str:
     stem = "_".join(words[:4])[:40].rstrip("_") or "value"
     if not stem[0].isalpha():
         stem = "value_" + stem
-    if stem in _KEYWORDS or stem in BUILT_IN_NAMES:
+    if stem.upper() in RESERVED or stem in BUILT_IN_NAMES:
         stem += "_value"
     name, number = stem, 1
     while name in taken:
         number += 1
         name = f"{stem}_{number}"
     return name
-
-
-def alias(name: str) -> str:
-    """The name as it is written after AS."""
-    if re.fullmatch(r"[^\W\d]\w*", name) and name.lower() not in _KEYWORDS:
-        return name
-    return quoted(name)

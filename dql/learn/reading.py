@@ -2,14 +2,31 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
-from dql.language.css import quoted, sql_string
+from dql.language.css import Argument
+from dql.language.parser import parse_selector
+from dql.language.syntax import (
+    NOWHERE,
+    Accessor,
+    Expression,
+    Lambda,
+    PageValue,
+    Reference,
+    attribute_accessor,
+    braces,
+    call,
+    literal,
+    operation,
+)
 from dql.learn.matching import matches
+from dql.values.compile import compile_value
+from dql.values.reader import Read, Setting
+from dql.values.remarks import Remarks
 
 Value = str | list[str] | None
 
@@ -43,10 +60,7 @@ class Reading(NamedTuple):
         return unit.page.remember((self.selector, unit.scope), lambda: matches(unit.page, self.selector, unit.scope))
 
     def text(self, page: Page, node: RawNode) -> str | None:
-        text = page.tree.attribute(node, self.attribute) if self.attribute else page.text(node)
-        if text and self.pattern:
-            found = re.search(self.pattern, text)
-            return found[1] if found else ""
+        text: str | None = node_reader(self.attribute, self.pattern)(page, node)
         return text
 
     def value(self, unit: Unit) -> Value:
@@ -67,24 +81,13 @@ class Reading(NamedTuple):
         nodes = self.nodes(unit)
         return any(self.text(unit.page, node) == "" for node in (nodes if self.many else list(nodes)[:1]))
 
-    def spelt(self, blanks: bool = False) -> str:
+    def expression(self, blanks: bool = False) -> Expression:
         """With `blanks`, empty text becomes NULL."""
-        written = f"{{{self.selector}}}" if self.selector else "" if self.attribute else "::text"
-        if self.attribute:
-            is_plain = re.fullmatch(r"[a-z_][a-z0-9_]*(?:-[a-z0-9_]+)*", self.attribute)
-            written += "@" + (self.attribute if is_plain else quoted(self.attribute))
+        value: Expression = page_value(self.selector, self.attribute, self.pattern, "all" if self.many else "first")
         if self.many:
-            written = "ALL " + written
-            if self.pattern:
-                written = f"list_transform({written}, lambda x: regexp_extract(x, {sql_string(self.pattern)}, 1))"
-            if blanks or self.pattern or self.attribute:
-                written = f"list_filter({written}, lambda x: x <> '')"
-            return written
-        if self.pattern:
-            written = f"regexp_extract({written}, {sql_string(self.pattern)}, 1)"
-        if blanks or self.pattern:
-            written = f"NULLIF({written}, '')"
-        return f"string_split({written}, {sql_string(self.separator)})" if self.separator else written
+            return _without_blanks(value) if blanks or self.pattern or self.attribute else value
+        value = call("nullif", value, literal("")) if blanks else value
+        return call("string_split", value, literal(self.separator)) if self.separator else value
 
 
 class Recipe(NamedTuple):
@@ -97,12 +100,31 @@ class Recipe(NamedTuple):
         values = filter(None, (reading.value(unit) for reading in self.readings))
         return [str(value) for value in values] or None if self.joined else next(values, None)
 
-    def spelt(self, units: Sequence[Unit]) -> str:
-        parts = [reading.spelt(any(map(reading.has_blanks, units))) for reading in self.readings]
+    def expression(self, units: Sequence[Unit]) -> Expression:
+        parts = [reading.expression(any(map(reading.has_blanks, units))) for reading in self.readings]
         if self.joined:
-            return f"list_filter([{', '.join(parts)}], lambda x: x <> '')"
+            return _without_blanks(operation("LIST", *parts))
         if len(parts) < 2:
-            return parts[0] if parts else "NULL"
+            return parts[0] if parts else literal(None)
         if self.readings[0].many:  # An empty list is not NULL.
-            parts[0] = f"NULLIF({parts[0]}, [])"
-        return f"COALESCE({', '.join(parts)})"
+            parts[0] = call("nullif", parts[0], operation("LIST"))
+        return call("coalesce", *parts)
+
+
+def page_value(selector: str, attribute: str = "", pattern: str = "", quantifier: str = "first") -> PageValue:
+    accessors = [attribute_accessor(NOWHERE, attribute)] if attribute else []
+    accessors += [Accessor(NOWHERE, "re", (Argument(NOWHERE, pattern, True),))] if pattern else []
+    if selector:
+        return braces(parse_selector(selector), quantifier, *accessors)
+    return PageValue(NOWHERE, (), tuple(accessors) or (Accessor(NOWHERE, "text"),))
+
+
+@lru_cache(maxsize=4096)
+def node_reader(attribute: str = "", pattern: str = "") -> Read:
+    """The evaluator that a query would use, so that what is judged is what the script gives."""
+    return compile_value(page_value("", attribute, pattern), Setting("browser", Remarks())).read
+
+
+def _without_blanks(items: Expression) -> Expression:
+    is_text = operation("<>", Reference(NOWHERE, "x"), literal(""))
+    return call("list_filter", items, Lambda(NOWHERE, ("x",), is_text))

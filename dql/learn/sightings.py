@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
 from heapq import nlargest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dql.dom.page import Page
 from dql.dom.text import UNREAD, collapse, own_text
 from dql.dom.tree import TEXT, RawNode
 from dql.language.errors import Error, clipped
+from dql.language.syntax import NOWHERE
 from dql.learn.candidates import literal_pattern
 from dql.learn.reading import Unit
+from dql.selectors.regex import compile_regex
 
 _UNSEEN = 4.0  # The user most likely took the value from what the page shows.
 _HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
@@ -139,8 +142,13 @@ def patterns(text: str, value: str) -> list[tuple[str, float]]:
         found.append((r"(\S+)$", 0.8))
         if 0 < (words := before.count(" ")) < 5:
             found.append((rf"^(?:\S+ ){{{words}}}(\S+)", 0.9))
-    fitting = ((pattern, cost, re.search(pattern, text)) for pattern, cost in found if pattern.isprintable())
+    fitting = ((pattern, cost, _compiled(pattern).search(text)) for pattern, cost in found if pattern.isprintable())
     return sorted({(pattern, cost) for pattern, cost, cut in fitting if cut and cut[1] == value}, key=lambda x: x[::-1])
+
+
+@lru_cache(maxsize=4096)
+def _compiled(pattern: str) -> Any:
+    return compile_regex(pattern, NOWHERE)
 
 
 def _literal_cost(text: str) -> float:

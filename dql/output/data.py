@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from typing import BinaryIO, TextIO
 
 from dql.engine.database import Database, reported_at
-from dql.engine.numbers import is_number
 from dql.engine.sql import is_number_type
 from dql.engine.stream import Stream
 from dql.language.css import quoted
 from dql.language.errors import plural, printable
+from dql.language.lowering import is_number
 from dql.output.cells import Cells, as_text, text_batches, texts
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")

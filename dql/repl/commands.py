@@ -87,7 +87,7 @@ def _outline(shell: Shell, selector: str) -> None:
 @_command(".assert [FILE]", "Append the last query's usual count to a checks file, as an ASSERT.", "path")
 def _assert(shell: Shell, path: str) -> None:
     path = path or shell.checks_file
-    for line in append_assertion(shell.session, _origin(shell), shell.parameters, path).splitlines():
+    for line in append_assertion(_origin(shell), path).splitlines():
         shell.display.screen.print(printable(line))
     shell.checks_file = path
     shell.display.say(f"appended to {path}")

@@ -9,21 +9,22 @@ from typing import NamedTuple
 
 import dql
 from dql.language.css import identifier, quoted, sql_string, unescape
-from dql.language.mistakes import STATEMENTS
+from dql.language.keywords import CLAUSES, OPERAND_STARTS, OPERATORS, STATEMENTS, VERDICT_RULES
 from dql.language.syntax import BUILT_IN_NAMES, ENGINES
 from dql.output.chart import percent
-from dql.repl.tokens import OPERAND_STARTS, OPERATORS, Scanner, Token
+from dql.repl.tokens import Scanner, Token
 
 _MOST_NAMES = 200
 _PARTIAL = {"word", "keyword", "tag", "id", "class", "attribute", "pseudo", "value", "parameter", "path", "unclosed"}
-_CLAUSES = ["FROM", "WITH", "WITHOUT", "WHERE", "GROUP BY", "HAVING", "ORDER BY", "LIMIT", "OFFSET"]
-_VERDICT_RULES = ["ALLOW EMPTY", "AT LEAST", "ELSE WARN", "AS"]
+
+
 _ONLY_AFTER = {
     "EXPLAIN": ["SELECT", "ASSERT"],
     "CREATE": ["TABLE", "OR REPLACE TABLE"],
     "GROUP": ["BY"],
     "ORDER": ["BY"],
     "ALLOW": ["EMPTY"],
+    "SKIP": ["ERRORS"],
     "AT": ["LEAST"],
 }
 _SQL_WORDS = "SELECT FROM WHERE JOIN USING GROUP ORDER BY HAVING LIMIT DISTINCT DESCRIBE SUMMARIZE".split()
@@ -165,11 +166,11 @@ def _is_operand(token: Token) -> bool:
 
 
 def _later_clauses(here: Token, earlier: list[Token]) -> list[str]:
-    passed = [n + 1 for n, clause in enumerate(_CLAUSES) if clause.split()[0] == here.clause]
-    later = _CLAUSES[1 if here.clause.startswith("WITH") else max(passed, default=0) :]
+    passed = [n + 1 for n, clause in enumerate(CLAUSES) if clause.split()[0] == here.clause]
+    later = CLAUSES[1 if here.clause.startswith("WITH") else max(passed, default=0) :]
     if any(token.kind == "keyword" and token.text.upper() == "ASSERT" for token in earlier):
-        return [clause for clause in later if clause in _CLAUSES[:5]] + _VERDICT_RULES
-    return later
+        return [*(clause for clause in later if clause in CLAUSES[:5]), *VERDICT_RULES]
+    return list(later)
 
 
 def _starting(typed: str, words: Iterable[str]) -> list[Suggestion]:

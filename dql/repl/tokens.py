@@ -10,14 +10,10 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from dql.language.mistakes import STATEMENTS
+from dql.language.keywords import CLAUSE_STARTS, KEYWORDS, SELECTOR_ENDS, STATEMENTS
 
-OPERAND_STARTS = "DISTINCT ALL COUNT EXISTS CLOSEST PREVIOUS PAGE CASE WHEN CAST TRY_CAST NOT NULL TRUE FALSE".split()
-OPERATORS = "AS AND OR IS IN NOT LIKE ILIKE BETWEEN WHEN THEN ELSE END".split()
-_SELECTOR_ENDS = {*"AND GROUP HAVING ORDER LIMIT ALLOW AT ELSE AS".split()}
-_CLAUSES = {*STATEMENTS, *"FROM WITH WITHOUT WHERE GROUP HAVING ORDER LIMIT ENGINE BASE TABLE".split()}
-_KEYWORDS = {*_CLAUSES, *_SELECTOR_ENDS, *OPERAND_STARTS, *OPERATORS}
-_KEYWORDS |= {*"BY OFFSET ASC DESC NULLS EMPTY LEAST WARN REPLACE JOIN ON USING".split()}
+_CLAUSES = {*STATEMENTS, *CLAUSE_STARTS, "ENGINE", "BASE", "TABLE"} - {"OFFSET"}
+_KEYWORDS = (KEYWORDS | {"JOIN", "ON", "USING"}) - {"FIRST", "LAST"}  # Those two are functions too.
 
 _NAME = r"(?:[-\w]|[^\x00-\x7f\s]|\\(?:[0-9a-fA-F]{1,6} ?|.|\Z))"
 _STRING = r"""(?P<string>'[^']*'|"[^"]*")|(?P<unclosed>['"][\s\S]*)"""
@@ -42,6 +38,7 @@ _BLANK = re.compile(r"(?P<space>\s+)|(?P<comment>--.*)|(?P<end>;)")
 _STATEMENT = re.compile(rf"(?i:{'|'.join(STATEMENTS)})(?![\w\\-])")
 _COMMAND = re.compile(r"(\.[a-z]+)(?![^\s;]).*")
 _TAKES_SELECTOR = re.compile(r"(?i):(not|is|where|has|after|before|inside|:without)\(")
+_ENDS_BEFORE = re.compile(r"(?i)skip\s+errors\b|offset\s+[0-9$]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -118,10 +115,13 @@ class Scanner:
 
     def _is_keyword(self, kind: str, word: str) -> bool:
         if kind == "tag":
-            return word in _SELECTOR_ENDS and not self._open and self._follows_a_gap()
+            return self._ends_selector(word) and not self._open and self._follows_a_gap()
         if kind == "path":
             return word == "TABLE" and self._clause == "FROM" and not self._open
         return kind == "word" and word in _KEYWORDS and self._place != "arguments"
+
+    def _ends_selector(self, word: str) -> bool:
+        return word in SELECTOR_ENDS or bool(_ENDS_BEFORE.match(self._text, self._position))
 
     def _follows_a_gap(self) -> bool:
         return self._position > self._entry_start and self.tokens[-1].text[-1] in " \t\n})]"

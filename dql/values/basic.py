@@ -20,8 +20,6 @@ def text(page: Page, node: RawNode) -> str:
 
 def attribute(accessor: Accessor, setting: Setting) -> Reader:
     name, sought = accessor.arguments[0].text, setting.remarks.attributes
-    if not accessor.arguments[0].quoted:
-        name = name.removeprefix("@")
 
     def read(page: Page, node: RawNode) -> str | None:
         value = page.tree.attribute(node, name)

@@ -7,12 +7,6 @@ from dql.language.syntax import PageValue
 _ALWAYS_THERE = frozenset("text own-text raw-text plain markdown html inner-html attrs tag node depth path doc".split())
 
 
-def quantifier_of(value: PageValue) -> str:
-    """Whether it gives the "first" match's value, a list of "all", their "count", or whether one "exists"."""
-    spiders = (each.arguments[1].text for each in value.accessors if each.name in ("CSS", "XPATH"))
-    return next((each for each in [*(hop.quantifier for hop in value.hops), *spiders] if each != "first"), "first")
-
-
 def reads_every_node(value: PageValue) -> bool:
     """Whether its accessors give something on any node that its hops reach."""
     return all(each.name in _ALWAYS_THERE or each.name == "without" for each in value.accessors)
@@ -21,4 +15,4 @@ def reads_every_node(value: PageValue) -> bool:
 def is_never_null(value: PageValue) -> bool:
     if value.hops:
         return value.hops[0].quantifier != "first"
-    return reads_every_node(value) or (quantifier_of(value) != "first" and len(value.accessors) == 1)
+    return reads_every_node(value) or (value.quantifier != "first" and len(value.accessors) == 1)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 from dql.dom.tree import RawNode
 from dql.language.errors import DataError, Error, QueryError, clipped, plural
 from dql.language.parser import parse_expression, parse_selector
+from dql.language.printer import unparse
 from dql.nodes.compiled import matcher_for, page_value, reader_for
 from dql.nodes.node import Node
 
@@ -107,7 +108,7 @@ def _spelled(value: str) -> str:
         hint = "put it in the field's selector, or nest a View"
         raise QueryError("a field's value cannot select other nodes", parsed.hops[0].span, hint)
     reader_for(value, "browser")
-    return "".join(each.spelling for each in parsed.accessors)
+    return unparse(parsed)
 
 
 def _lines(nodes: list[Node]) -> str:

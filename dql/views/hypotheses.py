@@ -2,88 +2,112 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from dql.language import css
-from dql.language.parser import parse_expression
-from dql.language.syntax import PageValue
+from dql.language.parser import parse_expression, parse_selector
+from dql.language.syntax import (
+    NOWHERE,
+    Assert,
+    Expression,
+    Hop,
+    Lambda,
+    PageValue,
+    Reference,
+    Select,
+    assertion,
+    braces,
+    built_in,
+    call,
+    literal,
+    operation,
+)
+from dql.nodes.compiled import page_value
 from dql.selectors.registry import pseudo_classes
 from dql.values.nullability import is_never_null
 from dql.views.field import Field
 
-if TYPE_CHECKING:
-    from dql.views.view import View
-
 Path = tuple[Field[Any], ...]
 
-
-class _Test(NamedTuple):
-    """A condition and its opposite, with {} for the subject."""
-
-    holds: str
-    fails: str
-
-
-_COUNTS = {"one": ("exactly one", _Test("{} = 1", "{} <> 1")), "optional": ("at most one", _Test("{} <= 1", "{} > 1"))}
-_PRESENT = _Test("{} IS NOT NULL", "{} IS NULL")
+_SUBJECT = Reference(NOWHERE, "found")  # Stands in each test for what is tested.
+_COUNTS = {
+    "one": ("exactly one", operation("=", _SUBJECT, literal(1))),
+    "optional": ("at most one", operation("<=", _SUBJECT, literal(1))),
+}
+_PRESENT = operation("IS NULL", _SUBJECT, negated=True)
 # No number read from a page is NaN. This only makes DuckDB read it, which fails on text with two numbers.
-_READABLE = _Test("isnan({}) IS NOT TRUE", "isnan({})")
+_READABLE = operation("IS TRUE", call("isnan", _SUBJECT), negated=True)
 
 
-def assertions(view: type[View], prefix: str, parents: Path = ()) -> Iterator[str]:
-    for name, field in view._fields.items():
-        label, path = f"{prefix}.{name}", (*parents, field)
+def assertions(fields: Mapping[str, Field[Any]], prefix: str, parents: Path = ()) -> Iterator[Assert]:
+    for name, field in fields.items():
+        label, path, value = (
+            f"{prefix}.{name}",
+            (*parents, field),
+            page_value(parse_expression(field.value or "::text")),
+        )
         if field.kind == "one" or (field.kind == "optional" and not field.selectors.picks_one):
             wanted, test = _COUNTS[field.kind]
             if parents or _is_relative(field.selectors):
-                claim = _within(parents, f"COUNT {{{field.selectors}}}", test)
+                claim = _within(parents, braces(field.selectors, "count"), test)
             else:
-                claim = f"{test.holds.format('COUNT(*)')} WHERE {{{field.selectors}}}"
-            yield _named(claim, f"{label}: {wanted} {field.selectors}")
+                claim = assertion(_applied(test, call("count")), _rows(field.selectors))
+            yield claim.replace(title=f"{label}: {wanted} {field.selectors}")
         if field.nested:
-            yield from assertions(field.nested, label, path)
-        elif field.kind != "optional" and _may_be_null(field.value):
-            yield _named(_within(path, field.value, _PRESENT), f"{label}: {field.selectors} has {field.value}")
-        elif "::number" in field.value.lower():
-            yield _named(_within(path, field.value, _READABLE), f"{label}: at most one number in {field.selectors}")
+            yield from assertions(field.nested._fields, label, path)
+        elif field.kind != "optional" and not is_never_null(value):
+            yield _within(path, value, _PRESENT).replace(title=f"{label}: {field.selectors} has {field.value}")
+        elif _may_fail(value):
+            yield _within(path, value, _READABLE).replace(title=f"{label}: at most one number in {field.selectors}")
 
 
-def _may_be_null(written: str) -> bool:
-    value = parse_expression(written)
-    return not (isinstance(value, PageValue) and is_never_null(value))
-
-
-def _named(claim: str, name: str) -> str:
-    return f"ASSERT {claim}\n    AS {css.sql_string(name)}"
-
-
-def _within(path: Path, subject: str, test: _Test) -> str:
-    """The claim that `subject` passes the test on every node that the path reaches."""
-    rows, hops = _split(path)
-    may_fail = "::number" in subject.lower()
-    if hops:
-        values = " ".join(f"ALL {{{field.selectors}}}" for field in hops) + f" {subject}"
-        values = "flatten(" * (len(hops) - 1) + values + ")" * (len(hops) - 1)
-        subject = f"len(list_filter({values}, lambda found: {test.fails.format('found')}))"
-        test = _Test("{} = 0", "{} > 0")
-    if may_fail:  # Text that is no number fails its own page, and does not end the assertion.
-        test = _Test(f"TRY({test.holds})", f"TRY({test.holds}) IS NOT TRUE")
+def _within(path: Path, value: PageValue, test: Expression) -> Assert:
+    """The claim that the value passes the test on every node that the path reaches."""
+    rows, below = _split(path)
+    holds = _applied(test, value)
+    if below:
+        hops = (Hop(NOWHERE, field.selectors, "inside", "all") for field in below)
+        values: Expression = value.replace(hops=(*hops, *value.hops))
+        for _ in below[1:]:
+            values = call("flatten", values)
+        offenders = call("list_filter", values, Lambda(NOWHERE, (_SUBJECT.name,), operation("NOT", test)))
+        holds = operation("=", call("len", offenders), literal(0))
+    if _may_fail(value):  # Text that is no number fails its own page, and does not end the assertion.
+        holds = call("try", holds)
     if rows is None:
-        return test.holds.format(subject)
+        return assertion(holds)
     if all(field.kind == "one" for field in path):  # A page without the parent fails the parent's own assertion.
-        return f"{test.holds.format(subject)} WHERE {{{rows}}} ALLOW EMPTY"
+        return assertion(holds, _rows(rows), allow_empty=True)
     # ALLOW EMPTY would fail where no page has the parent. So the root joins the rows, and is excused.
-    if subject.startswith("COUNT {") and _is_standard(rows):
-        return f"{test.holds.format(subject)} OR {_is_added_root(rows)} WHERE {{{rows}, :root}}"
+    if value.quantifier == "count" and not below and _is_standard(rows):
+        with_root = rows.replace(options=rows.options + parse_selector(":root").options)
+        return assertion(operation("OR", holds, _is_added_root(rows)), _rows(with_root))
     # Reading a value from the root could itself fail. A count of offenders says less, but is on every page too.
-    return f"COUNT(*) = 0 WHERE {{{rows}}} AND {test.fails.format(subject)}"
+    fails = operation("IS TRUE", holds, negated=True) if _may_fail(value) else operation("NOT", holds)
+    return assertion(operation("=", call("count"), literal(0)), _rows(rows).replace(condition=fails))
 
 
-def _is_added_root(rows: css.Selectors) -> str:
+def _rows(selectors: css.Selectors) -> Select:
+    return Select(NOWHERE, (), selectors=selectors, is_braced=True)
+
+
+def _applied(test: Expression, subject: Expression) -> Expression:
+    applied: Expression = test.transformed(lambda node: subject if node == _SUBJECT else node)
+    return applied
+
+
+def _may_fail(value: PageValue) -> bool:
+    return any(each.name == "number" for each in value.accessors)
+
+
+def _is_added_root(rows: css.Selectors) -> Expression:
     """The condition that a row is the root, and is no match of `rows` itself."""
-    rivals = [f"{option}:root" for option in rows.options if _may_match_root(option)]
-    return f"(::depth = 0 AND NOT EXISTS PAGE {{{', '.join(rivals)}}})" if rivals else "::depth = 0"
+    is_root = operation("=", built_in(NOWHERE, "depth"), literal(0))
+    if not (rivals := ", ".join(f"{option}:root" for option in rows.options if _may_match_root(option))):
+        return is_root
+    is_match = PageValue(NOWHERE, (Hop(NOWHERE, parse_selector(rivals), "page", "exists"),))
+    return operation("AND", is_root, operation("NOT", is_match))
 
 
 def _may_match_root(selector: css.Selector) -> bool:

@@ -7,6 +7,7 @@ from inspect import getattr_static
 from typing import Any, ClassVar
 
 from dql.language.errors import Error
+from dql.language.printer import script
 from dql.nodes.node import Node
 from dql.nodes.parsing import parse
 from dql.views.field import Field
@@ -54,7 +55,7 @@ class View:
     @classmethod
     def hypotheses(cls) -> str:
         """A script of assertions, with no FROM, that holds on just the pages where every field can be read."""
-        return "".join(f"{statement};\n" for statement in assertions(cls, cls.__name__))
+        return script(assertions(cls._fields, cls.__name__))
 
 
 def _plain(value: Any) -> Any:

@@ -10,8 +10,9 @@ from itertools import islice
 from typing import IO, Any
 
 import dql
-from dql.language import syntax
+from dql.language import printer, syntax
 from dql.language.errors import clipped
+from dql.language.parser import parse
 from dql.output.writer import Writer
 from dql.workbench.spread import Spread
 from dql.workbench.table import table
@@ -43,7 +44,7 @@ class Bench:
         self._indexer.start()
 
     def corpus(self) -> Answer:
-        return {"use": self._showing.use, "names": self._showing.names()}
+        return {"use": printer.unparse(self._showing.use, broken=False), "names": self._showing.names()}
 
     def status(self) -> Answer:
         return {"isIndexing": self._indexer.is_alive()}
@@ -135,17 +136,17 @@ class Bench:
     def _copies(self, typed: Typed, spread: Spread) -> Answer:
         """For each form, its `text`, or the `reason` that there is none."""
 
-        def script(statement: str) -> Answer:
-            return {"text": f"{self._querying.use};\n{statement};\n"}
+        def script(*statements: syntax.Statement) -> Answer:
+            return {"text": printer.script([self._querying.use, *statements])}
 
-        written = typed.statement.span.text
-        assertion = written if isinstance(typed.statement, syntax.Assert) else ";\n".join(spread.assertions())
+        written = parse(typed.text).statements[0]
+        assertions = [written] if isinstance(written, syntax.Assert) else spread.assertions()
         try:
             view = {"text": view_source(typed.select, spread.documents_by_count)}
         except dql.Error as error:
             view = {"reason": error.message}
         no_assertion = {"reason": "nothing was found to assert"}
-        return {"query": script(written), "assert": script(assertion) if assertion else no_assertion, "view": view}
+        return {"query": script(written), "assert": script(*assertions) if assertions else no_assertion, "view": view}
 
 
 def _index(survey: dql.Survey) -> None:

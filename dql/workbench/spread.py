@@ -6,9 +6,8 @@ from collections import Counter
 from typing import Any
 
 import dql
-from dql.language import syntax
-from dql.language.counting import at_least, clauses_of, is_count, selected_values, usual_claim
-from dql.language.parser import parse_script
+from dql.language import syntax, writing
+from dql.language.syntax import Expression, call, is_count, literal, operation, selected_values
 from dql.output.chart import count_ranges
 
 
@@ -17,24 +16,23 @@ class Spread:
 
     def __init__(self, session: dql.ConfinedSession, select: syntax.Select) -> None:
         self.unit, self._counted = _counted(select)
-        self._clauses = clauses_of(select)
-        [counting] = parse_script(f"SELECT {', '.join(self._counted)}{self._clauses}")
-        assert isinstance(counting, syntax.Select)
-        stream = session.select(counting, hints=True)
+        self._counting = writing.over_rows(select, *self._counted)
+        stream = session.select(self._counting, hints=True)
         self._rows = list(stream)
         self.counts: dict[str, int] = {doc: sum(filter(None, counts)) for doc, *counts in self._rows}
         self.documents_by_count = Counter(self.counts.values())
         self.notes = [*dict.fromkeys(stream.notes), *map(str, stream.errors[:5])]
         self.unreadable = [error.doc for error in stream.errors]
 
-    def assertions(self) -> list[str]:
+    def assertions(self) -> list[syntax.Assert]:
         """They hold today: the usual count, or that each value is found as often as it is now."""
-        if self.unit == "matches" and self.counts:
-            claim, threshold = usual_claim(self.documents_by_count)
-            return [f"ASSERT {self._counted[0]} {claim}{self._clauses}{threshold}"]
+        if self.unit == "matches":
+            has_matches = self.counts and (self._counting.selectors or selected_values(self._counting))
+            return [writing.usual_count(self._counting, self.documents_by_count)] if has_matches else []
         found = {test: sum(bool(row[n]) for row in self._rows) for n, test in enumerate(self._counted, 1)}
-        total = len(self._rows)
-        return [f"ASSERT {test}{self._clauses}{at_least(holds, total)}" for test, holds in found.items() if holds]
+        return [
+            writing.as_it_holds(test, self._counting, holds, len(self._rows)) for test, holds in found.items() if holds
+        ]
 
     def bars(self) -> list[dict[str, int]]:
         return [
@@ -58,16 +56,17 @@ class Spread:
         ]
 
 
-def _counted(select: syntax.Select) -> tuple[str, list[str]]:
+def _counted(select: syntax.Select) -> tuple[str, list[Expression]]:
     """The unit, and the expressions that add up to a document's count."""
     if select.selectors or not (values := selected_values(select)):
-        return "matches", ["COUNT(*)"]
+        return "matches", [call("count")]
     if counts := [value for value in values if is_count(value, select)]:
-        return "matches", [counts[0].span.text]
+        return "matches", [counts[0]]
     return "values", list(map(_presence, values))
 
 
-def _presence(value: syntax.PageValue) -> str:
-    tests = {"all": "len({}) > 0", "exists": "{}"}
-    quantifier = next((hop.quantifier for hop in value.hops if hop.quantifier != "first"), "first")
-    return tests.get(quantifier, "{} IS NOT NULL").format(value.span.text)
+def _presence(value: syntax.PageValue) -> Expression:
+    tests = {"all": call("len", value), "count": value}
+    if (quantifier := value.quantifier) in tests:
+        return operation(">", tests[quantifier], literal(0))
+    return value if quantifier == "exists" else operation("IS NULL", value, negated=True)

@@ -15,8 +15,9 @@ _CELL_LENGTH = 400
 
 def table(session: dql.ConfinedSession, select: syntax.Select, start: int, doc: str | None = None) -> dict[str, Any]:
     """One row more than is shown tells whether there are more, and the scan stops there."""
-    limit = ROWS_AT_ONCE + 1 if select.limit is None else max(0, min(ROWS_AT_ONCE + 1, select.limit - start))
-    stream = session.select(select.replace(limit=limit, offset=select.offset + start), doc)
+    most, offset = select.window
+    limit = ROWS_AT_ONCE + 1 if most is None else max(0, min(ROWS_AT_ONCE + 1, most - start))
+    stream = session.select(select.replace(limit=syntax.literal(limit), offset=syntax.literal(offset + start)), doc)
     found = [row for batch in text_batches(stream) for row in batch]
     rows = [
         {"cells": [cell and clipped(cell, _CELL_LENGTH) for cell in row], "place": _place(stream.origin, number)}

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 import dql
 from dql.language import syntax
 from dql.language.errors import Source
-from dql.language.mistakes import STATEMENTS, is_misspelt_statement
+from dql.language.keywords import STATEMENTS
+from dql.language.mistakes import is_misspelt_statement
 from dql.language.parser import parse_script
 
 _FIRST_WORD = re.compile(r"(?:\s|--.*)*+([\w\\-]*)")

@@ -11,6 +11,7 @@ import dql
 from dql.language import css, syntax
 from dql.language.errors import printable
 from dql.language.naming import column_names
+from dql.language.printer import unparse
 
 _NEVER_NULL = {*"text own-text raw-text plain markdown html inner-html tag node path depth attrs".split()}
 
@@ -106,7 +107,7 @@ def _narrowed(selectors: css.Selectors, suffix: str) -> str | None:
 def _declared(name: str, kind: str, selector: str | None, value: syntax.PageValue) -> str | None:
     if selector is None or any(each.name in ("CSS", "XPATH") for each in value.accessors):
         return None
-    read = "".join(each.spelling for each in value.accessors)
+    read = "".join(unparse(each) for each in value.accessors)
     arguments = [selector] if read in ("", "::text") else [selector, read]
     return f"{name} = dql.{kind}({', '.join(map(repr, arguments))})"
 

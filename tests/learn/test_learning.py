@@ -77,6 +77,19 @@ def test_a_list_may_be_begun_or_scattered(shop):
     assert column(dql.learn_fields("shop", {"0.html": {"both": ["K07", "Quay A"]}}))[1] == ["K17", "Quay B"]
 
 
+def test_what_is_judged_is_what_the_script_gives(site):
+    names = ["Alice", "Bob", "Carol", "Dan"]
+    site(
+        {
+            f"p/{n}.html": f"<img alt='By&nbsp;{name}'><span class=“price”>{n}.50</span><span>x</span>"
+            for n, name in enumerate(names)
+        }
+    )
+    learnt = dql.learn_fields("p", {"0.html": {"who": "Alice", "price": "0.50"}})
+    assert [row[1:] for row in dql.query(learnt.script)] == [(name, f"{n}.50") for n, name in enumerate(names)]
+    assert dql.query(dql.untemplate("p").script()).rows and dql.connect().check(dql.suggest("p").script)
+
+
 def test_page_text_stays_inside_its_string(site):
     label = "it's '); --\\ }:"
     site({f"my pages/{n}.html": f"<p><b>x</b>y<p><b>{label}</b>{name}" for n, name in enumerate(NAMES)})

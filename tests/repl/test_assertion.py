@@ -21,7 +21,7 @@ USE = "USE '../my pages'"
         ("{limit}", "= 1 WHERE {limit};"),
         ("SELECT href WHERE a LIMIT 1", "= 2 WHERE a AT"),
         ("SELECT COUNT {td}", "ASSERT COUNT {td} = 1;"),
-        ("SELECT href AS h WHERE a AND h = '/x'", "= 1 WHERE a AND (href) = '/x';"),
+        ("SELECT href AS h WHERE a AND h = '/x'", "= 1 WHERE a AND href = '/x';"),
         ("SELECT * WHERE a[href=$link] AND n > $least", '= 1 WHERE a[href="/x"] AND n > 9;'),
         ("SELECT * FROM 'my pages/[ab]*' WITH {td} WHERE a", "[ab]*';\nASSERT COUNT(*) = 2 WITH {td} WHERE a;"),
         (".engine lxml\ntable > tr", f"{USE} ENGINE lxml;\nASSERT COUNT(*) = 1 "),

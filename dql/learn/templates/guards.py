@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from dql.dom.page import Page
+from dql.language.parser import parse_selector
+from dql.language.syntax import NOWHERE, Expression, Filter, braces, operation
 from dql.learn.matching import matches
 from dql.learn.templates.sorting import Traits, tally
 
@@ -19,12 +21,14 @@ class Guard(NamedTuple):
     refused: tuple[str, ...] = ()
     is_exact: bool = True  # It admits no page of another type.
 
-    def __str__(self) -> str:
-        return " ".join([*(f"WITH {{{s}}}" for s in self.needed), *(f"WITHOUT {{{s}}}" for s in self.refused)])
+    @property
+    def filters(self) -> tuple[Filter, ...]:
+        clauses = [(each, True) for each in self.needed] + [(each, False) for each in self.refused]
+        return tuple(Filter(NOWHERE, parse_selector(selector), wanted) for selector, wanted in clauses)
 
-    def condition(self) -> str:
-        tests = [*(f"EXISTS {{{s}}}" for s in self.needed), *(f"NOT EXISTS {{{s}}}" for s in self.refused)]
-        return " AND ".join(tests)
+    def conditions(self) -> list[Expression]:
+        tests = [(braces(each.selectors, "exists"), each.wanted) for each in self.filters]
+        return [test if wanted else operation("NOT", test) for test, wanted in tests]
 
     def admits(self, page: Page) -> bool:
         def has(selector: str) -> bool:

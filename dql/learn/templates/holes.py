@@ -7,9 +7,11 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 
 from dql.dom.tree import RawNode
+from dql.language.syntax import Item
 from dql.learn.candidates import Candidate
 from dql.learn.matching import matches
 from dql.learn.names import column_name
+from dql.learn.reading import node_reader, page_value
 from dql.learn.templates.locating import ITSELF, locate, locate_text, origin
 from dql.learn.templates.naming import called, mark_words
 from dql.learn.templates.pieces import Piece
@@ -44,14 +46,12 @@ class Hole:
         """Of the sample's scopes that fill it."""
         return sum(map(bool, self.values)) / len(self.values)
 
-    def expression(self, indent: str = "") -> str:
-        braces = f"{{{self.place.selector}}}" if self.place and self.place.selector != ITSELF else ""
-        if self.is_flag:
-            return f"EXISTS {braces}"
-        if self.fields:
-            return f"ALL {braces} (\n{items(self.fields, indent + '    ')}\n{indent})"
-        value = f"{braces}@{self.attribute}" if self.attribute else braces or "::text"
-        return f"ALL {value}" if self.is_list else value
+    @property
+    def item(self) -> Item:
+        selector = self.place.selector if self.place and self.place.selector != ITSELF else ""
+        quantifier = "exists" if self.is_flag else "all" if self.is_list or self.fields else "first"
+        value = page_value(selector, self.attribute or "", quantifier=quantifier)
+        return Item(value.span, value.replace(fields=tuple(each.item for each in self.fields)), self.name)
 
     def read(self, scope: Piece, start: RawNode) -> Hashable:
         page = scope.page
@@ -60,12 +60,8 @@ class Hole:
             return bool(nodes)
         if self.fields:
             return tuple(tuple(each.read(scope, node) for each in self.fields) for node in nodes[:10])
-        values = (page.tree.attribute(node, self.attribute) if self.attribute else page.text(node) for node in nodes)
+        values = (node_reader(self.attribute or "")(page, node) for node in nodes)
         return tuple(values) if self.is_list else next(values, None)
-
-
-def items(holes: list[Hole], indent: str) -> str:
-    return ",\n".join(f"{indent}{hole.expression(indent)} AS {hole.name}" for hole in holes)
 
 
 def find_holes(whole: Part) -> list[Hole]:

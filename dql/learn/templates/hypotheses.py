@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from dql.dom.page import Page
 from dql.engine.pages import Pages
-from dql.language.css import sql_string
+from dql.language.parser import parse_selector
+from dql.language.syntax import NOWHERE, Assert, Reference, Select, assertion, call, joined, literal, operation
 from dql.learn.matching import matches
 from dql.learn.templates.discovery import Discovery, PageType
 from dql.learn.templates.guards import Guard
@@ -19,7 +20,8 @@ from dql.learn.templates.subjects import Subject, subjects
 
 _FEWEST_EACH = 4  # Assertions for a type, however many types there are.
 _MANY_PAGES = 20  # Enough to trust what comes and goes on other pages, and to put a ceiling on a count.
-_AT_MOST_ONE = "COUNT(*) <= 1"
+_COUNT, _TEXT = call("count"), Reference(NOWHERE, "text")
+_AT_MOST_ONE = operation("<=", _COUNT, literal(1))
 
 _Plan = list[tuple[Guard, list[str]]]
 _Sighting = tuple[int, str]  # How many matches a page has, and the start of the first one's text.
@@ -27,9 +29,7 @@ _Sighting = tuple[int, str]  # How many matches a page has, and the start of the
 
 class _Claim(NamedTuple):
     worth: float
-    condition: str
-    rows: str  # What follows WHERE.
-    name: str
+    assertion: Assert
 
 
 @dataclass
@@ -39,7 +39,7 @@ class _Evidence:
     texts: set[str] = field(default_factory=set)
 
 
-def hypotheses(pages: Pages, types: list[PageType], most: int) -> list[list[str]]:
+def hypotheses(pages: Pages, types: list[PageType], most: int) -> list[list[Assert]]:
     """Each type's assertions. They are fitted to every page that its guard admits, which is what they will judge."""
     weights = [len(each.pages) ** 0.5 for each in types]
     budgets = [max(min(most, _FEWEST_EACH), int(most * weight / sum(weights))) for weight in weights]
@@ -53,14 +53,15 @@ def hypotheses(pages: Pages, types: list[PageType], most: int) -> list[list[str]
     return [_choose(each.guard, found, n) for each, found, n in zip(types, evidence, budgets, strict=True)]
 
 
-def known_type(found: Discovery) -> str | None:
+def known_type(found: Discovery) -> Assert | None:
     """Guards pass over a page of no type, such as a captcha, so one assertion counts those."""
-    conditions = [each.guard.condition() for each in found.types]
+    conditions = [each.guard.conditions() for each in found.types]
     if not all(conditions):
         return None
     placed = sum(len(each.pages) for each in found.types)
-    allowance = f"AT LEAST {90 * placed // (placed + len(found.strays))}% " if found.strays else ""
-    return "ASSERT " + "\n    OR ".join(conditions) + f"\n    {allowance}AS 'pages are of a known type';"
+    allowance = literal(90 * placed // (placed + len(found.strays)) or 0.1) if found.strays else None
+    claim = joined("OR", [joined("AND", each) for each in conditions])
+    return assertion(claim, title="pages are of a known type", at_least=allowance)
 
 
 def _look(plan: _Plan, page: Page) -> dict[int, list[_Sighting]]:
@@ -71,16 +72,14 @@ def _look(plan: _Plan, page: Page) -> dict[int, list[_Sighting]]:
     return {n: list(map(sighting, selectors)) for n, (guard, selectors) in enumerate(plan) if guard.admits(page)}
 
 
-def _choose(guard: Guard, evidence: list[_Evidence], most: int) -> list[str]:
+def _choose(guard: Guard, evidence: list[_Evidence], most: int) -> list[Assert]:
     claims = sorted((claim for each in evidence if each.counts for claim in _claims(each)), key=lambda c: -c.worth)
     # These seldom fail, so they must not crowd out the rest.
-    surplus = [claim for claim in claims if claim.condition == _AT_MOST_ONE][1 + most // 5 :]
-    statements = []
-    for claim in [claim for claim in claims if claim not in surplus][:most]:
-        clauses = [f"ASSERT {claim.condition}", str(guard), f"WHERE {claim.rows}", f"AS {sql_string(claim.name)}"]
-        line = " ".join(filter(None, clauses))
-        statements.append((line if len(line) < 120 else "\n    ".join(filter(None, clauses))) + ";")
-    return statements
+    surplus = [claim for claim in claims if claim.assertion.claim == _AT_MOST_ONE][1 + most // 5 :]
+    return [
+        claim.assertion.replace(rows=claim.assertion.rows.replace(filters=guard.filters))
+        for claim in [claim for claim in claims if claim not in surplus][:most]
+    ]
 
 
 def _claims(evidence: _Evidence) -> Iterator[_Claim]:
@@ -88,18 +87,21 @@ def _claims(evidence: _Evidence) -> Iterator[_Claim]:
     fewest, most = min(evidence.counts), max(evidence.counts)
     has_many_pages = evidence.counts.total() >= _MANY_PAGES
     is_always_there = fewest > 0 and (is_steady or has_many_pages)
+    rows = Select(NOWHERE, (), selectors=(selectors := parse_selector(selector)))
     if most == 1 and kind != "list":
         if is_always_there:
-            has_text = kind == "text" and "" not in evidence.texts
-            yield _Claim(worth, "COUNT(*) = 1", selector + " AND text <> ''" * has_text, f"one {name}")
-        else:
-            yield _Claim(worth - 2, _AT_MOST_ONE, selector, f"at most one {name}")
+            has_text = operation("<>", _TEXT, literal("")) if kind == "text" and "" not in evidence.texts else None
+            one = operation("=", _COUNT, literal(1))
+            yield _Claim(worth, assertion(one, rows.replace(condition=has_text), title=f"one {name}"))
+        elif not selectors.picks_one:
+            yield _Claim(worth - 2, assertion(_AT_MOST_ONE, rows, title=f"at most one {name}"))
         if kind == "text" and (shape := shape_of(evidence.texts)):
-            rows = selector if is_always_there else f"{selector} ALLOW EMPTY"
-            yield _Claim(worth - 1, f"regexp_full_match(text, {sql_string(shape)})", rows, f"the form of {name}")
+            fits = call("regexp_full_match", _TEXT, literal(shape))
+            yield _Claim(worth - 1, assertion(fits, rows, title=f"the form of {name}", allow_empty=not is_always_there))
     elif is_always_there and fewest == most and has_many_pages and kind != "list":
-        yield _Claim(worth, f"COUNT(*) = {most}", selector, f"{name} {most} times")
+        yield _Claim(worth, assertion(operation("=", _COUNT, literal(most)), rows, title=f"{name} {most} times"))
     elif is_always_there:
         # The fewer the pages, the further a new one may lie outside the range that they show.
         low, high = (max(1, fewest // 2), 2 * most) if has_many_pages else (1, 5 * most)
-        yield _Claim(worth, f"COUNT(*) BETWEEN {low} AND {high}", selector, f"{name} {low} to {high} times")
+        between = operation("BETWEEN", _COUNT, literal(low), literal(high))
+        yield _Claim(worth, assertion(between, rows, title=f"{name} {low} to {high} times"))

@@ -1,0 +1,146 @@
+"""From what was written to what is planned: binds parameters, and takes the sugar out."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from dql.language import css, syntax
+from dql.language.errors import QueryError, Span, nearest
+from dql.language.syntax import Documents, Expression, Item, Literal, Location, Operation, Parameter
+from dql.language.tree import Syntax
+
+T = TypeVar("T", bound=Syntax)
+
+NUMBER = r"[ \t\n\r]*[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?[ \t\n\r]*"
+RANGES = ("<", ">", "<=", ">=", "BETWEEN")
+
+
+def lower(tree: T, parameters: Mapping[str, Any]) -> T:
+    lowered: T = tree.transformed(lambda node: _checked(_plain(_bound(node, parameters))))
+    return lowered
+
+
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(NUMBER, text))
+
+
+def ranked(value: Any) -> Any:
+    """A parameter's value under <, > or BETWEEN, where text that is a number counts as one."""
+    if not (isinstance(value, str) and is_number(value)):
+        return value
+    return int(value) if re.fullmatch(r"\s*[+-]?[0-9]{1,38}\s*", value) else float(value)
+
+
+def value_of(name: str, span: Span, parameters: Mapping[str, Any]) -> Any:
+    if name not in parameters:
+        guess = nearest(name, parameters)
+        hint = f"did you mean ${guess}?" if guess else f"pass --param {name}=…, or {name}=… in Python"
+        raise QueryError(f"the parameter ${name} has no value", span, hint)
+    return parameters[name]
+
+
+def locations_of(value: object, span: Span) -> list[Location]:
+    """The documents that a Python value names: a path, glob or URL, or several."""
+    places: Any = value if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
+    locations = []
+    for place in places:
+        if not isinstance(place, str | os.PathLike):
+            hint = "pass a path, a glob or a list of them"
+            raise QueryError(f"documents cannot be given as {type(place).__name__}", span, hint)
+        locations.append(Location(span, os.fsdecode(place), from_script=False))
+    return locations
+
+
+def _bound(node: Syntax, parameters: Mapping[str, Any]) -> Syntax:
+    match node:
+        case Parameter(name=name):
+            return node.replace(value=value_of(name, node.span, parameters))
+        case css.Argument(is_parameter=True, text=name):
+            value = value_of(name, node.span, parameters)
+            return css.Argument(node.span, str(value), isinstance(value, str))
+        case css.Attribute(is_parameter=True, value=name):
+            return node.replace(value=str(value_of(name, node.span, parameters)), is_parameter=False)
+        case Documents(locations=written):
+            return node.replace(locations=tuple(each for place in written for each in _places(place, parameters)))
+        case Operation(operator=operator, operands=operands) if operator in RANGES:
+            numbers = (
+                each.replace(value=ranked(each.value)) if isinstance(each, Parameter) else each for each in operands
+            )
+            return node.replace(operands=tuple(numbers))
+    return node
+
+
+def _places(written: Location, parameters: Mapping[str, Any]) -> list[Location]:
+    if not written.is_parameter:
+        return [written]
+    given = locations_of(value_of(written.text, written.span, parameters), written.span)
+    return [each.replace(kind=written.kind) for each in given]
+
+
+def _plain(node: Syntax) -> Syntax:
+    span = node.span
+    match node:
+        case syntax.Brackets(inner=inner):
+            return inner
+        case syntax.Accessor(is_bare=True):
+            return node.replace(is_bare=False)
+        case syntax.PageValue():
+            return node.replace(hops=_settled(node.hops), fields=_without_stars(node.fields))
+        case syntax.Select(group=group):
+            if group and len(group) == 1 and isinstance(group[0], Operation) and group[0].operator == "ROW":
+                group = group[0].operands
+            return node.replace(items=_without_stars(node.items), group=group)
+        case syntax.Call(name="position", arguments=[Operation(operator="IN LIST" | "IN", operands=[part, whole])]):
+            return syntax.call("strpos", whole, part).replace(span=span)
+        case syntax.Call(is_method=True):
+            return node.replace(is_method=False)
+        case Operation(operator="IN LIST", operands=[value, Operation(operator="LIST", operands=[_, *_] as options)]):
+            return node.replace(operator="IN", operands=(value, *options))
+        case Operation(operator="EXTRACT", operands=operands):
+            return syntax.call("date_part", *operands).replace(span=span)
+        case Operation(operator="TYPED"):
+            return node.replace(operator="CAST")
+        case Operation(operator="INTERVAL", operands=[Literal(text=amount)], word=unit):
+            return Operation(span, "CAST", (Literal(span, "string", f"{amount} {unit}"),), word="INTERVAL")
+        case Operation(operator="CASE", operands=[subject, *branches, otherwise]) if not syntax.is_omitted(subject):
+            tests: list[Expression] = [Operation(test.span, "=", (subject, test)) for test in branches[::2]]
+            branches[::2] = tests
+            return node.replace(operands=(Literal(span, "omitted", ""), *branches, otherwise))
+    return node
+
+
+def _checked(node: Syntax) -> Syntax:
+    match node:
+        case syntax.Select(limit=limit, offset=offset):
+            for amount in filter(None, (limit, offset)):
+                if not re.fullmatch("[0-9]{1,18}", amount.text):
+                    raise QueryError(f"expected a whole number of rows, not {amount.text}", amount.span)
+        case syntax.Assert(at_least=share) if share:
+            if not re.fullmatch(r"[0-9]+\.?[0-9]*|\.[0-9]+", share.text) or not 0 < float(share.text) <= 100:
+                raise QueryError("AT LEAST takes a share above 0% and up to 100%", share.span)
+        case syntax.Use(base=url) if url and not re.match(r"[a-zA-Z][\w+.-]*://[^\s/]*(/|$)", url.text):
+            raise QueryError("BASE needs a whole address", url.span, "try: BASE 'https://example.com/'")
+    return node
+
+
+def _without_stars(items: tuple[Item, ...]) -> tuple[Item, ...]:
+    def meant(item: Item) -> list[Item]:
+        if not isinstance(item.expression, syntax.Star):
+            return [item]
+        return [Item(item.span, syntax.built_in(item.span, name)) for name in ("line", "node", "text")]
+
+    return tuple(each for item in items for each in meant(item))
+
+
+def _settled(written: tuple[syntax.Hop, ...]) -> tuple[syntax.Hop, ...]:
+    """In `ALL CLOSEST {.quote} {.tag}` the tags are what there are many of, so the ALL moves on to them."""
+    hops = list(written)
+    for position in range(len(hops) - 1):
+        hop, following = hops[position : position + 2]
+        if hop.axis in ("closest", "previous") and following.quantifier == "first":
+            hops[position] = hop.replace(quantifier="first")
+            hops[position + 1] = following.replace(quantifier=hop.quantifier)
+    return tuple(hops)
