@@ -6,16 +6,10 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from dql.api.confined import Cancelled as Cancelled
-    from dql.api.confined import ConfinedSession as ConfinedSession
     from dql.api.drift import Drift as Drift
     from dql.api.drift import drift as drift
     from dql.api.engines import Differences as Differences
     from dql.api.engines import compare_engines as compare_engines
-    from dql.api.explorer import Explorer as Explorer
-    from dql.api.explorer import functions as functions
-    from dql.api.files import assertions_in as assertions_in
-    from dql.api.files import read_script as read_script
     from dql.api.learning import PageString as PageString
     from dql.api.learning import learn_essence as learn_essence
     from dql.api.learning import learn_fields as learn_fields
@@ -23,33 +17,24 @@ if TYPE_CHECKING:
     from dql.api.learning import page_strings as page_strings
     from dql.api.learning import rank_selectors as rank_selectors
     from dql.api.learning import smallest_subtree as smallest_subtree
-    from dql.api.origin import Origin as Origin
-    from dql.api.origin import Sighting as Sighting
-    from dql.api.origin import TracedStream as TracedStream
-    from dql.api.reference import Entry as Entry
-    from dql.api.reference import reference as reference
-    from dql.api.rendition import Rendition as Rendition
     from dql.api.report import CheckFailed as CheckFailed
     from dql.api.report import Report as Report
     from dql.api.result import Result as Result
     from dql.api.session import Session as Session
     from dql.api.session import connect as connect
     from dql.api.session import query as query
-    from dql.api.survey import Survey as Survey
     from dql.api.templates import Suggestions as Suggestions
     from dql.api.templates import Template as Template
     from dql.api.templates import Templates as Templates
     from dql.api.templates import suggest as suggest
     from dql.api.templates import untemplate as untemplate
-    from dql.api.workspace import Scope as Scope
     from dql.checks.outcome import Failure as Failure
     from dql.checks.outcome import Outcome as Outcome
     from dql.collect.fetch import Fetched as Fetched
     from dql.collect.fetch import fetch as fetch
-    from dql.engine.dispatch import Progress as Progress
-    from dql.engine.indexing import Indexed as Indexed
-    from dql.engine.stream import Stream as Stream
-    from dql.index.census import Outline as Outline
+    from dql.execution.indexing import Indexed as Indexed
+    from dql.execution.results import Stream as Stream
+    from dql.interactive.confined import ConfinedSession as ConfinedSession
     from dql.language.errors import DataError as DataError
     from dql.language.errors import DocumentError as DocumentError
     from dql.language.errors import Error as Error
@@ -65,6 +50,7 @@ if TYPE_CHECKING:
     from dql.nodes.plugins import pseudo_element as pseudo_element
     from dql.nodes.plugins import text_rule as text_rule
     from dql.nodes.sequence import Nodes as Nodes
+    from dql.scan.dispatch import Progress as Progress
     from dql.views.declare import exists as exists
     from dql.views.declare import many as many
     from dql.views.declare import one as one
@@ -78,24 +64,16 @@ _EXPORTS = {
     "dql.api.learning": "PageString learn_essence learn_fields learn_records page_strings rank_selectors"
     " smallest_subtree",
     "dql.learn.lesson": "Learnt LearntField RankedSelector",
-    "dql.api.confined": "Cancelled ConfinedSession",
-    "dql.api.rendition": "Rendition",
-    "dql.api.explorer": "Explorer functions",
-    "dql.api.origin": "Origin Sighting TracedStream",
-    "dql.api.workspace": "Scope",
-    "dql.api.reference": "Entry reference",
-    "dql.api.files": "assertions_in read_script",
+    "dql.interactive.confined": "ConfinedSession",
     "dql.api.report": "CheckFailed Report",
     "dql.checks.outcome": "Failure Outcome",
-    "dql.api.survey": "Survey",
     "dql.api.templates": "Suggestions Template Templates suggest untemplate",
-    "dql.engine.indexing": "Indexed",
-    "dql.index.census": "Outline",
+    "dql.execution.indexing": "Indexed",
     "dql.api.result": "Result",
     "dql.api.session": "Session connect query",
     "dql.collect.fetch": "Fetched fetch",
-    "dql.engine.dispatch": "Progress",
-    "dql.engine.stream": "Stream",
+    "dql.scan.dispatch": "Progress",
+    "dql.execution.results": "Stream",
     "dql.language.errors": "DataError DocumentError Error PluginError QueryError",
     "dql.nodes.node": "Node",
     "dql.nodes.parsing": "parse",

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 import dql
+from dql.api.files import assertions_in
 
 if TYPE_CHECKING:
     from dql import Outcome, Session
@@ -46,7 +47,7 @@ class ScriptFile(pytest.File):
         from dql.reports.names import distinct
 
         try:
-            headings = dql.assertions_in(os.path.relpath(self.path), **_parameters(self.config))
+            headings = assertions_in(os.path.relpath(self.path), **_parameters(self.config))
         except dql.Error as error:
             raise self.CollectError(f"error: {error}") from None
         if not headings:

@@ -93,7 +93,7 @@ def session_for(mode):
 def test_case(case, mode, session_for, site, monkeypatch):
     site(case.pages)
     if mode == "indexed":
-        monkeypatch.setattr("dql.engine.indexing._let_settle", lambda _: None)  # These pages never change.
+        monkeypatch.setattr("dql.execution.indexing._let_settle", lambda _: None)  # These pages never change.
         index_all(engine="lxml" if "lxml" in case.file + case.query else "browser")
     session = session_for(case.file)
     if "rows" in case.expected:

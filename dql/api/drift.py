@@ -7,18 +7,22 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
+from dql.api.options import Path
 from dql.api.result import Result
-from dql.api.session import Path, Session
+from dql.api.session import Session
 from dql.differences.matches import compiled
 from dql.differences.probes import Probe, all_selectors, distinct_probes, named_probes
-from dql.engine.pages import Pages
-from dql.engine.stream import Stream
-from dql.engine.tables import as_batch
+from dql.execution.results import Rows
+from dql.execution.tables import as_batch
 from dql.language import syntax
 from dql.language.errors import Error, plural
 from dql.language.parser import parse_script
 from dql.learn.drift.profile import Past, recall
 from dql.learn.drift.verdict import Verdict, judge
+from dql.planner.plan import Shape
+from dql.scan.runner import Runner
+
+_SHAPE = Shape(Verdict._fields, ("VARCHAR",) * len(Verdict._fields))
 
 
 class Drift(Result):
@@ -44,37 +48,35 @@ def drift(
     named = named_probes(selectors)
     statements = parse_script(checks, parameters, os.fspath(path or "query"))
     probes = distinct_probes(named, statements)
-    stream = Stream(Verdict._fields, ["VARCHAR"] * len(Verdict._fields))
-    stream.notes += [f"{probe} is not judged: it gives values, not nodes" for probe in probes if probe.spider]
+    notes = [f"{probe} is not judged: it gives values, not nodes" for probe in probes if probe.spider]
     if not (probes := [probe for probe in probes if not probe.spider]):
         raise Error("there are no selectors to judge")
     used = next((each.engine for each in statements if isinstance(each, syntax.Use) and each.engine), None)
     options["engine"] = options.get("engine") or used
     with Session(**options) as session:
-        before, after = session._pages(old), session._pages(new)
+        before, after = session._runner(old), session._runner(new)
         for probe in probes:
             compiled(probe, before.loading.engine)  # A mistake shows before any page is read.
         past = recall(probes, before)
         _refuse_unmatched(past, named, before)
-        stream.notes += [f"{probe} is not judged: it matches on no old page" for probe in past.unmatched]
-        judged = after.map(partial(judge, past), selectors=all_selectors(probes))
+        notes += [f"{probe} is not judged: it matches on no old page" for probe in past.unmatched]
+        judged = after.map(partial(judge, past), syntax=all_selectors(probes))
         order = {str(probe): number for number, probe in enumerate(probes)}
         rows = sorted((row for _, found in judged for row in found), key=lambda row: order[row.selector])
-        stream.notes += dict.fromkeys([*before.corpus.leftovers.notes(), *after.corpus.leftovers.notes()])
-        stream.errors += (before.errors | after.errors).values()
-        stream.documents_read = len(set(after.names) - after.errors.keys())
-        stream.batches = [as_batch(rows, stream, session._workspace.database)]
-        return Drift(stream)
+        log = after.log
+        log.notes[:] = dict.fromkeys([*notes, *before.log.notes, *log.notes])
+        log.errors[:] = {error.doc: error for error in before.log.errors + log.errors}.values()
+        return Drift(Rows(_SHAPE, [as_batch(rows, _SHAPE, session._workspace.database)], log))
 
 
-def _refuse_unmatched(past: Past, named: list[Probe], old: Pages) -> None:
+def _refuse_unmatched(past: Past, named: list[Probe], old: Runner) -> None:
     """A script may name what must never be there, so its selectors are refused only if none is left."""
     refused = [probe for probe in past.unmatched if probe in named or not past.profiles]
     if not refused:
         return
-    if len(old.errors) >= len(old.names):
-        raise next(iter(old.errors.values()))
+    if old.log.read_nothing:
+        raise old.log.errors[0]
     hints = ["the first documents are the old ones, on which the selector worked"]
-    if old.errors:
-        hints.append(f"{plural(len(old.errors), 'old page')} could not be read")
+    if old.log.errors:
+        hints.append(f"{plural(len(old.log.errors), 'old page')} could not be read")
     raise Error(f"{refused[0]} matches on no old page, so there is nothing to compare with", None, *hints)

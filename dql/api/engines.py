@@ -6,17 +6,19 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from dql.api.options import Path
 from dql.api.result import Result
-from dql.api.session import Path, Session
+from dql.api.session import Session
 from dql.differences.matches import compiled
 from dql.differences.probes import distinct_probes, named_probes
 from dql.differences.scan import Difference, compare_pages
-from dql.engine.stream import Stream
-from dql.engine.tables import as_batch
+from dql.execution.results import Rows
+from dql.execution.tables import as_batch
 from dql.language.errors import Error
 from dql.language.parser import parse_script
+from dql.planner.plan import Shape
 
-_TYPES = ("VARCHAR", "VARCHAR", "BIGINT", "BIGINT", "VARCHAR", "VARCHAR")
+_SHAPE = Shape(Difference._fields, ("VARCHAR", "VARCHAR", "BIGINT", "BIGINT", "VARCHAR", "VARCHAR"))
 
 
 class Differences(Result):
@@ -39,16 +41,8 @@ def compare_engines(
     for probe in probes:
         compiled(probe, "browser")  # A mistake shows before any page is read.
     with Session(documents=documents, **options) as session:
-        workspace = session._workspace
-        if workspace.documents is None:
-            raise Error("there are no documents to compare on")
-        pages = session._pages(None)
-        pages.loading = pages.loading._replace(engine="browser")
-        rows = compare_pages(probes, pages)
-        stream = Stream(Difference._fields, _TYPES)
-        stream.notes, stream.errors = pages.corpus.leftovers.notes(), list(pages.errors.values())
-        stream.documents_read = len(set(pages.names) - pages.errors.keys())
+        runner = session._runner(None)
+        runner.loading = runner.loading._replace(engine="browser")
         order = {str(probe): number for number, probe in enumerate(probes)}
-        rows.sort(key=lambda row: order[row.selector])
-        stream.batches = [as_batch(rows, stream, workspace.database)]
-        return Differences(stream)
+        rows = sorted(compare_pages(probes, runner), key=lambda row: order[row.selector])
+        return Differences(Rows(_SHAPE, [as_batch(rows, _SHAPE, session._workspace.database)], runner.log))

@@ -11,7 +11,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
-from dql.api.session import Path, Session, _documents
+from dql.api.options import Path
+from dql.api.session import Session
+from dql.api.workspace import named_documents
 from dql.dom.describe import css_path
 from dql.dom.page import Page
 from dql.dom.text import collapse
@@ -98,8 +100,8 @@ def _sampled(
     if documents is not None and not isinstance(documents, str | os.PathLike):
         documents = list(documents)
     with nullcontext(session) if session else Session() as opened, opened._lock:
-        pages, scope = opened._pages(documents), opened._workspace.scope
-        listed = scope.documents if documents is None else _documents(documents)
+        pages, scope = opened._runner(documents), opened._workspace.scope
+        listed = scope.documents if documents is None else named_documents(documents)
         assert listed is not None  # Or there would be no pages.
         use = unparse(writing.use(writing.relocated(listed, scope.folder), scope.engine))
         yield Sample(pages, map(_page_name, named), size), use

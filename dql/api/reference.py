@@ -8,16 +8,16 @@ from dql.selectors.registry import pseudo_classes
 from dql.values.registry import pseudo_elements
 
 
-class Entry(NamedTuple):
+class ReferenceEntry(NamedTuple):
     section: str
     usage: str
     summary: str
 
 
-def reference() -> list[Entry]:
+def reference_entries() -> list[ReferenceEntry]:
     """Plugins included."""
     classes = sorted(pseudo_classes().values(), key=lambda rule: rule.standard)
-    return [Entry("Values", rule.usage, rule.summary) for rule in pseudo_elements().values()] + [
-        Entry("Standard pseudo-classes" if rule.standard else "DQL's pseudo-classes", rule.usage, rule.summary)
+    return [ReferenceEntry("Values", rule.usage, rule.summary) for rule in pseudo_elements().values()] + [
+        ReferenceEntry("Standard pseudo-classes" if rule.standard else "DQL's pseudo-classes", rule.usage, rule.summary)
         for rule in classes
     ]

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
-from dql.engine.database import Database, reported_at
-from dql.engine.stream import Stream
+from dql.database import Database, reported_at
+from dql.execution.results import Prose, Rows, Stream
 from dql.language.css import quoted
 from dql.language.errors import DocumentError, Error
 
@@ -32,18 +32,19 @@ class Result:
 
         self.columns: list[str] = stream.columns
         self.types: list[str] = stream.types
-        self._count_column = stream.count_column
-        self._is_prose = stream.is_prose
-        self._implied_doc = stream.implied_doc
+        self._shape = stream.shape
+        self._kind = Prose if isinstance(stream, Prose) else Rows
         held = [_NOT_IN_ARROW.sub(lambda found: found[1] or "VARCHAR", type_) for type_ in self.types]
         with reported_at(None):
-            batches = (batch if held == self.types else self._cast(batch, held) for batch in stream.batches)
+            batches = (
+                batch if held == self.types else self._cast(batch, held) for batch in getattr(stream, "batches", ())
+            )
             parts = [Table.from_arrow(batch) for batch in batches]
         chunks = [chunk for part in parts for chunk in part.to_batches()]
         self._table = Table.from_batches(chunks, schema=parts[0].schema) if parts else None
         self.errors: list[DocumentError] = stream.errors
         self.notes: list[str] = stream.notes
-        self.documents_read = stream.documents_read
+        self.documents_read = stream.log.documents_read
 
     @cached_property
     def rows(self) -> list[tuple[Any, ...]]:
@@ -111,14 +112,10 @@ class Result:
         named = enumerate(zip(self.columns, types, strict=True), 1)
         return rows.project(", ".join(f"CAST(#{n} AS {type_}) AS {quoted(name)}" for n, (name, type_) in named))
 
-    def stream(self, limit: int | None = None) -> Stream:
+    def stream(self, limit: int | None = None) -> Rows:
         """The rows, as the output formats take them."""
-        stream = Stream(self.columns, self.types)
-        stream.count_column, stream.is_prose = self._count_column, self._is_prose
-        stream.implied_doc, stream.documents_read = self._implied_doc, self.documents_read
-        if self.columns:
-            stream.batches = [self._relation() if limit is None else self._relation().limit(limit)]
-        return stream
+        batches = [self._relation() if limit is None else self._relation().limit(limit)] if self.columns else []
+        return self._kind(self._shape, batches)
 
 
 @cache

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dql.api.workspace import Defaults, Workspace
-from dql.engine import tables
-from dql.engine.branches import with_branches
-from dql.engine.runner import Runner
-from dql.engine.stream import Stream
+from dql.execution import tables
+from dql.execution.executor import Executor
+from dql.execution.results import Judgement, Prose, Rows, Stream
 from dql.language import syntax
 from dql.language.errors import DataError, NoDocuments, QueryError
 from dql.language.parser import parse_script
+from dql.planner.plan import Shape
 from dql.sources.corpus import Base, Corpus
 from dql.sources.network import Network
 
@@ -38,7 +38,7 @@ class Script(NamedTuple):
         return cls(parse_script(text, parameters, os.fspath(path or "query")), os.path.dirname(path or ""))
 
 
-class Manner(NamedTuple):
+class RunOptions(NamedTuple):
     """How a run differs from the plainest."""
 
     tree: bool = False
@@ -50,11 +50,11 @@ class Manner(NamedTuple):
     for_report: bool = False
 
 
-class Run:
-    def __init__(self, workspace: Workspace, parameters: Mapping[str, Any], manner: Manner) -> None:
+class ScriptRun:
+    def __init__(self, workspace: Workspace, parameters: Mapping[str, Any], how: RunOptions) -> None:
         self._workspace = workspace
         self._parameters = parameters
-        self._manner = manner
+        self._how = how
         self._defaults = workspace.defaults
         self._folder = ""
         self.network = Network(workspace.loading.limits)
@@ -67,15 +67,15 @@ class Run:
         start = self._workspace.defaults
         for statements, self._folder in scripts:
             last_reader = max((n for n, each in enumerate(statements) if _reads_tables(each)), default=-1)
-            if self._manner.apart:
+            if self._how.apart:
                 self._defaults = start
                 mark, restore = self._isolation(start)
                 waiting.append((mark, False))
             for number, statement in enumerate(statements):
-                waiting.append((self._prepare(statement), self._manner.keep_last or number < last_reader))
+                waiting.append((self._prepare(statement), self._how.keep_last or number < last_reader))
                 if isinstance(statement, syntax.RawSql) and _DEFINES.search(statement.text):
                     yield from self._execute(waiting)
-            if self._manner.apart:
+            if self._how.apart:
                 waiting.append((restore, False))
         yield from self._execute(waiting)
 
@@ -83,15 +83,15 @@ class Run:
         while waiting:
             step, keep = waiting.popleft()
             stream = step()
-            if keep and stream.columns and stream.branches is None and not stream.is_prose:
-                stream.batches = tables.kept_as_last(stream, stream.batches, self._workspace.database)
+            if keep and type(stream) is Rows:
+                stream.batches = tables.kept_as_last(stream.batches, stream.log, self._workspace.database)
             try:
                 yield stream
-                for _ in stream.batches if keep else ():  # Later statements need all of it.
+                for _ in stream.batches if keep and isinstance(stream, Rows) else ():  # Later statements need it all.
                     pass
             finally:
                 stream.close()
-            if stream.outcome is None:
+            if not isinstance(stream, Judgement):
                 self._unreadable += stream.errors
 
     def _isolation(self, defaults: Defaults) -> tuple[Step, Step]:
@@ -121,56 +121,53 @@ class Run:
                 return self._assert(statement)
             case syntax.Explain():
                 return self._explain(statement.statement)
-        select = statement.select if isinstance(statement, syntax.CreateTable) else statement
-        runner = self._runner(select)
-        plan = runner.plan(select)
-        if isinstance(statement, syntax.CreateTable):
-            return lambda: tables.create_table(statement, runner.stream(plan), workspace.database)
-        if self._manner.hints and select.selectors:
-            from dql.checks.judge import why_no_matches
+            case syntax.CreateTable(select=select):
+                rows = self._executor(select).select(select)
+                return lambda: tables.create_table(statement, rows, workspace.database)
+        return self._select(statement)
 
-            runner.on_no_matches = lambda names: why_no_matches(select, runner, names)
-        if self._manner.traced:
-            from dql.api.origin import Origin
+    def _select(self, select: syntax.Select) -> Step:
+        executor, folder = self._executor(select), self._folder
+        if self._how.tree and (plan := executor.plan(select)).grouping != "corpus":
+            from dql.execution.branches import tree_of
 
-            folder = self._folder
-            return lambda: Origin(select, folder, workspace.scope, plan, runner).stream(self._manner.tree)
-        return lambda: with_branches(select, plan, runner) if self._manner.tree else runner.stream(plan)
+            return lambda: _from_folder(tree_of(select, plan, executor), folder)
+        rows = executor.select(select, with_places=self._how.traced)
+        if self._how.hints:
+            from dql.checks.judge import explained
+
+            rows = explained(rows)
+        return lambda: _from_folder(rows, folder)
 
     def _explain(self, statement: syntax.Select | syntax.Assert) -> Step:
         if isinstance(statement, syntax.Select):
-            runner = self._runner(statement, scans=False)
-            lines = runner.describe(runner.plan(statement))
+            executor = self._executor(statement, scans=False)
+            lines = executor.describe(executor.plan(statement))
         elif statement.table:
             lines = [f"judge the table {statement.table}, reading no documents"]
         else:
             from dql.checks.claim import Claim
 
-            runner = self._runner(statement.rows, scans=False)
-            lines = runner.describe(Claim(statement, runner.plan, False).plan)
-        return lambda: tables.lines_as_result("plan", lines, self._workspace.database)
+            executor = self._executor(statement.rows, scans=False)
+            lines = executor.describe(Claim(statement, executor.plan, False).plan)
+        shape = Shape(("plan",), ("VARCHAR",))
+        return lambda: Prose(shape, [tables.as_batch([[line] for line in lines], shape, self._workspace.database)])
 
     def _assert(self, assertion: syntax.Assert) -> Step:
-        from dql.checks.judge import DIAGNOSED, Depth, Judge
+        from dql.checks.judge import Judge
         from dql.checks.outcome import Outcome
 
-        def step(find: Callable[[Stream], Outcome]) -> Stream:
-            stream = Stream()
-            stream.outcome = find(stream)
-            return stream
-
         if assertion.table:
-            return lambda: step(lambda _: self._judge_table(assertion))
+            return lambda: Judgement(self._judge_table(assertion))
         try:
-            runner = self._runner(assertion.rows)
+            executor = self._executor(assertion.rows)
         except NoDocuments as error:
             missing = Outcome(assertion.name, assertion.span, error=error)
-            return lambda: step(lambda _: missing)
-        diagnosed = self._manner.diagnosed
-        depth = Depth(DIAGNOSED if diagnosed is None else diagnosed, self._manner.for_report)
-        judge = self._judges.setdefault((runner.corpus.identity, runner.loading), Judge(runner, depth))
+            return lambda: Judgement(missing)
+        key = (executor.runner.corpus.identity, executor.runner.loading)
+        judge = self._judges.setdefault(key, Judge(executor, self._how.diagnosed, self._how.for_report))
         claim = judge.add(assertion)
-        return lambda: step(lambda stream: judge.outcome(claim, stream))
+        return lambda: judge.judgement(claim)
 
     def _judge_table(self, assertion: syntax.Assert) -> Outcome:
         from dql.checks.outcome import Outcome
@@ -190,7 +187,7 @@ class Run:
         try:
             folders = tuple(self._corpus(None, use).origin.folders)
         except NoDocuments:
-            if not self._manner.apart:  # In a check, each assertion reports it.
+            if not self._how.apart:  # In a check, each assertion reports it.
                 raise
             folders = ()
         self._defaults = defaults = self._defaults._replace(base=base and base._replace(folders=folders))
@@ -213,14 +210,19 @@ class Run:
             self._corpora[key] = self._workspace.resolve(documents, folder, self._defaults.base, self.network)
         return self._corpora[key]
 
-    def _runner(self, select: syntax.Select, scans: bool = True) -> Runner:
+    def _executor(self, select: syntax.Select, scans: bool = True) -> Executor:
         workspace = self._workspace
-        corpus = self._corpus(select.documents, select)
-        loading = workspace.loading_under(self._defaults)
+        runner = workspace.runner(self._corpus(select.documents, select), self._defaults)
         if scans:
-            is_indexed = workspace.store and workspace.store.find(corpus.real_folders, loading)
-            workspace.dispatcher.prepare(corpus, will_parse=not is_indexed)
-        return Runner(corpus, loading, workspace.database, workspace.dispatcher, workspace.store)
+            is_indexed = workspace.store and workspace.store.find(runner.corpus.real_folders, runner.loading)
+            workspace.dispatcher.prepare(runner.corpus, will_parse=not is_indexed)
+        return workspace.executor(runner)
+
+
+def _from_folder(stream: Stream, folder: str) -> Stream:
+    if stream.provenance:
+        stream.provenance.folder = folder
+    return stream
 
 
 def _reads_tables(statement: syntax.Statement) -> bool:

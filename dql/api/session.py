@@ -2,81 +2,40 @@
 
 from __future__ import annotations
 
-import os
 import re
 import threading
 import weakref
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, Self
 
-from dql.api.explorer import Explorer
+from dql.api.options import Options, Path, checked_options
 from dql.api.result import Result
-from dql.api.script import Manner, Run, Script
-from dql.api.workspace import Workspace
-from dql.dom.page import Loading, check_loading
-from dql.engine.dispatch import Progress
-from dql.engine.pages import Pages
-from dql.engine.stream import Stream
-from dql.index.store import Store, drop
+from dql.api.script import RunOptions, Script, ScriptRun
+from dql.api.workspace import Workspace, named_documents
+from dql.execution.results import Judgement, Rows, Stream
 from dql.interruption import interruptible
 from dql.language import syntax
-from dql.language.errors import DocumentError, Error, Source, Span, nearest
-from dql.language.lowering import locations_of
-from dql.language.parser import parse_documents
+from dql.language.errors import DocumentError, Error, nearest
+from dql.scan.runner import Runner
 from dql.sources.corpus import Corpus
-from dql.sources.document import Limits
 
 if TYPE_CHECKING:
     from dql.api.report import Report
     from dql.api.survey import Survey
-    from dql.checks.outcome import Outcome
-    from dql.engine.indexing import Indexed
+    from dql.execution.indexing import Indexed
     from dql.views.view import View
-
-Path = str | os.PathLike[str]
-
-_OPTIONS = ("db", "jobs", "engine", "encoding", "timeout", "max_document_size", "documents", "use_index", "cluster")
 
 
 class Session:
     """Keeps tables, USE's defaults and worker processes from one query to the next.
 
-    `db` is a DuckDB file for the tables. `jobs` is the number of workers: by default all allowed cores, or
-    none for a small input. `documents` and `engine` win over USE. `encoding` overrides what pages declare.
-    `timeout`, in seconds, and `max_document_size`, in bytes once unpacked, are for each document.
-    `cluster` is the address of a Dask scheduler to scan on. `outputs` are files that the caller will replace:
-    reading one as a document is an error.
+    The options are the fields of `dql.api.options.Options`, which docs/python.md describes.
     """
 
-    def __init__(
-        self,
-        db: Path | None = None,
-        *,
-        jobs: int | None = None,
-        engine: str | None = None,
-        encoding: str | None = None,
-        timeout: float = Limits().seconds,
-        max_document_size: int = Limits().size,
-        documents: Path | Iterable[Path] | None = None,
-        use_index: bool = True,
-        cluster: str | None = None,
-        outputs: Iterable[Path] = (),
-        on_progress: Callable[[Progress], None] | None = None,
-    ) -> None:
-        if jobs is not None and (not isinstance(jobs, int) or not 1 <= jobs <= 1024):
-            raise Error(f"jobs must be a whole number from 1 to 1024, not {jobs!r}")
-        loading = check_loading(Loading(engine or "browser", encoding, Limits(max_document_size, timeout)))
-        default = None if documents is None else _documents(documents)
-        self._workspace = Workspace(db, jobs, loading, engine, default)
-        self._workspace.dispatcher.on_progress = on_progress
-        # Only a worker can be stopped inside compiled code, so a deliberate limit gets workers.
-        self._workspace.dispatcher.isolates = timeout != Limits().seconds
-        self._workspace.dispatcher.cluster_address = cluster
+    def __init__(self, db: Path | None = None, **options: Any) -> None:
+        self._workspace = Workspace(checked_options(db=db, **options))
         self.outputs = self._workspace.outputs
-        self.outputs += [os.fspath(path) for path in outputs]
-        if not use_index:
-            self._workspace.store = None
         self._lock = threading.RLock()
         self._close = weakref.finalize(self, self._workspace.close)
 
@@ -84,13 +43,15 @@ class Session:
         """Run statements and give the last result. Keyword arguments bind `$name`. A failed ASSERT raises."""
         __tracebackhide__ = True
         _refuse_options(text, parameters)
-        result = Result(Stream())
-        outcomes: list[Outcome] = []
+        last, streams = None, []
         with self._lock, interruptible():
             for stream in self.stream(text, parameters):
-                earlier, result = result, Result(stream) if stream.columns else result
-                result.errors, result.notes = earlier.errors + stream.errors, earlier.notes + stream.notes
-                outcomes += filter(None, [stream.outcome])
+                last = Result(stream) if isinstance(stream, Rows) else last
+                streams.append(stream)
+        result = Result(Stream()) if last is None else last
+        result.errors = [error for stream in streams for error in stream.errors]
+        result.notes = [note for stream in streams for note in stream.notes]
+        outcomes = [stream.outcome for stream in streams if isinstance(stream, Judgement)]
         _log(result.errors)
         if outcomes:
             from dql.api.report import Report
@@ -111,26 +72,21 @@ class Session:
     ) -> Generator[Stream, None, None]:
         """Run statements, giving each one's rows as they come. Read one stream before asking for the next.
 
-        `path` is the file that the text came from, where its relative paths start. `tree` asks for
-        `Stream.branches`. Without `keep_last`, a result becomes the table `_` only if this text needs it.
-        With `hints`, a selector that matches nowhere gets a note on why. With `traced`, a SELECT gives a
-        `TracedStream`.
+        `path` is the file that the text came from, where its relative paths start. `tree` asks for each SELECT
+        as a `Tree`. Without `keep_last`, a result becomes the table `_` only if this text needs it.
+        With `hints`, a selector that matches nowhere gets a note on why. With `traced`, a SELECT's
+        `provenance` has the place of each row.
         """
-        manner = Manner(tree, keep_last, hints, traced)
-        run = self._run([Script.parse(text, parameters or {}, path)], parameters or {}, manner)
+        how = RunOptions(tree, keep_last, hints, traced)
+        run = self._run([Script.parse(text, parameters or {}, path)], parameters or {}, how)
         self._workspace.runs.add(run)
         return run
-
-    @property
-    def explorer(self) -> Explorer:
-        """The current documents, engine and tables, for an interactive front end."""
-        return Explorer(self._workspace)
 
     def check(self, assertions: str | Path | type[View], /, **parameters: Any) -> Report:
         """Judge the assertions in a text, in a file or folder given as a `pathlib.Path`, or of a View."""
         if isinstance(assertions, str):
             _refuse_options(assertions, parameters)
-            report = self._judge([Script.parse(assertions, parameters, None)], parameters, Manner(keep_last=False))
+            report = self._judge([Script.parse(assertions, parameters, None)], parameters, RunOptions(keep_last=False))
         else:
             report = self.check_files([assertions], parameters)
         _log(report.errors)
@@ -156,27 +112,27 @@ class Session:
         views = [target for target in targets if isinstance(target, type)]
         scripts += [Script.parse(view.hypotheses(), {}, f"{view.__module__}:{view.__name__}") for view in views]
         return self._judge(
-            scripts, parameters, Manner(keep_last=False, apart=True, diagnosed=diagnose, for_report=for_report)
+            scripts, parameters, RunOptions(keep_last=False, apart=True, diagnosed=diagnose, for_report=for_report)
         )
 
-    def _judge(self, scripts: list[Script], parameters: Mapping[str, Any], manner: Manner) -> Report:
+    def _judge(self, scripts: list[Script], parameters: Mapping[str, Any], how: RunOptions) -> Report:
         from dql.api.report import Report
 
         if not any(isinstance(statement, syntax.Assert) for script in scripts for statement in script.statements):
             raise Error("there is no ASSERT to check")
         with self._lock, interruptible():
-            streams = list(self._run(scripts, parameters, manner))
-        report = Report([stream.outcome for stream in streams if stream.outcome])
+            streams = list(self._run(scripts, parameters, how))
+        report = Report([stream.outcome for stream in streams if isinstance(stream, Judgement)])
         report.errors = list({error.doc: error for stream in streams for error in stream.errors}.values())
         report.notes = [note for stream in streams for note in stream.notes]
         return report
 
     def _run(
-        self, scripts: list[Script], parameters: Mapping[str, Any], manner: Manner
+        self, scripts: list[Script], parameters: Mapping[str, Any], how: RunOptions
     ) -> Generator[Stream, None, None]:
         if not self._close.alive:
             raise Error("this session is closed")
-        run = Run(self._workspace, parameters, manner)
+        run = ScriptRun(self._workspace, parameters, how)
         try:
             yield from run.streams(scripts)
         except KeyboardInterrupt:
@@ -187,15 +143,16 @@ class Session:
 
     def index(self, documents: Path | Iterable[Path] | None = None) -> Indexed:
         """Build or refresh the index of these documents, or of the default ones."""
-        from dql.engine.indexing import refresh
+        from dql.execution.indexing import refresh
+        from dql.index.store import Store
 
-        workspace = self._workspace
         with self._lock, closing(Store()) as store:
-            corpus = self._corpus(documents)
-            return refresh(corpus, workspace.loading_under(workspace.defaults), store, workspace.dispatcher)
+            return refresh(self._runner(documents), store)
 
     def drop_index(self, documents: Path | Iterable[Path] | None = None) -> int:
         """Remove the index of these documents' folders, for every engine. Returns the bytes freed."""
+        from dql.index.store import drop
+
         return drop(self._corpus(documents).real_folders)
 
     def survey(self) -> Survey:
@@ -204,17 +161,16 @@ class Session:
 
         workspace = self._workspace
         loading = workspace.loading_under(workspace.defaults)
-        return Survey(workspace.current_corpus(), loading, workspace.jobs, workspace.store is not None)
+        return Survey(workspace.current_corpus(), loading, workspace.options.jobs, workspace.options.use_index)
 
-    def _pages(self, documents: Path | Iterable[Path] | None) -> Pages:
-        workspace = self._workspace
-        return Pages(self._corpus(documents), workspace.loading_under(workspace.defaults), workspace.dispatcher)
+    def _runner(self, documents: Path | Iterable[Path] | None) -> Runner:
+        return self._workspace.runner(self._corpus(documents))
 
     def _corpus(self, documents: Path | Iterable[Path] | None) -> Corpus:
         workspace = self._workspace
         if documents is None:
             return workspace.current_corpus()()
-        return workspace.resolve(_documents(documents))
+        return workspace.resolve(named_documents(documents))
 
     def close(self) -> None:
         self._close()
@@ -232,7 +188,9 @@ connect = Session
 def query(text: str, /, **parameters: Any) -> Result:
     """Run statements in a session of their own. A keyword that binds no `$name` may be an option of `connect`."""
     options = {
-        name: parameters.pop(name) for name in _OPTIONS if name in parameters and not re.search(rf"\${name}\b", text)
+        name: parameters.pop(name)
+        for name in Options._fields
+        if name in parameters and not re.search(rf"\${name}\b", text)
     }
     with Session(**options) as session:
         return session.query(text, **parameters)
@@ -241,7 +199,7 @@ def query(text: str, /, **parameters: Any) -> Result:
 def _refuse_options(text: str, parameters: Iterable[str]) -> None:
     """An option that binds no parameter would be passed over without a word."""
     for name in parameters:
-        if not re.search(rf"\${re.escape(name)}\b", text) and (option := nearest(name, _OPTIONS, 0.9)):
+        if not re.search(rf"\${re.escape(name)}\b", text) and (option := nearest(name, Options._fields, 0.9)):
             raise Error(f"the statements have no parameter ${name}", None, f"for the option: dql.connect({option}=…)")
 
 
@@ -250,15 +208,3 @@ def _log(errors: list[DocumentError]) -> None:
 
     for error in errors:
         logging.getLogger("dql").warning("%s", error)
-
-
-def _documents(given: Path | Iterable[Path]) -> syntax.Documents:
-    """Paths and globs as they are, or what FROM takes: `[a, b]` and `XML(…)`."""
-    locations: list[syntax.Location] = []
-    for place in [given] if isinstance(given, str | os.PathLike) else given:
-        text = os.fspath(place)
-        if re.fullmatch(r"(?is)\[.*\]|(html|xml|feed)\(.*\)", text) and not os.path.lexists(text):
-            locations += [each.replace(from_script=False) for each in parse_documents(text).locations]
-        else:
-            locations += locations_of(text, Span(Source(text, "documents"), 0, len(text)))
-    return syntax.Documents(Span(Source("[]", "documents"), 0, 2), tuple(locations))

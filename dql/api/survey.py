@@ -7,10 +7,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from dql.database import load_duckdb, reported_at
 from dql.dom.page import Loading
-from dql.engine.database import load_duckdb, reported_at
-from dql.engine.dispatch import Dispatcher
-from dql.engine.indexing import refresh, summarise
+from dql.execution.indexing import refresh, summarise
 from dql.index import census
 from dql.index.census import Outline, Part
 from dql.index.pack import Pack
@@ -19,6 +18,8 @@ from dql.index.store import Store
 from dql.language.css import Selectors
 from dql.language.errors import Error
 from dql.language.parser import parse_selector
+from dql.scan.dispatch import Dispatcher
+from dql.scan.runner import Runner
 from dql.selectors.compile import compile_selectors
 from dql.sources.corpus import Corpus
 
@@ -45,7 +46,7 @@ class Survey:
             self._parts, missing = [], list(range(len(corpus)))
             if self._keeps_index:
                 with suppress(Error):  # A full cache folder only makes the next time slower.
-                    refresh(corpus, self._loading, self._store, self._dispatcher)
+                    refresh(Runner(corpus, self._loading, self._dispatcher), self._store)
                 coverage = self._store.cover(self._store.find(corpus.real_folders, self._loading), corpus)
                 self._parts, missing = (
                     [(pack, docs) for _, pack, docs in coverage.documents() if docs],
@@ -93,7 +94,7 @@ class Survey:
 
     def _in_memory(self, corpus: Corpus, within: Selectors | None) -> list[Part]:
         parts, connection = [], self._store.connection
-        for builder in summarise(corpus, self._loading, self._dispatcher, [], within=within):
+        for builder in summarise(Runner(corpus, self._loading, self._dispatcher), corpus, within=within):
             name = f"memory_{os.urandom(8).hex()}"
             connection.execute(f"ATTACH ':memory:' AS {name}")
             builder.write(connection, name)

@@ -8,7 +8,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from dql.api.session import Path, Session, _documents
+from dql.api.options import Path
+from dql.api.session import Session
+from dql.api.workspace import named_documents
 from dql.language import printer
 from dql.language.errors import DocumentError, Error, plural
 from dql.language.parser import parse
@@ -95,11 +97,11 @@ def untemplate(documents: Path | Iterable[Path], **options: Any) -> Templates:
     """Sort pages into types, and find each one's template and arguments. `options` are `connect`'s."""
     documents = _listed(documents)
     with Session(**options) as session:
-        pages = session._pages(documents)
+        pages = session._runner(documents)
         found = discover(pages)
         templates = [_template(_name(number), each) for number, each in enumerate(found.types)]
-        errors, listed = list(pages.errors.values()), _documents(documents)
-        return Templates(templates, found.strays, errors, pages.corpus.leftovers.notes(), listed, pages.loading.engine)
+        errors, listed = pages.log.errors, named_documents(documents)
+        return Templates(templates, found.strays, errors, pages.log.notes, listed, pages.loading.engine)
 
 
 def suggest(documents: Path | Iterable[Path], *, most: int = 40, **options: Any) -> Suggestions:
@@ -108,16 +110,16 @@ def suggest(documents: Path | Iterable[Path], *, most: int = 40, **options: Any)
         raise Error(f"most must be a whole number above 0, not {most!r}")
     documents = _listed(documents)
     with Session(**options) as session:
-        pages = session._pages(documents)
+        pages = session._runner(documents)
         found = discover(pages)
         by_type = hypotheses(pages, found.types, most)
-        errors, notes = list(pages.errors.values()), pages.corpus.leftovers.notes()
+        errors, notes = pages.log.errors, pages.log.notes
     if not any(by_type):
         return Suggestions("", [], found.strays, errors, notes)
     sections = [(_heading(_name(n), each.pages), by_type[n]) for n, each in enumerate(found.types) if by_type[n]]
     if overall := known_type(found):
         sections.append((_heading("Set aside", found.strays) if found.strays else "", [overall]))
-    parts = [printer.script([use(relocated(_documents(documents)), pages.loading.engine)])]
+    parts = [printer.script([use(relocated(named_documents(documents)), pages.loading.engine)])]
     parts += [f"{heading}{printer.script(statements)}" for heading, statements in sections]
     assertions = [f"{printer.unparse(each)};" for _, statements in sections for each in statements]
     return Suggestions("\n".join(parts), assertions, found.strays, errors, notes)

@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
+import os
+import re
+from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakSet
 
+from dql.api.options import Options, Path
+from dql.database import Database
 from dql.dom.page import Loading
-from dql.engine.database import Database
-from dql.engine.dispatch import Dispatcher
-from dql.index.store import Store
+from dql.execution.executor import Executor
 from dql.language import syntax
-from dql.language.errors import Error
+from dql.language.cache import cache_folder
+from dql.language.errors import Error, Source, Span
+from dql.language.lowering import locations_of
+from dql.language.parser import parse_documents
+from dql.scan.dispatch import Dispatcher
+from dql.scan.runner import Runner
 from dql.sources.corpus import Base, Corpus
 from dql.sources.network import Network
 from dql.sources.pipes import Pipes
 from dql.sources.resolve import resolve
+
+if TYPE_CHECKING:
+    from dql.index.store import Store
 
 
 class Defaults(NamedTuple):
@@ -39,27 +49,41 @@ class Scope(NamedTuple):
 
 
 class Workspace:
-    """What a session keeps from one script to the next."""
-
-    def __init__(
-        self, db: Any, jobs: int | None, loading: Loading, engine: str | None, documents: syntax.Documents | None
-    ) -> None:
-        self._db = db
-        self.jobs = jobs
-        self.store: Store | None = Store()  # None to ignore the index.
-        self.loading = loading
-        self.engine = engine  # This and `documents` win over USE.
-        self.documents = documents
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.loading = options.loading
+        self.engine = options.engine  # This and `documents` win over USE.
+        self.documents = None if options.documents is None else named_documents(options.documents)
+        self.outputs = [os.fspath(path) for path in options.outputs]
         self.defaults = Defaults()
-        self.dispatcher = Dispatcher(jobs)
         self.pipes = Pipes()
-        self.outputs: list[str] = []
+        # Only a worker can be stopped inside compiled code, so a deliberate limit gets workers.
+        isolates = options.timeout != Options().timeout
+        self.dispatcher = Dispatcher(
+            options.jobs, cluster=options.cluster, isolates=isolates, on_progress=options.on_progress
+        )
+        self._store: Store | None = None
         self.runs: WeakSet[Generator[Any, None, None]] = WeakSet()  # Those left unfinished must end before DuckDB.
 
     @cached_property
     def database(self) -> Database:
         """Opened late, so that workers start while DuckDB loads."""
-        return Database(self._db)
+        return Database(self.options.db)
+
+    @property
+    def store(self) -> Store | None:
+        """The index, unless it is to be ignored or nothing has been indexed."""
+        if not self._store and self.options.use_index and (cache_folder() / "index").is_dir():
+            from dql.index.store import Store
+
+            self._store = Store()
+        return self._store
+
+    def runner(self, corpus: Corpus, defaults: Defaults | None = None) -> Runner:
+        return Runner(corpus, self.loading_under(defaults or self.defaults), self.dispatcher)
+
+    def executor(self, runner: Runner) -> Executor:
+        return Executor(runner, self.database, self.store)
 
     def loading_under(self, defaults: Defaults) -> Loading:
         return self.loading._replace(engine=self.engine or defaults.engine or "browser")
@@ -83,7 +107,7 @@ class Workspace:
     def resolve(
         self, documents: syntax.Documents, folder: str = "", base: Base | None = None, network: Network | None = None
     ) -> Corpus:
-        remembers = self.store is not None and self.store.exists()
+        remembers = self.store is not None
         network = network or Network(self.loading.limits)
         return resolve(documents, folder, base, self.pipes, network, remembers, self.outputs)
 
@@ -98,7 +122,19 @@ class Workspace:
             with suppress(ValueError):  # Another thread is in it.
                 run.close()
         self.dispatcher.close()
-        if self.store:
-            self.store.close()
+        if self._store:
+            self._store.close()
         if "database" in vars(self):
             self.database.close()
+
+
+def named_documents(given: Path | Iterable[Path]) -> syntax.Documents:
+    """Paths and globs as they are, or what FROM takes: `[a, b]` and `XML(…)`."""
+    locations: list[syntax.Location] = []
+    for place in [given] if isinstance(given, str | os.PathLike) else given:
+        text = os.fspath(place)
+        if re.fullmatch(r"(?is)\[.*\]|(html|xml|feed)\(.*\)", text) and not os.path.lexists(text):
+            locations += [each.replace(from_script=False) for each in parse_documents(text).locations]
+        else:
+            locations += locations_of(text, Span(Source(text, "documents"), 0, len(text)))
+    return syntax.Documents(Span(Source("[]", "documents"), 0, 2), tuple(locations))

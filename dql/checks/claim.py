@@ -10,12 +10,12 @@ from typing import Any
 from dql.checks.outcome import Failure, Offender, Outcome
 from dql.checks.strictness import any_of, compared_totals, failing_on_null, is_true, needing_rows
 from dql.checks.tautologies import is_doc, refuse_aggregate_of_one_row, refuse_tautology
-from dql.engine.gaps import Gap
-from dql.engine.plan import Plan
 from dql.language import syntax
 from dql.language.errors import Span, clipped, plural
 from dql.language.syntax import Assert, Call, Expression, Item, PageValue, Select, built_in, call, literal, operation
 from dql.language.tree import Syntax
+from dql.planner.plan import Plan
+from dql.scan.log import Gap
 
 OFFENDERS_KEPT = 100
 
@@ -64,12 +64,10 @@ class Claim:
         if self._per_document:
             items["doc"] = built_in(span, "doc")
         inner = plan(rows.replace(items=tuple(Item(span, value, f"#{name}") for name, value in items.items())))
-        reads_errors = inner.extraction.reads_errors and not assertion.skip_errors
-        self.plan = inner._replace(
-            sql=self._tally(inner, list(items), with_documents),
-            extraction=inner.extraction._replace(reads_errors=reads_errors, is_judged=True),
-            streams=False,
-        )
+        [scan] = inner.scans
+        reads_errors = scan.extraction.reads_errors and not assertion.skip_errors
+        scan = scan._replace(extraction=scan.extraction._replace(reads_errors=reads_errors, is_judged=True))
+        self.plan = inner._replace(scans=(scan,), sql=self._tally(inner, list(items), with_documents), streaming=None)
 
     def _offenders(self, condition: Expression | None) -> Expression:
         place = [built_in(self.assertion.span, name) for name in ("doc", "#ordinal", "line")]
@@ -80,7 +78,9 @@ class Claim:
         judged = f'SELECT *, "#holds" IS TRUE AS passed, row_number() OVER () AS place FROM ({rows.sql})'
         if self.assertion.allow_empty:
             judged += ' WHERE "#matches" > 0'
-        if self.assertion.rows.group is None and rows.has_keys:  # A plain value beside an aggregate splits a document.
+        if (
+            self.assertion.rows.group is None and rows.grouping == "within"
+        ):  # A plain value beside an aggregate splits a document.
             judged = f'FROM ({judged}) QUALIFY row_number() OVER (PARTITION BY "#doc" ORDER BY passed, place) = 1'
         failure = ", ".join(f'{name} := "#{name}"' for name in columns)
         passing = 'list("#doc" ORDER BY place) FILTER (passed)' if with_documents and self._per_document else "NULL"

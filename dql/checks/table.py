@@ -8,14 +8,14 @@ from dql.checks.claim import conclude
 from dql.checks.outcome import Failure, Outcome
 from dql.checks.strictness import failing_on_null, needing_rows
 from dql.checks.tautologies import refuse_tautology
-from dql.engine.binder import Binder, Names
-from dql.engine.database import Database, Rejected, rejections, reported_at
-from dql.engine.lineage import gaps_of
-from dql.engine.numbers import not_a_number
-from dql.engine.sql import AGGREGATE, ROW, Sql
+from dql.database import Database, Rejected, rejections, reported_at
+from dql.execution.lineage import gaps_of
 from dql.language import syntax
 from dql.language.css import quoted
 from dql.language.errors import DataError, DocumentError, QueryError, nearest
+from dql.planner.binder import Binder, Names
+from dql.planner.numbers import not_a_number
+from dql.planner.sql import AGGREGATE, ROW, Sql
 from dql.values.reader import Setting
 from dql.values.remarks import Remarks
 

@@ -8,7 +8,10 @@ import re
 from collections.abc import Callable
 from itertools import permutations
 
-from dql.engine.null_tests import (
+from dql.language import css, syntax
+from dql.language.errors import QueryError
+from dql.language.syntax import Assert, Call, Expression, Literal, Operation, PageValue, Select
+from dql.planner.null_tests import (
     hides_absence,
     is_truth_value,
     never_null,
@@ -16,9 +19,6 @@ from dql.engine.null_tests import (
     refuse_idle_null_tests,
     refuse_null_comparisons,
 )
-from dql.language import css, syntax
-from dql.language.errors import QueryError
-from dql.language.syntax import Assert, Call, Expression, Literal, Operation, PageValue, Select
 from dql.selectors.regex import compile_regex
 from dql.values.nullability import reads_every_node
 

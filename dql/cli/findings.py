@@ -10,6 +10,7 @@ from typing import TypeVar
 import click
 
 import dql
+from dql.api.files import read_script
 from dql.cli import messages
 from dql.cli.destination import Destination
 from dql.cli.options import Command, parameter_option, plugin_option, with_options
@@ -35,7 +36,7 @@ def show_findings(find: Callable[..., Findings], destination: Destination, exact
     """`find` takes what `dql.drift` and `dql.compare_engines` have in common."""
     from dql.output.writer import Writer
 
-    script = dql.read_script(checks) if checks else ""
+    script = read_script(checks) if checks else ""
     with destination.open([checks]) as file:
         writer = Writer(file, destination.format, exact)
         with closing(ProgressBar()) as bar, redirect_stdout(sys.stderr):

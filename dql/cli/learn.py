@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 import dql
+from dql.api.files import read_script
 from dql.cli import messages
 from dql.cli.options import documents_argument, open_session, reading_options
 from dql.language.errors import Error
@@ -95,7 +96,7 @@ def learn(
 
 
 def _read(path: str) -> Any:
-    text = dql.read_script(path)
+    text = read_script(path)
     try:
         return json.loads(text, parse_float=str, parse_int=str)  # 12.50 must keep its 0.
     except (ValueError, RecursionError) as problem:

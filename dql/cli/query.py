@@ -68,29 +68,32 @@ def query(
     """
     if script is None and not statements and sys.stdin.isatty():
         return _repl(format_ or "table", output, exact, options)
+    from dql.execution.results import Judgement
+    from dql.language.parser import parse
+    from dql.language.syntax import Assert
     from dql.output.writer import Writer
 
     text = _statements(script, statements)
     destination = Destination(output, format_)
     format_, on_terminal, options["outputs"] = destination.format, destination.is_terminal, destination.paths
     parameters = options.pop("parameters")
-    status = 0
+    status, path = 0, None if script == "-" else script
     with ExitStack() as stack:
-        if "assert" not in text.lower():  # Those must still be judged when no one reads the rows.
+        # Assertions must still be judged when no one reads the rows.
+        if not any(isinstance(each, Assert) for each in parse(text, path or "query").statements):
             stack.enter_context(until_pipe_closes())
         file = stack.enter_context(destination.open([script, options["db"]]))
         writer = Writer(file, format_, exact, is_named_file=file is not sys.stdout)
         stack.enter_context(redirect_stdout(sys.stderr))  # What a plugin prints is no result.
         # Rows that stream onto the terminal would tear the bar.
         session = stack.enter_context(open_session(options, not on_terminal or format_ in ("table", "tree")))
-        path = None if script == "-" else script
         streams = session.stream(
             text, parameters, path=path, tree=format_ == "tree", keep_last=False, hints=on_terminal
         )
         said: set[str] = set()
         for stream in stack.enter_context(closing(streams)):
             summary = writer.write(stream)
-            if stream.outcome:
+            if isinstance(stream, Judgement):
                 status = max(status, _show_outcome(stream.outcome, format_, None if destination.path else file))
             for note in stream.notes:
                 if note not in said:
@@ -99,7 +102,7 @@ def query(
             for error in stream.errors:
                 messages.error(error)
                 status = 2
-            if stream.columns and stream.read_nothing:
+            if stream.columns and stream.log.read_nothing:
                 destination.keep_earlier()
             if summary and on_terminal:
                 print(summary, file=sys.stderr)
@@ -123,7 +126,9 @@ def _statements(script: str | None, statements: tuple[str, ...]) -> str:
         raise click.UsageError(f"give -q or a script, not both; to read pages from {script}, put --from before it")
     if statements:
         return "\n;".join(statements)
-    return dql.read_script("-" if script is None else script)
+    from dql.api.files import read_script
+
+    return read_script("-" if script is None else script)
 
 
 def _show_outcome(outcome: dql.Outcome, format_: str, file: TextIO | None) -> int:

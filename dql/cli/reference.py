@@ -8,6 +8,7 @@ from itertools import groupby
 import click
 
 import dql
+from dql.api.reference import reference_entries
 from dql.cli.options import plugin_option
 
 _PREFACE = """# Reference
@@ -22,7 +23,7 @@ _PREFACE = """# Reference
 @plugin_option
 def reference(word: str, markdown: bool) -> int:
     """List the pseudo-classes and values, or those that mention WORD."""
-    entries = [entry for entry in dql.reference() if word.lower() in f"{entry.usage} {entry.summary}".lower()]
+    entries = [entry for entry in reference_entries() if word.lower() in f"{entry.usage} {entry.summary}".lower()]
     if not entries:
         raise dql.Error(f"no pseudo-class or value mentions {word}")
     sections = []

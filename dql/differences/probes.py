@@ -65,7 +65,5 @@ def _in_values(root: Syntax, scope: tuple[syntax.Hop, ...]) -> Iterator[Probe]:
             yield from _in_values(field, hops)
 
 
-def all_selectors(probes: Sequence[Probe]) -> css.Selectors | None:
-    """As one list, which tells workers what plugins they need. A lone CSS() or XPATH() brings none."""
-    options = tuple(option for probe in probes for hop in probe.hops for option in hop.selectors.options)
-    return css.Selectors(options[0].span, options) if options else None
+def all_selectors(probes: Sequence[Probe]) -> list[Syntax]:
+    return [hop for probe in probes for hop in probe.hops]

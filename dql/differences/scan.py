@@ -10,8 +10,8 @@ from dql.differences.causes import Experiments
 from dql.differences.matches import Comparison, compiled, matches
 from dql.differences.probes import Probe, all_selectors
 from dql.dom.page import Loading, Page, load
-from dql.engine.pages import Pages
 from dql.language.errors import QueryError
+from dql.scan.runner import Runner
 
 
 class Difference(NamedTuple):
@@ -23,10 +23,10 @@ class Difference(NamedTuple):
     cause: str | None
 
 
-def compare_pages(probes: Sequence[Probe], pages: Pages) -> list[Difference]:
+def compare_pages(probes: Sequence[Probe], pages: Runner) -> list[Difference]:
     """`pages` are the browser's."""
     selectors = all_selectors(probes)
-    found = pages.map(partial(_compare, probes, pages.loading._replace(engine="lxml")), selectors=selectors)
+    found = pages.map(partial(_compare, probes, pages.loading._replace(engine="lxml")), syntax=selectors)
     return [difference for _, differences in found for difference in differences]
 
 

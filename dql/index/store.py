@@ -92,9 +92,6 @@ class Store:
         if connection := vars(self).pop("connection", None):
             connection.close()
 
-    def exists(self) -> bool:
-        return any(_shelves())
-
     def find(self, folders: Sequence[str], loading: Loading) -> list[Path]:
         """The packs that may hold documents from these folders."""
         files = []

@@ -26,6 +26,7 @@ _COMMENT = re.compile("--.*")
 _SUSPECT = (KEYWORDS | NO_TAGS_IN_CAPITALS) - {"COUNT"}
 
 
+@lru_cache(maxsize=1)
 def parse(text: str, name: str = "query") -> Script:
     """As it was written, comments included."""
     source, statements, tokens = _parse(text, name, "script")

@@ -149,5 +149,5 @@ def _report(sample: Sample, counting: Counting, units: Sequence[Unit], use: str,
     ]
     learnt = [name for name, recipe in counting.recipes.items() if recipe.readings]
     label_next = doubts(tallies, learnt, {page.document.name for page in sample.named.values()})
-    notes = [*sample.all.corpus.leftovers.notes(), *notes]
-    return Learnt(use, fields, counting.rows, len(tallies), label_next, notes, list(sample.all.errors.values()))
+    notes = [*sample.all.log.notes, *notes]
+    return Learnt(use, fields, counting.rows, len(tallies), label_next, notes, sample.all.log.errors)

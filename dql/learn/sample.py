@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from dql.engine.pages import Pages
 from dql.language.errors import Error, nearest
 from dql.learn.sightings import text_nodes
+from dql.scan.runner import Runner
 
 SIZE = 30
 
@@ -17,13 +17,13 @@ SIZE = 30
 class Sample:
     """The pages that the user named, and others spread over the corpus."""
 
-    def __init__(self, pages: Pages, named: Iterable[str], size: int = SIZE) -> None:
+    def __init__(self, pages: Runner, named: Iterable[str], size: int = SIZE) -> None:
         self.all = pages
         names = {spelling: _resolve(pages.names, spelling) for spelling in named}
         self.pages = {page.document.name: page for page in pages.load([*names.values(), *pages.sample(size)])}
         for name in names.values():
             if name not in self.pages:
-                raise pages.errors[name]
+                raise pages.unreadable(name) or Error(f"{name} has gone")
         self.named = {spelling: self.pages[name] for spelling, name in names.items()}
 
     @cached_property

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from dql.engine.database import reported_at
-from dql.engine.stream import Stream
+from dql.database import reported_at
+from dql.execution.results import Rows
 
 _NESTED = re.compile(r"(STRUCT|MAP|UNION|TUPLE)\b.*|.*\]", re.DOTALL)
 _ROWS_AT_ONCE = 20_000
@@ -15,7 +15,7 @@ _ROWS_AT_ONCE = 20_000
 Cells = tuple[str | None, ...]
 
 
-def as_text(stream: Stream) -> list[str]:
+def as_text(stream: Rows) -> list[str]:
     """SQL for each column as text. Lists, records and maps come as JSON."""
     return [
         f"CAST(to_json(#{n}) AS VARCHAR)" if _NESTED.fullmatch(type_) else f"CAST(#{n} AS VARCHAR)"
@@ -23,16 +23,16 @@ def as_text(stream: Stream) -> list[str]:
     ]
 
 
-def text_batches(stream: Stream) -> Iterator[list[Cells]]:
+def text_batches(stream: Rows) -> Iterator[list[Cells]]:
     return (list(zip(*columns, strict=True)) for columns in _columns(stream, as_text(stream)))
 
 
-def texts(stream: Stream, expression: str) -> Iterator[list[str]]:
+def texts(stream: Rows, expression: str) -> Iterator[list[str]]:
     """One piece of text a row."""
     return (column for (column,) in _columns(stream, [expression]))
 
 
-def _columns(stream: Stream, expressions: list[str]) -> Iterator[list[Any]]:
+def _columns(stream: Rows, expressions: list[str]) -> Iterator[list[Any]]:
     """Through Arrow, which makes strings faster than DuckDB's rows do. No batch is empty."""
     from arro3.core import Table
 

@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from itertools import groupby
 
-from dql.engine.stream import Stream
+from dql.execution.results import Rows
 from dql.output.cells import texts
 from dql.output.screen import Screen
 
@@ -14,9 +14,9 @@ _MOST_BARS = 8
 _LONGEST_BAR = 40
 
 
-def counts_of(stream: Stream) -> list[int]:
+def counts_of(stream: Rows) -> list[int]:
     """Each row's count, for a stream with a count column."""
-    column = f"#{(stream.count_column or 0) + 1}"
+    column = f"#{(stream.shape.count_column or 0) + 1}"
     return [int(count or 0) for batch in texts(stream, column) for count in batch]
 
 

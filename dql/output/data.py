@@ -8,25 +8,25 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO, TextIO
 
-from dql.engine.database import Database, reported_at
-from dql.engine.sql import is_number_type
-from dql.engine.stream import Stream
+from dql.database import Database, reported_at
+from dql.execution.results import Rows
 from dql.language.css import quoted
 from dql.language.errors import plural, printable
 from dql.language.lowering import is_number
 from dql.output.cells import Cells, as_text, text_batches, texts
+from dql.planner.sql import is_number_type
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def write_jsonl(stream: Stream, file: TextIO) -> None:
+def write_jsonl(stream: Rows, file: TextIO) -> None:
     for objects in _json_batches(stream):
         file.write("\n".join(objects) + "\n")
         file.flush()
 
 
-def write_json(stream: Stream, file: TextIO) -> None:
+def write_json(stream: Rows, file: TextIO) -> None:
     opening = "[\n"
     for objects in _json_batches(stream):
         file.write(opening + ",\n".join(objects))
@@ -34,7 +34,7 @@ def write_json(stream: Stream, file: TextIO) -> None:
     file.write("\n]\n" if opening == ",\n" else "[]\n")
 
 
-def _json_batches(stream: Stream) -> Iterator[list[str]]:
+def _json_batches(stream: Rows) -> Iterator[list[str]]:
     fields = ", ".join(f"{quoted(name)} := #{n}" for n, name in enumerate(stream.columns, 1))
     has_floats = any("DOUBLE" in type_ or "FLOAT" in type_ or "JSON" in type_ for type_ in stream.types)
     for batch in texts(stream, f"CAST(to_json(struct_pack({fields})) AS VARCHAR)"):
@@ -48,7 +48,7 @@ def _finite(text: str) -> str:
     return json.dumps(json.loads(text, parse_constant=lambda _: None), ensure_ascii=False, separators=(",", ":"))
 
 
-def write_delimited(stream: Stream, file: TextIO, delimiter: str, exact: bool) -> None:
+def write_delimited(stream: Rows, file: TextIO, delimiter: str, exact: bool) -> None:
     writer = csv.writer(_UnixLines(file), delimiter=delimiter)
     texts = [] if exact else [n for n, type_ in enumerate(stream.types) if not is_number_type(type_)]
     guarded = 0
@@ -83,7 +83,7 @@ class _UnixLines:
         return self._write(row[:-2] + "\n")
 
 
-def write_markdown(stream: Stream, file: TextIO) -> None:
+def write_markdown(stream: Rows, file: TextIO) -> None:
     def line(cells: Cells) -> str:
         escaped = (_MARKDOWN.sub(r"\\\g<0>", cell or "") for cell in cells)
         return "| " + " | ".join(printable(re.sub(r"\r\n?|\n", "<br>", cell), _entity) for cell in escaped) + " |\n"
@@ -100,14 +100,14 @@ def _entity(character: str) -> str:
     return f"&#{ord(character)};"
 
 
-def write_raw(stream: Stream, file: TextIO) -> None:
-    cells = ", ".join(f"coalesce({cell}, '')" for cell in as_text(stream)[stream.implied_doc :])
+def write_raw(stream: Rows, file: TextIO) -> None:
+    cells = ", ".join(f"coalesce({cell}, '')" for cell in as_text(stream)[stream.shape.implied_doc :])
     for batch in texts(stream, f"concat_ws(chr(9), {cells})"):
         file.write("\n".join(batch) + "\n")
         file.flush()
 
 
-def write_parquet(stream: Stream, file: BinaryIO) -> None:
+def write_parquet(stream: Rows, file: BinaryIO) -> None:
     """DuckDB writes a file from one query, so batches become parts, and the parts the file."""
     import shutil
     import tempfile

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from html import escape
 
-from dql.engine.stream import Stream
+from dql.execution.results import Rows
 from dql.language.errors import clipped, printable
 from dql.output.cells import text_batches
 
 
-def html_table(stream: Stream, remarks: list[str]) -> str:
+def html_table(stream: Rows, remarks: list[str]) -> str:
     heading = "".join(f"<th>{_text(name)}</th>" for name in stream.columns)
     rows = (
         "".join("<td><i>NULL</i></td>" if cell is None else f"<td>{_text(cell)}</td>" for cell in row)

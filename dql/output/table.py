@@ -6,19 +6,19 @@ from collections import Counter
 
 from rich.cells import cell_len
 
-from dql.engine.sql import is_number_type
-from dql.engine.stream import Stream
+from dql.execution.results import Prose, Rows
 from dql.language.errors import plural, printable
 from dql.output.cells import text_batches
 from dql.output.screen import Screen, clip, clip_middle, shown
+from dql.planner.sql import is_number_type
 
 _NARROWEST = 6
 _SPREAD_ENTRIES = 8
 
 
-def write_table(stream: Stream, screen: Screen, numbered: bool = False) -> str:
+def write_table(stream: Rows, screen: Screen, numbered: bool = False) -> str:
     """Returns a line that sums the result up."""
-    if stream.is_prose:
+    if isinstance(stream, Prose):
         for (text,) in stream:
             screen.print(printable(text))
         return ""
@@ -34,9 +34,9 @@ def write_table(stream: Stream, screen: Screen, numbered: bool = False) -> str:
         write_grid(["#", *stream.columns], [True, *numbers], [[str(n), *row] for n, row in enumerate(rows, 1)], screen)
     else:
         write_grid(stream.columns, numbers, rows, screen)
-    if stream.count_column is None or not rows:
+    if stream.shape.count_column is None or not rows:
         return plural(len(rows), "row")
-    return spread(Counter(int(row[stream.count_column] or 0) for row in rows))
+    return spread(Counter(int(row[stream.shape.count_column] or 0) for row in rows))
 
 
 def write_grid(columns: list[str], numbers: list[bool], rows: list[list[str | None]], screen: Screen) -> None:

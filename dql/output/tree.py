@@ -6,15 +6,15 @@ from collections import Counter
 
 from rich.cells import cell_len
 
-from dql.engine.stream import Branch, Stream
+from dql.execution.results import Branch, Prose, Rows, Tree
 from dql.output.screen import Screen, clip, shown
 from dql.output.table import spread, write_table
 
 
-def write_tree(stream: Stream, screen: Screen) -> str:
+def write_tree(stream: Rows | Tree, screen: Screen) -> str:
     """Returns a line that sums the result up."""
-    if stream.branches is None:
-        if not stream.is_prose:
+    if isinstance(stream, Rows):
+        if not isinstance(stream, Prose):
             stream.notes.append("these rows belong to no single document, so they are shown as a table")
         return write_table(stream, screen)
     width = screen.width
@@ -24,9 +24,9 @@ def write_tree(stream: Stream, screen: Screen) -> str:
         screen.print(screen.styled(lead, "dim") + _line(branch, screen, max(40, width - len(lead)), not lead))
         for place, child in enumerate(reversed(branch.children)):
             pending.append((child, indent + ("├─ " if place else "└─ "), indent + ("│  " if place else "   ")))
-    if stream.count_column is None or not stream.branches:
+    if stream.shape.count_column is None or not stream.branches:
         return ""
-    name = stream.columns[stream.count_column]
+    name = stream.columns[stream.shape.count_column]
     totals = (branch if branch.values else branch.children[0] for branch in stream.branches)
     return spread(Counter(dict(branch.values).get(name) or 0 for branch in totals))
 

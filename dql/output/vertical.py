@@ -6,13 +6,13 @@ from itertools import chain
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from dql.engine.stream import Stream
+from dql.execution.results import Rows
 from dql.language.errors import printable
 from dql.output.cells import text_batches
 from dql.output.screen import Screen, clip
 
 
-def write_vertical(stream: Stream, screen: Screen) -> None:
+def write_vertical(stream: Rows, screen: Screen) -> None:
     width = screen.width
     names = [clip(printable(name), width // 3) for name in stream.columns]
     margin = max(map(cell_len, names))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TextIO
 
-from dql.engine.stream import Stream
+from dql.execution.results import Rows, Stream, Tree
 from dql.language.errors import Error, printable
 from dql.output import data
 
@@ -23,7 +23,7 @@ class Writer:
 
     def write(self, stream: Stream) -> str:
         """Returns a line that sums the result up, where the format has one."""
-        if not stream.columns:
+        if not isinstance(stream, Rows | Tree):
             return ""
         if self.written and self._format == "parquet":
             raise Error("a Parquet file holds one result", None, "keep the others with CREATE TABLE … AS SELECT")
@@ -36,13 +36,18 @@ class Writer:
         self._file.flush()
         return summary
 
-    def _write(self, stream: Stream) -> str:
-        if self._format in ("table", "tree"):
+    def _write(self, stream: Rows | Tree) -> str:
+        if self._format in ("table", "tree") or isinstance(stream, Tree):
             from dql.output.screen import Screen
             from dql.output.table import write_table
             from dql.output.tree import write_tree
 
-            return (write_table if self._format == "table" else write_tree)(stream, Screen(self._file))
+            screen = Screen(self._file)
+            return (
+                write_table(stream, screen)
+                if self._format == "table" and isinstance(stream, Rows)
+                else write_tree(stream, screen)
+            )
         file: TextIO = _Harmless(self._file) if self._file.isatty() and not self._exact else self._file  # type: ignore[assignment]
         match self._format:
             case "parquet":

@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import dql
+from dql.interactive.origin import Origin
 from dql.language import printer, syntax, writing
 from dql.language.parser import parse
 from dql.output.chart import counts_of
@@ -14,7 +15,7 @@ from dql.output.files import whole_file
 from dql.repl.tokens import Scanner
 
 
-def append_assertion(origin: dql.Origin, path: str) -> str:
+def append_assertion(origin: Origin, path: str) -> str:
     """Returns the text that was added."""
     existing, folder, scope = _existing(path), os.path.dirname(path), origin.scope
     counting = writing.inlined(_counting(origin.select))
@@ -55,7 +56,7 @@ def _existing(path: str) -> str:
     return Path(path).read_bytes().decode("utf-8", "surrogateescape") if os.path.exists(path) else ""
 
 
-def _spread(origin: dql.Origin, counting: syntax.Select) -> Counter[int]:
+def _spread(origin: Origin, counting: syntax.Select) -> Counter[int]:
     """Count afresh, as the result may have been cut by LIMIT or HAVING, or have had no count at all."""
     result = dql.Result(origin.ask(counting))
     if result.errors:

@@ -7,6 +7,9 @@ import time
 from collections.abc import Mapping
 
 import dql
+from dql.api.survey import Survey
+from dql.api.workspace import Scope
+from dql.interactive.explorer import Explorer
 from dql.language.errors import plural
 
 # A refresh looks at every file, which is too much to do after every statement.
@@ -17,7 +20,7 @@ _REST_PER_SECOND_OF_WORK = 20
 class Surveyor:
     def __init__(self, session: dql.Session) -> None:
         self._session = session
-        self._scope: dql.Scope | None = None
+        self._scope: Scope | None = None
         self._loader: _Loader | None = None
 
     @property
@@ -30,14 +33,14 @@ class Surveyor:
 
     def follow(self) -> None:
         """Catch up with the session's documents and engine."""
-        if (scope := self._session.explorer.scope) != self._scope:
+        if (scope := Explorer(self._session).scope) != self._scope:
             self.close()
             self._scope = scope
             self._loader = _Loader(self._session.survey()) if scope.documents else None
         elif self._loader and self._loader.idle.is_set() and time.monotonic() > self._loader.rests_until:
             self._loader.start()
 
-    def fresh(self) -> dql.Survey:
+    def fresh(self) -> Survey:
         """Wait for a survey of the files as they are now. Ctrl-C ends the wait, and the load goes on."""
         loader = self._loader = self._loader or _Loader(self._session.survey())
         loader.idle.wait()
@@ -54,7 +57,7 @@ class Surveyor:
 
 
 class _Loader:
-    def __init__(self, survey: dql.Survey) -> None:
+    def __init__(self, survey: Survey) -> None:
         self.survey = survey
         self.names: Mapping[str, Mapping[str, float]] = {}
         self.status = "indexing…"

@@ -11,6 +11,9 @@ from typing import NamedTuple
 import click
 
 import dql
+from dql.api.files import read_script
+from dql.api.reference import ReferenceEntry, reference_entries
+from dql.interactive.origin import Origin
 from dql.language.errors import printable
 from dql.language.syntax import ENGINES
 from dql.output.screen import clip
@@ -70,7 +73,7 @@ def _command(usage: str, summary: str, takes: str | Sequence[str] = ()) -> Calla
 
 @_command(".show [N]", "The source round row N's node, or round the first match.", "number")
 def _show(shell: Shell, row: str) -> None:
-    [seen] = _origin(shell).sightings([int(row) if row else shell.first_matching_row])
+    [seen] = _origin(shell).excerpts([int(row) if row else shell.first_matching_row])
     write_source(seen, shell.display.screen)
 
 
@@ -124,7 +127,7 @@ def _once(shell: Shell, path: str) -> None:
 
 @_command(".read FILE", "Run a script.", "path")
 def _read(shell: Shell, path: str) -> None:
-    shell.run(dql.read_script(path), path)
+    shell.run(read_script(path), path)
 
 
 @_command(".edit", "Edit the last query in $EDITOR.")
@@ -134,13 +137,13 @@ def _edit(shell: Shell, _: str) -> None:
 
 @_command(".open FILE", "Keep tables in that DuckDB file. Those in memory are dropped.", "path")
 def _open(shell: Shell, path: str) -> None:
-    shell.session.explorer.open(path)
+    shell.explorer.open(path)
     shell.display.say(f"tables are kept in {path}")
 
 
 @_command(".tables", "The tables and their columns. The last result is _.")
 def _tables(shell: Shell, _: str) -> None:
-    screen, tables = shell.display.screen, shell.session.explorer.tables()
+    screen, tables = shell.display.screen, shell.explorer.tables()
     for name, columns in tables:
         listed = clip(printable(", ".join(columns)), max(20, screen.width - len(name) - 3))
         screen.print(f"{screen.styled(printable(name), 'bold')} ({listed})")
@@ -151,15 +154,15 @@ def _tables(shell: Shell, _: str) -> None:
 @_command(".engine [browser|lxml]", "Whose tree to query. Like --engine, it wins over USE.", ENGINES)
 def _engine(shell: Shell, engine: str) -> None:
     if engine:
-        shell.session.explorer.choose_engine(engine)
-    shell.display.say(f"engine: {shell.session.explorer.scope.engine}")
+        shell.explorer.choose_engine(engine)
+    shell.display.say(f"engine: {shell.explorer.scope.engine}")
 
 
 @_command(".plugin FILE", "Load, or load again, your own pseudo-classes and values.", "path")
 def _plugin(shell: Shell, path: str) -> None:
-    before = set(dql.reference())
+    before = set(reference_entries())
     dql.load_plugin(path)
-    added = ", ".join(entry.usage for entry in dql.reference() if entry not in before)
+    added = ", ".join(entry.usage for entry in reference_entries() if entry not in before)
     shell.display.say(f"loaded {path}" + f": {added}" * bool(added))
 
 
@@ -177,7 +180,7 @@ def _timer(shell: Shell, state: str) -> None:
 @_command(".help [WORD]", "This list, or the commands, pseudo-classes and values that mention WORD.", "word")
 def _help(shell: Shell, word: str) -> None:
     screen = shell.display.screen
-    entries: list[Command | dql.Entry] = [*COMMANDS.values(), *(dql.reference() if word else ())]
+    entries: list[Command | ReferenceEntry] = [*COMMANDS.values(), *(reference_entries() if word else ())]
     entries = [each for each in entries if word.lower() in f"{each.usage} {each.summary}".lower()]
     if not entries:
         raise dql.Error(f"nothing mentions {word}")
@@ -196,7 +199,7 @@ def _quit(shell: Shell, _: str) -> None:
     shell.exit_status = 0
 
 
-def _origin(shell: Shell) -> dql.Origin:
+def _origin(shell: Shell) -> Origin:
     if not shell.origin:
         raise dql.Error("this needs a result from pages", None, "run a selector or a SELECT first")
     return shell.origin

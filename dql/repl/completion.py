@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-import dql
+from dql.api.reference import ReferenceEntry
 from dql.language.css import identifier, quoted, sql_string, unescape
 from dql.language.keywords import CLAUSES, OPERAND_STARTS, OPERATORS, STATEMENTS, VERDICT_RULES
 from dql.language.syntax import BUILT_IN_NAMES, ENGINES
@@ -46,8 +46,8 @@ class Usage(NamedTuple):
 
 class Knowledge(NamedTuple):
     names: Mapping[str, Mapping[str, float]] = {}  # As in a survey.
-    reference: Sequence[dql.Entry] = ()
-    functions: Sequence[dql.Entry] = ()
+    reference: Sequence[ReferenceEntry] = ()
+    functions: Sequence[ReferenceEntry] = ()
     tables: Mapping[str, Sequence[str]] = {}
     parameters: Sequence[str] = ()
     commands: Mapping[str, Usage] = {}
@@ -190,7 +190,7 @@ def _tables(typed: str, known: Knowledge) -> Iterator[Suggestion]:
         yield Suggestion(_sql_name(each.text), help=", ".join(known.tables[each.text]))
 
 
-def _entries(typed: str, entries: Iterable[dql.Entry]) -> Iterator[Suggestion]:
+def _entries(typed: str, entries: Iterable[ReferenceEntry]) -> Iterator[Suggestion]:
     for entry in entries:
         name, bracket, arguments = entry.usage.partition("(")
         if name.lower().startswith(typed.lower()):

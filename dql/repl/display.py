@@ -10,6 +10,8 @@ from collections.abc import Callable
 import click
 
 import dql
+from dql.execution.results import Prose, Rows, Tree
+from dql.interactive.origin import Origin
 from dql.language.errors import plural
 from dql.output import messages
 from dql.output.chart import counts_of, write_chart
@@ -56,15 +58,15 @@ class Display:
 
     def rows(self, result: dql.Result) -> None:
         self.whole = lambda screen: self._write(result.stream(), screen)
-        is_prose = result.stream(0).is_prose
+        is_prose = isinstance(result.stream(0), Prose)
         is_cut = 0 < self.most_rows < len(result) and not is_prose
         self._write(result.stream(self.most_rows if is_cut else None), self.screen)
-        if (stream := result.stream()).count_column is not None and len(result) > 1 and self.mode in MODES[:2]:
+        if (stream := result.stream()).shape.count_column is not None and len(result) > 1 and self.mode in MODES[:2]:
             write_chart(Counter(counts_of(stream)), self.screen)
         if not is_prose:
             self.say(plural(len(result), "row") + f", the first {self.most_rows:,} shown; .more has them all" * is_cut)
 
-    def tree(self, stream: dql.Stream) -> None:
+    def tree(self, stream: Tree) -> None:
         summary = write_tree(stream, draft := Draft())
         lines = draft.text.splitlines(keepends=True)
         self.whole = lambda screen: screen.file.write(draft.text)
@@ -74,7 +76,7 @@ class Display:
         if summary:
             self.say(summary)
 
-    def spread(self, result: dql.Result, origin: dql.Origin) -> None:
+    def spread(self, result: dql.Result, origin: Origin) -> None:
         """A count for each document, as a chart and a few matches, numbered as the rows of their documents are."""
         self.whole = lambda screen: self._write(result.stream(), screen)
         counts = counts_of(result.stream())
@@ -83,7 +85,7 @@ class Display:
             rows = sorted({matching[n * len(matching) // _SAMPLES] for n in range(_SAMPLES)})
             cells = [
                 (row, seen.doc, counts[row - 1], seen.node, seen.text)
-                for row, seen in zip(rows, origin.sightings(rows), strict=True)
+                for row, seen in zip(rows, origin.excerpts(rows), strict=True)
             ]
             grid: list[list[str | None]] = [[shown(cell, 4096) for cell in row] for row in cells]
             write_grid(
@@ -106,8 +108,8 @@ class Display:
         with whole_file(path) as file:
             Writer(file, self.format_for(path), self._exact).write(stream)
 
-    def _write(self, stream: dql.Stream, screen: Screen) -> None:
-        if self.mode in ("table", "tree") or stream.is_prose:
+    def _write(self, stream: Rows, screen: Screen) -> None:
+        if self.mode in ("table", "tree") or isinstance(stream, Prose):
             write_table(stream, screen, numbered=True)
         elif self.mode == "vertical":
             write_vertical(stream, screen)

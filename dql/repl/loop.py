@@ -11,6 +11,8 @@ from contextlib import closing, suppress
 import click
 
 import dql
+from dql.api.reference import ReferenceEntry, reference_entries
+from dql.interactive.explorer import functions
 from dql.interruption import interrupt
 from dql.language.errors import masked, nearest, printable
 from dql.language.mistakes import is_misspelt_statement
@@ -21,7 +23,7 @@ from dql.repl.completion import Knowledge, Usage
 from dql.repl.display import Display
 from dql.repl.prompt import list_folder, make_prompt
 from dql.repl.shell import Shell
-from dql.repl.tokens import Entry, Scanner
+from dql.repl.tokens import Input, Scanner
 
 
 def interact(session: dql.Session, parameters: Mapping[str, str], mode: str, exact: bool) -> int:
@@ -35,17 +37,17 @@ def interact(session: dql.Session, parameters: Mapping[str, str], mode: str, exa
 class _Loop:
     def __init__(self, shell: Shell) -> None:
         self._shell = shell
-        self._tables = dict(shell.session.explorer.tables())  # A --db that cannot be opened stops the shell here.
-        self._functions: list[dql.Entry] = []
+        self._tables = dict(shell.explorer.tables())  # A --db that cannot be opened stops the shell here.
+        self._functions: list[ReferenceEntry] = []
         self._was_interrupted = False
         self._prompt = make_prompt(self._knowledge, self._toolbar)
 
     def run(self) -> None:
         shell = self._shell
-        threading.Thread(target=lambda: self._functions.extend(dql.functions())).start()
+        threading.Thread(target=lambda: self._functions.extend(functions())).start()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._interrupt)
-        first_step = "Type a selector" if shell.session.explorer.scope.documents else "Start with USE ./pages;"
+        first_step = "Type a selector" if shell.explorer.scope.documents else "Start with USE ./pages;"
         shell.display.say(f"DQL {dql.__version__}. {first_step} or see .help. Ctrl-D leaves.")
         while shell.exit_status is None:
             try:
@@ -63,7 +65,7 @@ class _Loop:
     def _catch_up(self) -> None:
         sys.stdout.flush()
         with suppress(dql.Error):  # The next statement reports it better.
-            self._tables = dict(self._shell.session.explorer.tables())
+            self._tables = dict(self._shell.explorer.tables())
             self._shell.surveyor.follow()
 
     def _run(self, text: str) -> None:
@@ -93,7 +95,7 @@ class _Loop:
             sys.exit(128 + number)
         raise KeyboardInterrupt
 
-    def _run_entry(self, entry: Entry) -> None:
+    def _run_entry(self, entry: Input) -> None:
         shell, word = self._shell, entry.text.split()[0]
         if entry.kind == "command":
             return run_command(shell, entry.text)
@@ -103,7 +105,7 @@ class _Loop:
         hints = [f"did you mean the command {command}?"] if command else []
         if word in ("exit", ".exit"):
             hints = [".quit or Ctrl-D leaves"]
-        if not shell.session.explorer.scope.documents:
+        if not shell.explorer.scope.documents:
             raise dql.Error("a selector needs documents to match", None, *hints, "choose some first: USE ./pages;")
         shell.try_selector(entry.text)
         if hints and not any(shell.counts or ()):
@@ -115,7 +117,7 @@ class _Loop:
         commands = {name: Usage(command.summary, command.takes) for name, command in COMMANDS.items()}
         return Knowledge(
             shell.surveyor.names,
-            dql.reference(),
+            reference_entries(),
             self._functions,
             self._tables,
             list(shell.parameters),
@@ -124,7 +126,7 @@ class _Loop:
         )
 
     def _toolbar(self) -> str:
-        shell, scope = self._shell, self._shell.session.explorer.scope
+        shell, scope = self._shell, self._shell.explorer.scope
         parts = [shell.surveyor.status, scope.engine, "" if shell.seconds is None else f"{shell.seconds:.2f} s"]
         if shell.next_file:
             parts.append(f"next result to {shell.next_file}")

@@ -8,7 +8,7 @@ from itertools import count
 
 from rich.cells import cell_len
 
-import dql
+from dql.index.census import Outline
 from dql.language.errors import printable
 from dql.output.chart import percent
 from dql.output.screen import Screen, clip
@@ -17,7 +17,7 @@ _DEPTH_DISCOUNT = 0.93
 _SIBLING_DISCOUNT = 0.97
 
 
-def write_outline(roots: Sequence[dql.Outline], screen: Screen, most: int) -> bool:
+def write_outline(roots: Sequence[Outline], screen: Screen, most: int) -> bool:
     """Shows at most that many branches. Returns whether some were left out."""
     chosen = _most_stable(roots, most)
     width = screen.width
@@ -40,13 +40,13 @@ def write_outline(roots: Sequence[dql.Outline], screen: Screen, most: int) -> bo
     return is_cut
 
 
-def _most_stable(roots: Sequence[dql.Outline], most: int) -> set[int]:
+def _most_stable(roots: Sequence[Outline], most: int) -> set[int]:
     """Common branches first. Depth and a long run of siblings count against one, so no corner takes all the room."""
     chosen: set[int] = set()
-    waiting: list[tuple[float, int, float, dql.Outline]] = []
+    waiting: list[tuple[float, int, float, Outline]] = []
     serial = count()
 
-    def offer(branches: Sequence[dql.Outline], weight: float) -> None:
+    def offer(branches: Sequence[Outline], weight: float) -> None:
         for place, branch in enumerate(branches):
             # A leaf says less about the structure than a branch that holds others.
             worth = branch.share * weight * _SIBLING_DISCOUNT**place * (1 if branch.children else 0.7)

@@ -9,6 +9,9 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 
 import dql
+from dql.execution.results import Judgement, Prose, Rows, Tree
+from dql.interactive.explorer import Explorer
+from dql.interactive.origin import Origin
 from dql.language.errors import OutputIsInput, Source, plural
 from dql.language.parser import parse_script
 from dql.output import messages
@@ -24,11 +27,12 @@ _OVERRULED = {"documents": "--from wins over USE", "engine": ".engine and --engi
 class Shell:
     def __init__(self, session: dql.Session, parameters: Mapping[str, str], display: Display) -> None:
         self.session = session
+        self.explorer = Explorer(session)
         self.parameters = parameters
         self.display = display
         self.surveyor = Surveyor(session)
         self.result: dql.Result | None = None
-        self.origin: dql.Origin | None = None  # Of that result, if a SELECT gave it.
+        self.origin: Origin | None = None  # Of that result, if a SELECT gave it.
         self.seconds: float | None = None
         self.is_timed = False
         self.next_file: str | None = None
@@ -50,10 +54,10 @@ class Shell:
     def counts(self) -> list[int] | None:
         """Each document's, if the last result counts matches."""
         stream = self.result.stream() if self.result else None
-        return counts_of(stream) if stream and stream.count_column is not None else None
+        return counts_of(stream) if stream and stream.shape.count_column is not None else None
 
     def run(self, text: str, path: str | None = None, as_spread: bool = False) -> None:
-        began, before = time.perf_counter(), self.session.explorer.scope
+        began, before = time.perf_counter(), self.explorer.scope
         format_ = self.display.format_for(self.next_file) if self.next_file else self.display.mode
         tree = format_ == "tree" and not as_spread
         streams = self.session.stream(text, self.parameters, path=path, tree=tree, hints=True, traced=True)
@@ -62,9 +66,9 @@ class Shell:
                 self._take(stream, as_spread)
                 self._report(stream)
         self.seconds = time.perf_counter() - began
-        if self.session.explorer.scope != before:
+        if self.explorer.scope != before:
             self._said.clear()
-        for option in self.session.explorer.overruled if text[:3].upper() == "USE" else ():
+        for option in self.explorer.overruled if text[:3].upper() == "USE" else ():
             messages.note(_OVERRULED[option])
         if self.is_timed:
             self.display.say(f"{self.seconds:.3f} s")
@@ -90,26 +94,26 @@ class Shell:
             raise
 
     def _take(self, stream: dql.Stream, as_spread: bool) -> None:
-        if stream.outcome:
+        if isinstance(stream, Judgement):
             dql.Report([stream.outcome]).write(sys.stdout, with_tally=False)
         if not stream.columns:
             return
         path, self.next_file = self.next_file, None
-        result = dql.Result(stream) if stream.branches is None else None
-        if path and stream.read_nothing:
+        result = dql.Result(stream) if isinstance(stream, Rows) else None
+        if path and stream.log.read_nothing:
             self._report(stream)
             raise nothing_read(path)
-        if not stream.is_prose:
-            self.result, self.origin = result, stream.origin if isinstance(stream, dql.TracedStream) else None
+        if not isinstance(stream, Prose):
+            self.result, self.origin = result, Origin(stream.provenance, self.explorer) if stream.provenance else None
         if path:
             self.display.save(saved := stream if result is None else result.stream(), path)
             stream.notes += saved.notes * (saved is not stream)
             self.display.say(f"wrote {'the tree' if result is None else plural(len(result), 'row')} to {path}")
-        elif result is None:
+        elif isinstance(stream, Tree):
             self.display.tree(stream)
-        elif as_spread and self.origin and stream.count_column is not None:
+        elif result is not None and as_spread and self.origin and stream.shape.count_column is not None:
             self.display.spread(result, self.origin)
-        else:
+        elif result is not None:
             self.display.rows(result)
 
     def _report(self, stream: dql.Stream) -> None:
@@ -117,7 +121,7 @@ class Shell:
         for note in dict.fromkeys(stream.notes):
             if note not in self._said:
                 messages.note(note)
-            if note.startswith("passed over"):  # That is about the corpus, so once is enough.
+            if note in stream.log.corpus_notes:  # That is about the corpus, so once is enough.
                 self._said.add(note)
         for error in stream.errors[:10]:
             messages.error(error)

@@ -6,7 +6,7 @@ import re
 
 from rich.cells import cell_len
 
-import dql
+from dql.interactive.origin import NodeSource
 from dql.language.errors import printable
 from dql.output.screen import Screen, clip
 
@@ -14,7 +14,7 @@ _QUOTED = r""""[^"]*"|'[^']*'"""
 _MARKUP = re.compile(rf"(?P<dim><!--.*?(?:-->|$))|(?P<cyan></?[a-zA-Z!](?:{_QUOTED}|[^>])*+>?)")
 
 
-def write_source(seen: dql.Sighting, screen: Screen) -> None:
+def write_source(seen: NodeSource, screen: Screen) -> None:
     place = f":{seen.line}" if seen.line else f"  {seen.node} has no line of its own; the nearest markup is marked"
     screen.print(screen.styled(printable(seen.doc), "bold") + printable(place))
     centre, column = seen.marked

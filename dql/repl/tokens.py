@@ -51,7 +51,7 @@ class Token(NamedTuple):
     bracket: str  # The innermost open one.
 
 
-class Entry(NamedTuple):
+class Input(NamedTuple):
     kind: str  # "statement", which runs to its semicolon, or "command" or "selector", which run to the line's end.
     text: str
     is_finished: bool
@@ -62,7 +62,7 @@ class Scanner:
 
     def __init__(self, text: str, commands: Collection[str] = ()) -> None:
         self.tokens: list[Token] = []
-        self.entries: list[Entry] = []
+        self.entries: list[Input] = []
         self._text = text
         self._position = self._entry_start = 0
         self._kind = self._clause = ""
@@ -80,7 +80,7 @@ class Scanner:
 
     def _finish(self, is_finished: bool = True) -> None:
         if self._kind:
-            self.entries.append(Entry(self._kind, self._text[self._entry_start : self._position].strip(), is_finished))
+            self.entries.append(Input(self._kind, self._text[self._entry_start : self._position].strip(), is_finished))
         self._place, self._kind, self._clause, self._open = "start", "", "", []
 
     def _begin(self, commands: Collection[str]) -> None:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from dql.language import css
+from dql.language.elements import doubtful_words
 from dql.language.parser import parse_expression, parse_selector
 from dql.language.syntax import (
     NOWHERE,
@@ -23,6 +25,7 @@ from dql.language.syntax import (
     literal,
     operation,
 )
+from dql.language.tree import Syntax
 from dql.nodes.compiled import page_value
 from dql.selectors.registry import pseudo_classes
 from dql.values.nullability import is_never_null
@@ -40,7 +43,17 @@ _PRESENT = operation("IS NULL", _SUBJECT, negated=True)
 _READABLE = operation("IS TRUE", call("isnan", _SUBJECT), negated=True)
 
 
-def assertions(fields: Mapping[str, Field[Any]], prefix: str, parents: Path = ()) -> Iterator[Assert]:
+def assertions(fields: Mapping[str, Field[Any]], name: str) -> Iterator[Assert]:
+    """A field may well name a tag of the site's own that no page has, so such tags are escaped."""
+    for each in _assertions(fields, name):
+        yield each.transformed(partial(_escaped, set(doubtful_words(each))))
+
+
+def _escaped(tags: set[css.Tag], node: Syntax) -> Syntax:
+    return node.replace(is_escaped=True) if node in tags else node
+
+
+def _assertions(fields: Mapping[str, Field[Any]], prefix: str, parents: Path = ()) -> Iterator[Assert]:
     for name, field in fields.items():
         label, path, value = (
             f"{prefix}.{name}",
@@ -55,7 +68,7 @@ def assertions(fields: Mapping[str, Field[Any]], prefix: str, parents: Path = ()
                 claim = assertion(_applied(test, call("count")), _rows(field.selectors))
             yield claim.replace(title=f"{label}: {wanted} {field.selectors}")
         if field.nested:
-            yield from assertions(field.nested._fields, label, path)
+            yield from _assertions(field.nested._fields, label, path)
         elif field.kind != "optional" and not is_never_null(value):
             yield _within(path, value, _PRESENT).replace(title=f"{label}: {field.selectors} has {field.value}")
         elif _may_fail(value):

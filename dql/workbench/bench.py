@@ -10,6 +10,8 @@ from itertools import islice
 from typing import IO, Any
 
 import dql
+from dql.api.survey import Survey
+from dql.interactive.sanitizing import Rendition
 from dql.language import printer, syntax
 from dql.language.errors import clipped
 from dql.language.parser import parse
@@ -39,7 +41,7 @@ class Bench:
             survey = self._querying.survey()
             stack.callback(survey.close)
             self.close = stack.pop_all().close
-        self._last_shown: tuple[str, dql.Rendition] | None = None
+        self._last_shown: tuple[str, Rendition] | None = None
         self._indexer = threading.Thread(target=_index, args=[survey])
         self._indexer.start()
 
@@ -79,7 +81,7 @@ class Bench:
         typed, written = Typed(text), io.TextIOWrapper(file, "utf-8", "replace", newline="")
         with self._exporting.superseding(), typed.located():
             Writer(written, format_).write(stream := self._exporting.select(typed.select))
-        if stream.read_nothing:
+        if stream.log.read_nothing:
             raise dql.Error("no document could be read", None, stream.errors[0].message)
         written.detach()
 
@@ -128,7 +130,7 @@ class Bench:
                 self._learning.require(doc)
             return _lesson(learn(None, examples, session=self._learning))
 
-    def _rendition(self, doc: str) -> dql.Rendition:
+    def _rendition(self, doc: str) -> Rendition:
         """The one on show, if it can be, as numbers mean nothing in a file that has changed since."""
         last = self._last_shown
         return last[1] if last and last[0] == doc else self._showing.rendition(doc)
@@ -149,7 +151,7 @@ class Bench:
         return {"query": script(written), "assert": script(*assertions) if assertions else no_assertion, "view": view}
 
 
-def _index(survey: dql.Survey) -> None:
+def _index(survey: Survey) -> None:
     with suppress(dql.Error):  # Queries are only slower without the index.
         survey.load()
     survey.close()

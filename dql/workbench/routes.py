@@ -18,6 +18,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 import dql
+from dql.interactive.confined import Cancelled
 from dql.workbench.bench import Bench
 from dql.workbench.guard import FRAME_POLICY
 
@@ -88,7 +89,7 @@ def _explained(_: Request, error: dql.Error) -> Response:
     span = error.span
     place = span and [span.source.text[: span.start], span.text, span.source.text[span.end :]]
     answer = {"message": error.message, "hints": error.hints, "place": place}
-    return _json(answer, 409 if isinstance(error, dql.Cancelled) else 400)
+    return _json(answer, 409 if isinstance(error, Cancelled) else 400)
 
 
 def _json(answer: object, status: int = 200) -> Response:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 import dql
+from dql.interactive.explorer import Explorer
+from dql.interactive.origin import Origin
 from dql.language import syntax
 from dql.language.errors import clipped
 from dql.output.cells import text_batches
@@ -19,8 +21,10 @@ def table(session: dql.ConfinedSession, select: syntax.Select, start: int, doc: 
     limit = ROWS_AT_ONCE + 1 if most is None else max(0, min(ROWS_AT_ONCE + 1, most - start))
     stream = session.select(select.replace(limit=syntax.literal(limit), offset=syntax.literal(offset + start)), doc)
     found = [row for batch in text_batches(stream) for row in batch]
+    assert stream.provenance
+    origin = Origin(stream.provenance, Explorer(session))
     rows = [
-        {"cells": [cell and clipped(cell, _CELL_LENGTH) for cell in row], "place": _place(stream.origin, number)}
+        {"cells": [cell and clipped(cell, _CELL_LENGTH) for cell in row], "place": _place(origin, number)}
         for number, row in enumerate(found[:ROWS_AT_ONCE], 1)
     ]
     return {
@@ -33,7 +37,7 @@ def table(session: dql.ConfinedSession, select: syntax.Select, start: int, doc: 
     }
 
 
-def _place(origin: dql.Origin, row: int) -> tuple[str, int | None] | None:
+def _place(origin: Origin, row: int) -> tuple[str, int | None] | None:
     try:
         return origin.place(row)
     except dql.Error:  # Rows that sum up several documents have none.

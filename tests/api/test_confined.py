@@ -5,6 +5,7 @@ import duckdb
 import pytest
 
 import dql
+from dql.interactive.confined import Cancelled
 
 
 @pytest.fixture
@@ -40,4 +41,4 @@ def test_newer_work_cancels_sql(session):
         assert began.wait(60)
         with session.superseding():
             assert session.query("SELECT COUNT(*) WHERE p GROUP BY ()").rows == [(2,)]
-        assert isinstance(older.exception(60), dql.Cancelled)
+        assert isinstance(older.exception(60), Cancelled)

@@ -6,9 +6,9 @@ import random
 import pytest
 
 import dql
-from dql.engine import dispatch
 from dql.index import pack
 from dql.nodes import plugins
+from dql.scan import dispatch
 from dql.selectors import registry
 from dql.selectors.filters import Filter
 from dql.selectors.rule import PseudoClassRule

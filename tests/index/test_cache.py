@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 import dql
+from dql.index.census import Outline
 from tests.support import commands
 
 COUNT = "SELECT COUNT(*) FROM site WHERE #main b"
@@ -146,8 +147,8 @@ def test_a_survey_gives_names_and_the_merged_structure(site):
         0.4,
     )
     expected = [
-        dql.Outline("p#main", 0.6, 1, [dql.Outline("b", 0.4, 1.5)]),
-        dql.Outline("p#main.a.b", 0.2, 1, [dql.Outline("i", 0.2, 1)]),
+        Outline("p#main", 0.6, 1, [Outline("b", 0.4, 1.5)]),
+        Outline("p#main.a.b", 0.2, 1, [Outline("i", 0.2, 1)]),
     ]
     assert survey.outline("body > p") == survey.outline("#main") == survey.outline()[0].children[1].children == expected
     survey.close()

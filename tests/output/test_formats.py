@@ -6,8 +6,9 @@ import pyarrow.parquet
 import pytest
 
 import dql
-from dql.engine import dispatch, staging
+from dql.execution import staging
 from dql.output.writer import Writer
+from dql.scan import dispatch
 
 
 def written(format_, statement, exact=False):

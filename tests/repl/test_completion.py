@@ -1,6 +1,8 @@
 import pytest
 
 import dql
+from dql.api.reference import ReferenceEntry, reference_entries
+from dql.interactive.explorer import functions
 from dql.repl.completion import Knowledge, Usage, suggest
 
 FOLDERS = {"": ["feed/", "my pages/", "a.html", ".git/"], "feed/": ["1.html"], "my pages/": ["b.html"]}
@@ -11,8 +13,8 @@ KNOWN = Knowledge(
         "class": {"md:flex": 0.25, "post": 0.5, "red\x1b[31m": 0.1},
         "attribute": {"href": 1, "data-id": 0.5, "limit": 0.1, "x:y": 0.1},
     },
-    reference=dql.reference(),
-    functions=[dql.Entry("Functions", "lower(string)", "To lower case")],
+    reference=reference_entries(),
+    functions=[ReferenceEntry("Functions", "lower(string)", "To lower case")],
     tables={"posts": ["title"]},
     parameters=["pages"],
     commands={".mode": Usage("", ["csv"]), ".outline": Usage("", "selector"), ".read": Usage("", "path")},
@@ -84,5 +86,5 @@ def test_a_completed_name_selects_its_element():
 
 
 def test_duckdb_says_what_its_functions_do():
-    [entry] = [each for each in dql.functions() if each.usage.startswith("lower(")]
+    [entry] = [each for each in functions() if each.usage.startswith("lower(")]
     assert "lower case" in entry.summary

@@ -126,4 +126,4 @@ def test_history_and_the_editor(terminal, tmp_path):
 def test_help_loads_no_shell():
     program = "import sys; from dql.cli.main import run; run(['--help']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.split()
-    assert "dql.cli.query" in loaded and not {"prompt_toolkit", "dql.engine", "dql.repl"} & set(loaded)
+    assert "dql.cli.query" in loaded and not {"prompt_toolkit", "dql.planner", "dql.repl"} & set(loaded)

@@ -15,8 +15,8 @@ import brotli
 import pytest
 
 import dql
-from dql.engine.dispatch import _batches
 from dql.language.errors import NoDocuments
+from dql.scan.dispatch import _batches
 from dql.sources.archives.archive import Archive
 from dql.sources.document import Limits, Unreadable, read
 from tests.support.archives import cached, chunked, har, mhtml, record, response, tarred, zipped
@@ -291,7 +291,7 @@ def test_one_large_archive_is_dealt_out_in_order(site, session, monkeypatch):
     site({"a.warc.gz": b"".join(gzip.compress(response(page(number) * 20)) for number in range(100))})
     dealt = []
     monkeypatch.setattr(
-        "dql.engine.dispatch._batches", lambda *given: (dealt.append(len(each)) or each for each in _batches(*given))
+        "dql.scan.dispatch._batches", lambda *given: (dealt.append(len(each)) or each for each in _batches(*given))
     )
     assert headings(session, "a.warc.gz") == ([str(number) for number in range(100)], [])
     assert 2 < len(dealt) < 10

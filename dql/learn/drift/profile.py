@@ -9,12 +9,12 @@ from statistics import median
 from typing import NamedTuple
 
 from dql.differences.probes import Probe, all_selectors
-from dql.engine.pages import Pages
 from dql.learn.drift.layout import fingerprint
 from dql.learn.drift.lineage import Lineage
 from dql.learn.drift.study import Portrait, Sighting, Study, study
 from dql.learn.drift.traits import Trait
 from dql.learn.drift.watch import presence
+from dql.scan.runner import Runner
 
 _SAMPLE = 30  # Pages with the element, and as many without.
 _USUALLY = 0.8
@@ -67,9 +67,9 @@ class Past(NamedTuple):
     fewest_words: int  # The fewest texts that an old page had beyond those.
 
 
-def recall(probes: Sequence[Probe], old: Pages) -> Past:
+def recall(probes: Sequence[Probe], old: Runner) -> Past:
     selectors = all_selectors(probes)
-    present = dict(old.map(partial(presence, probes), selectors=selectors))
+    present = dict(old.map(partial(presence, probes), syntax=selectors))
     # One shuffled order for all selectors, so that their samples overlap.
     names = sorted(present, key=lambda name: (fingerprint(name.rpartition("/")[2]), name))
     kinds = [

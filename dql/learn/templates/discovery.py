@@ -10,7 +10,6 @@ from functools import partial
 from itertools import islice
 
 from dql.dom.page import Page
-from dql.engine.pages import Pages
 from dql.learn.matching import matches
 from dql.learn.templates.guards import Guard, find_guard
 from dql.learn.templates.holes import Hole, find_holes
@@ -18,6 +17,7 @@ from dql.learn.templates.pieces import cut
 from dql.learn.templates.sorting import FEWEST_PAGES, Traits, held_by, some, sort_pages, tally
 from dql.learn.templates.template import Part, induce
 from dql.learn.templates.traits import traits_of
+from dql.scan.runner import Runner
 
 _SAMPLE = 24
 _SMALLEST_SAMPLE = 4
@@ -40,7 +40,7 @@ class Discovery:
     strays: list[str]
 
 
-def discover(pages: Pages) -> Discovery:
+def discover(pages: Runner) -> Discovery:
     traits: dict[str, Traits] = {}
     sizes: dict[str, int] = {}
     for name, (found, size) in pages.map(_survey):
@@ -64,7 +64,7 @@ def _survey(page: Page) -> tuple[Traits, int]:
     return frozenset() if is_error else traits_of(page), len(page.tree.elements())
 
 
-def _types(pages: Pages, traits: dict[str, Traits], sizes: dict[str, int]) -> Iterator[PageType]:
+def _types(pages: Runner, traits: dict[str, Traits], sizes: dict[str, int]) -> Iterator[PageType]:
     for names in sort_pages(traits):
         sample = _sample(names, sizes)
         if not (learnt := _learn(pages, names, sample)):
@@ -80,7 +80,7 @@ def _types(pages: Pages, traits: dict[str, Traits], sizes: dict[str, int]) -> It
             yield learnt
 
 
-def _split(pages: Pages, whole: PageType, traits: dict[str, Traits], sizes: dict[str, int]) -> list[PageType]:
+def _split(pages: Runner, whole: PageType, traits: dict[str, Traits], sizes: dict[str, int]) -> list[PageType]:
     """A large frame makes a site's types look alike. They then share few arguments, and each has more of its own."""
     shared = _size(_steady(whole))
     if 2 * shared >= _size(filter(_is_content, whole.holes)):
@@ -117,7 +117,7 @@ def _sample(names: list[str], sizes: dict[str, int]) -> list[str]:
     return sample
 
 
-def _learn(pages: Pages, names: list[str], sample: list[str]) -> PageType | None:
+def _learn(pages: Runner, names: list[str], sample: list[str]) -> PageType | None:
     roots = [cut(page, page.tree.root) for page in pages.load(sample)]
     if len(roots) < FEWEST_PAGES:
         return None

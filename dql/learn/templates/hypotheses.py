@@ -9,7 +9,6 @@ from functools import partial
 from typing import NamedTuple
 
 from dql.dom.page import Page
-from dql.engine.pages import Pages
 from dql.language.parser import parse_selector
 from dql.language.syntax import NOWHERE, Assert, Reference, Select, assertion, call, joined, literal, operation
 from dql.learn.matching import matches
@@ -17,6 +16,7 @@ from dql.learn.templates.discovery import Discovery, PageType
 from dql.learn.templates.guards import Guard
 from dql.learn.templates.shapes import LONGEST_VALUE, shape_of
 from dql.learn.templates.subjects import Subject, subjects
+from dql.scan.runner import Runner
 
 _FEWEST_EACH = 4  # Assertions for a type, however many types there are.
 _MANY_PAGES = 20  # Enough to trust what comes and goes on other pages, and to put a ceiling on a count.
@@ -39,7 +39,7 @@ class _Evidence:
     texts: set[str] = field(default_factory=set)
 
 
-def hypotheses(pages: Pages, types: list[PageType], most: int) -> list[list[Assert]]:
+def hypotheses(pages: Runner, types: list[PageType], most: int) -> list[list[Assert]]:
     """Each type's assertions. They are fitted to every page that its guard admits, which is what they will judge."""
     weights = [len(each.pages) ** 0.5 for each in types]
     budgets = [max(min(most, _FEWEST_EACH), int(most * weight / sum(weights))) for weight in weights]

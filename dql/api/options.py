@@ -1,0 +1,44 @@
+"""A session's options, listed once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from dql.dom.page import Loading, check_loading
+from dql.language.errors import Error, nearest
+from dql.scan.dispatch import Progress
+from dql.sources.document import Limits
+
+Path = str | os.PathLike[str]
+
+
+class Options(NamedTuple):
+    db: Path | None = None  # A DuckDB file for the tables.
+    jobs: int | None = None  # Workers: by default all allowed cores, or none for a small input.
+    engine: str | None = None  # This and `documents` win over USE.
+    documents: Path | Iterable[Path] | None = None
+    encoding: str | None = None  # Overrides what pages declare.
+    timeout: float = Limits().seconds  # This and the size once unpacked, in bytes, are for each document.
+    max_document_size: int = Limits().size
+    use_index: bool = True
+    cluster: str | None = None  # The address of a Dask scheduler to scan on.
+    outputs: Iterable[Path] = ()  # Files that the caller will replace, so that reading one as a document is an error.
+    on_progress: Callable[[Progress], None] | None = None
+
+    @property
+    def loading(self) -> Loading:
+        return check_loading(
+            Loading(self.engine or "browser", self.encoding, Limits(self.max_document_size, self.timeout))
+        )
+
+
+def checked_options(**given: Any) -> Options:
+    for name in given.keys() - set(Options._fields):
+        guess = nearest(name, Options._fields)
+        raise TypeError(f"there is no option {name}" + (f"; did you mean {guess}?" if guess else ""))
+    options = Options(**given)
+    if options.jobs is not None and (not isinstance(options.jobs, int) or not 1 <= options.jobs <= 1024):
+        raise Error(f"jobs must be a whole number from 1 to 1024, not {options.jobs!r}")
+    return options

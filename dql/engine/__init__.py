@@ -1,1 +1,0 @@
-"""Planning and running statements: a scan over documents, then SQL in DuckDB."""

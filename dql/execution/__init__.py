@@ -1,0 +1,1 @@
+"""Runs plans: scans into DuckDB, and DuckDB's answers into results and tables."""

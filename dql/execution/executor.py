@@ -1,0 +1,165 @@
+"""Plans selects, and runs plans: scans into DuckDB, and SQL over them."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from dql.database import Database, reported_at
+from dql.execution.results import Provenance, Rows
+from dql.execution.staging import Staging
+from dql.language.errors import plural
+from dql.language.syntax import Accessor, Select
+from dql.planner.plan import Plan
+from dql.planner.select import plan_select
+from dql.scan.extraction import Extract, Extracted
+from dql.scan.log import Gaps
+from dql.scan.runner import Batches, Runner
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation as Relation
+
+    from dql.execution.index_scan import IndexScan
+    from dql.index.store import Store
+
+_FIRST_WAIT, _LONGEST_WAIT = 0.25, 1.0  # Seconds for which finished rows may wait for more.
+
+
+class Executor:
+    """One statement's, or that of assertions which share a scan. Errors and notes go to the runner's log."""
+
+    def __init__(self, runner: Runner, database: Database, store: Store | None = None) -> None:
+        self.runner = runner
+        self._database = database
+        self._store = store
+        self._plugin_types: dict[Accessor, str] = {}
+
+    def aside(self) -> Executor:
+        return Executor(self.runner.aside(), self._database, self._store)
+
+    def plan(self, select: Select, with_places: bool = False) -> Plan:
+        if "dql.nodes.plugins" in sys.modules:
+            from dql.execution.plugin_types import observed_types
+
+            self._plugin_types = self._plugin_types | observed_types(select, self.runner.aside())
+        return plan_select(select, self._database, self.runner.loading.engine, self._plugin_types, with_places)
+
+    def select(self, select: Select, with_places: bool = False) -> Rows:
+        """Plans at once, and scans as the rows are read."""
+        plan = self.plan(select, with_places)
+        rows = Rows(plan.shape, log=self.runner.log)
+        rows.provenance = Provenance(select, self.runner)
+        rows.batches = self._batches(plan, rows, rows.provenance)
+        return rows
+
+    def together(self, plans: Sequence[Plan]) -> Iterator[Relation]:
+        """Each plan's whole result, from one parse of each page."""
+        with self.staged(plans) as stagings:
+            for plan, staging in zip(plans, stagings, strict=True):
+                yield _window(staging.run(), *plan.streaming or (None, 0))
+
+    @contextmanager
+    def staged(self, plans: Sequence[Plan]) -> Iterator[list[Staging]]:
+        """The same, with each plan's SQL still to run."""
+        stagings = [Staging(plan, self._database) for plan in plans]
+        try:
+            for _ in self._fill(stagings):
+                for staging in stagings:
+                    staging.spill()
+            yield stagings
+        finally:
+            for staging in stagings:
+                staging.drop()
+
+    def describe(self, plan: Plan) -> list[str]:
+        whole = corpus = self.runner.corpus
+        lines = []
+        if indexed := self._index_scan(Extract([scan.extraction for scan in plan.scans])):
+            corpus = whole.at(indexed.to_parse)
+            line = f"index answers {len(whole) - len(corpus):,} of {plural(len(whole), 'document')}"
+            lines.append(line + f"; {indexed.not_indexed:,} new, changed or not indexed" * bool(indexed.not_indexed))
+        workers = self.runner.dispatcher.workers_for(corpus)
+        where = f"on {plural(workers, 'worker')}" if workers else "in this process"
+        size = f"{plural(len(corpus), 'document')}, {corpus.size / 1e6:,.1f} MB"
+        return [*lines, f"parse {size}, with the {self.runner.loading.engine} engine, {where}", *plan.describe()]
+
+    def _batches(self, plan: Plan, rows: Rows, provenance: Provenance) -> Iterator[Relation]:
+        staging = Staging(plan, self._database)
+        wanted, skip = plan.streaming or (None, 0)
+
+        def due() -> Iterator[None]:
+            deadline = time.monotonic() + _FIRST_WAIT
+            for _ in filling:
+                if not plan.streaming:
+                    staging.spill()
+                elif wanted is not None or staging.is_full or time.monotonic() > deadline:
+                    yield
+                    deadline = time.monotonic() + _LONGEST_WAIT
+            rows.unmatched = [] if staging.scans[0].matches else staging.scans[0].first_names
+            yield
+
+        with closing(self._fill([staging], may_stop_early=wanted is not None)) as filling, staging:
+            for _ in due():
+                batch = staging.run()
+                if skip or wanted is not None:
+                    found, batch = len(batch), _window(batch, wanted, skip)
+                    skip, wanted = max(0, skip - found), None if wanted is None else wanted - len(batch)
+                yield _without_places(batch, provenance) if plan.has_places else batch
+                if wanted == 0:
+                    return
+
+    def _fill(self, stagings: Sequence[Staging], may_stop_early: bool = False) -> Generator[None, None, None]:
+        """Pauses after each batch."""
+        runner, scans = self.runner, [scan for staging in stagings for scan in staging.scans]
+        try:
+            with closing(
+                runner.logged(self._scan(Extract([each.extraction for each in scans]), may_stop_early))
+            ) as results:
+                for result in results:
+                    for scan, extracted in zip(scans, result.value, strict=True):
+                        scan.add(result.names, extracted)
+                    yield
+        finally:
+            log = runner.log
+            unreadable = tuple((error.doc, error.cause) for error in log.errors)
+            log.gaps = Gaps(unreadable, runner.failed_pages(scans[0].errors_read), log.documents_read or 0)
+
+    def _scan(self, job: Extract, may_stop_early: bool) -> Batches[list[Extracted]]:
+        runner, indexed = self.runner, self._index_scan(job)
+        corpus = runner.corpus.with_errors() if any(each.reads_errors for each in job.extractions) else runner.corpus
+        if not indexed or len(indexed.to_parse) == len(corpus):
+            yield from runner.dispatcher.scan(job, corpus, runner.loading, may_stop_early)
+        else:
+            with closing(
+                runner.dispatcher.scan(job, corpus.at(indexed.to_parse), runner.loading, may_stop_early)
+            ) as parsed:
+                yield from indexed.merged(parsed if indexed.to_parse else ())
+
+    def _index_scan(self, job: Extract) -> IndexScan | None:
+        corpus, loading = self.runner.corpus, self.runner.loading
+        if not self._store or not (files := self._store.find(corpus.real_folders, loading)):
+            return None
+        from dql.execution.index_scan import IndexScan
+        from dql.index.store import Damaged
+
+        try:
+            return IndexScan(job, loading.engine, corpus, self._store.cover(files, corpus))
+        except Damaged:
+            return None
+
+
+def _window(rows: Relation, limit: int | None, offset: int) -> Relation:
+    if limit is None and not offset:
+        return rows
+    return rows.limit(len(rows) if limit is None else limit, offset).materialize()
+
+
+def _without_places(batch: Relation, provenance: Provenance) -> Relation:
+    from arro3.core import Table
+
+    with reported_at(None):
+        provenance.places.append(Table.from_arrow(batch.project('"#doc", "#ordinal"')))
+        return batch.project('* EXCLUDE ("#doc", "#ordinal")')

@@ -1,0 +1,1 @@
+"""What the shell and the workbench share, beyond the public API."""

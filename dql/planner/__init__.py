@@ -1,0 +1,1 @@
+"""Splits a statement into scans and SQL."""

@@ -1,0 +1,442 @@
+"""Turns expressions into typed SQL, and collects what the scan must read for them.
+
+DuckDB is asked for the type of each operation, so its objections come with a position.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dql.database import Database, Rejected
+from dql.language import printer, syntax
+from dql.language.css import quoted, sql_string
+from dql.language.errors import Error, QueryError, Span
+from dql.language.lowering import RANGES, ranked
+from dql.language.naming import column_names
+from dql.language.syntax import Expression, Item, PageValue
+from dql.planner.null_tests import for_each_item, presence_test
+from dql.planner.numbers import Numbers, catchable, finite, unquoted
+from dql.planner.ranking import Ranking
+from dql.planner.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, Sql, is_number_type, verbatim
+from dql.values.compile import compile_value
+from dql.values.reader import FALLIBLE_NUMBER, Setting
+
+_COMPARISONS = (*RANGES, "=", "<>", "IN", "IS DISTINCT FROM")
+_IN_SQL = {"[]": "({})[{}]", "[:]": "({})[{}:{}]", ".": "({})[{}]"}  # Where SQL's form is not DQL's.
+# Aggregates whose answer depends on the order of the rows.
+_ORDERED = "any_value arbitrary array_agg first group_concat last list listagg mode string_agg".split()
+_BY_RANK = ("arg_max", "arg_min", "argmax", "argmin", "max_by", "min_by")
+# These would take text as it is, and answer by the alphabet.
+_AVERAGES = ("median", "list_median", "quantile", "quantile_disc")
+# DuckDB's own trim cuts only spaces. These cut what ::text takes for white space.
+_SPACES = (
+    "'\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680"
+    + "".join(map(chr, range(0x2000, 0x200B)))
+    + "\u2028\u2029\u202f\u205f\u3000'"
+)
+_TRIMS = {name: f"{name}({{}}, {_SPACES})" for name in ("trim", "ltrim", "rtrim")}
+_TRIMS |= {
+    "strip": _TRIMS["trim"],
+    "normalize_space": f"trim(regexp_replace({{}}, '[' || {_SPACES} || ']+', ' ', 'g'))",
+}
+
+
+class _NoSuchFunction(QueryError):
+    pass
+
+
+class Names(NamedTuple):
+    """What bare names mean at some place in a query."""
+
+    items: tuple[Item, ...]  # Those whose aliases can be used.
+    values: dict[PageValue, Sql]  # What the scan reads from the current node.
+    setting: Setting
+    record: str = ""  # The variable that holds the current record, inside ALL {s} (…).
+    variables: tuple[tuple[str, Sql], ...] = ()
+    depth: int = 0
+    pending: tuple[Item, ...] = ()  # The items whose aliases led here, outermost first.
+
+
+class Binder:
+    def __init__(self, database: Database, setting: Setting, items: tuple[Item, ...]) -> None:
+        self._database = database
+        self.names = Names(items, {}, setting)
+        self.numbers = Numbers(database)
+        self.ranking = Ranking(database, self.numbers)
+        self.aggregates: dict[str, Sql] = {}  # By the name of the column that stands for each.
+        self.unnests: dict[str, Sql] = {}
+        self._nesting = 0
+        self._aliased: dict[object, Sql] = {}
+
+    def item(self, item: Item, names: Names | None = None) -> Sql:
+        names = names or self.names
+        others = tuple(other for other in names.items if other is not item)
+        key = (id(item), tuple(map(id, others)), names.depth)
+        if names.record or key not in self._aliased:  # Aliases of aliases would be bound over and over.
+            self._aliased[key] = self.bind(
+                item.expression, names._replace(items=others, pending=(*names.pending, item))
+            )
+        return self._aliased[key]
+
+    def condition(self, expression: Expression, names: Names | None = None) -> Sql:
+        sql = self.bind(expression, names or self.names)
+        if sql.type not in ("BOOLEAN", '"NULL"'):
+            text = expression.span.one_line
+            hints = [f"try: {text} > 0" if sql.is_number else f"try: {presence_test(expression)}"]
+            if sql.is_literal:
+                hints = [f"to allow several values, try: … IN (…, {text})"]
+            if isinstance(expression, syntax.Reference):
+                hints.append(f"to ask for such an element inside, try: EXISTS {{{text}}}")
+            raise QueryError("a condition must be true or false, and this is a value", expression.span, *hints)
+        return sql
+
+    def bind(self, expression: Expression, names: Names) -> Sql:
+        self._nesting += 1
+        try:
+            if self._nesting > 120:  # The parser's limit does not see aliases that refer to aliases.
+                raise QueryError("the query is nested too deeply", expression.span)
+            return self._bind(expression, names)
+        finally:
+            self._nesting -= 1
+
+    def _bind(self, expression: Expression, names: Names) -> Sql:
+        match expression:
+            case syntax.Literal():
+                return self._literal(expression)
+            case syntax.Parameter():
+                return self._parameter(expression.span, expression.name, expression.value)
+            case syntax.Reference():
+                return self.reference(expression, names)
+            case syntax.Operation():
+                return self._operation(expression, names)
+            case syntax.Call():
+                return self._call(expression, names)
+        assert isinstance(expression, PageValue)
+        return self._record(expression, names) if expression.fields else self.page_value(expression, names)
+
+    # ---- Leaves
+
+    def _literal(self, literal: syntax.Literal) -> Sql:
+        text = sql_string(literal.text) if literal.kind == "string" else literal.text.upper()
+        known = {"string": "VARCHAR", "boolean": "BOOLEAN", "null": '"NULL"', "omitted": '"NULL"'}.get(literal.kind)
+        if literal.kind == "number" and re.fullmatch("[0-9]{1,9}", text):
+            known = "INTEGER"
+        sql = Sql(literal.span, text, (), known) if known else self._typed(Sql(literal.span, text))
+        sql.is_literal = True
+        return sql
+
+    def _parameter(self, span: Span, name: str, value: object) -> Sql:
+        value = os.fspath(value) if isinstance(value, os.PathLike) else value
+        try:
+            sql = self._typed(Sql(span, self._database.bind(name, value)))
+        except (Rejected, TypeError, ValueError, OverflowError):
+            raise QueryError(f"DuckDB cannot take the value of ${name}, a {type(value).__name__}", span) from None
+        sql.parameter = value if isinstance(value, str) else None
+        return sql
+
+    def reference(self, reference: syntax.Reference, names: Names) -> Sql:
+        name = reference.name.lower()
+        if variable := dict(names.variables).get(name):
+            return variable
+        for item in names.items:
+            if item.alias and item.alias.lower() == name:
+                return self.item(item, names._replace(variables=()))
+        if any(item.alias and item.alias.lower() == name for item in names.pending[:-1]):
+            hint = f"for the attribute, write @{reference.span.text}; otherwise rename one of them"
+            raise QueryError(
+                f"{reference.name} and {names.pending[-1].alias} are defined by each other", reference.span, hint
+            )
+        if reference.quoted:
+            raise QueryError(
+                f"no column is named {reference.span.text}",
+                reference.span,
+                f"for a string, use single quotes: {sql_string(reference.name)}",
+                f"for an attribute, write @{reference.span.text}",
+            )
+        return self.page_value(syntax.named_value(reference), names)
+
+    def page_value(self, value: PageValue, names: Names) -> Sql:
+        if value == syntax.built_in(value.span, "doc") and not names.record:
+            return Sql.column(value.span, "doc", "VARCHAR", DOCUMENT)
+        if value not in names.values:
+            type_ = compile_value(value, names.setting).type
+            name = f"{names.record}.c{len(names.values)}".lstrip(".")
+            names.values[value] = Sql.column(value.span, name, type_, *([] if names.record else [ROW]))
+        known = names.values[value]
+        column = Sql.column(value.span, known.text, known.type, *known.uses)
+        return self.numbers.unwrap(column) if column.type.rstrip("[]") == FALLIBLE_NUMBER else column
+
+    def _record(self, value: PageValue, names: Names) -> Sql:
+        """The scan reads each record's page values, and DuckDB computes its fields from them."""
+        if any(hop.quantifier in ("count", "exists") for hop in value.hops):
+            raise QueryError("COUNT and EXISTS take no fields", value.span, "for records, use ALL")
+        variable = f"v{names.depth}_"
+        inner = Names(
+            value.fields,
+            {},
+            names.setting._replace(selectors=value.hops[-1].selectors),
+            variable,
+            names.variables,
+            names.depth + 1,
+        )
+        fields = [self.item(field, inner) for field in value.fields]
+        if not inner.values:  # A struct needs a field.
+            self.page_value(syntax.built_in(value.span, "tag"), inner)
+        read = tuple(Item(leaf.span, leaf, f"c{n}") for n, leaf in enumerate(inner.values))
+        source = self.page_value(value.replace(fields=read), names)
+        packed = ", ".join(
+            f"{verbatim(quoted(name))} := {{{n}}}" for n, name in enumerate(column_names(value.fields), 1)
+        )
+        template = f"CASE WHEN {variable} IS NOT NULL THEN struct_pack({packed}) END"
+        lists = sum(hop.quantifier == "all" for hop in value.hops)
+        for _ in range(lists):
+            template = f"list_transform({variable}, lambda {variable}: {template})"
+        template = f"list_transform([{{0}}], lambda {variable}: {template})[1]"
+        return self._typed(Sql(value.span, template, [source, *fields]).closing(variable))
+
+    # ---- Operations and calls
+
+    def _operation(self, operation: syntax.Operation, names: Names) -> Sql:
+        span, operator = operation.span, operation.operator
+        template = _IN_SQL.get(operator) or printer.template(operation.replace(negated=False))
+        template = f"(NOT ({template}))" if operation.negated else f"({'row' * (operator == 'ROW')}{template})"
+        if operator in ("AND", "OR", "NOT"):
+            conditions = [self.condition(operand, names) for operand in operation.operands]
+            return self._logical(span, operator, template, conditions)
+        operands = [self.bind(operand, names) for operand in operation.operands]
+        if operator == "." and operands[0].is_text:
+            field = operands[1].span.text
+            hint = f"for the matched node's attribute, write {field}; for one inside it, {{a}}@{field}"
+            raise QueryError(f"{operands[0].span.one_line} is text, which has no fields", span, hint)
+        if (
+            operator == "IN"
+            and len(operands) == 2
+            and operands[1].type.endswith("[]")
+            and not operands[0].type.endswith("[]")
+        ):
+            operator, template = "IN LIST", template.replace("IN ({})", "IN {}")
+        if operator in (*_COMPARISONS, *printer.PATTERN_TESTS, "~", "!~"):
+            _refuse_mismatch(operation, operands)
+        if operator in _COMPARISONS:
+            return self._comparison(operation, template, operands)
+        if operator == "IS NULL":
+            operands = [unquoted(operands[0])]  # JSON's null is no value either.
+        if operator == "IN LIST" and operands[1].parameter is not None:
+            hint = f"for a list with commas, try: IN string_split({operands[1].span.text}, ',')"
+            raise QueryError(f"IN takes a list, and {operands[1].span.text} is text", operands[1].span, hint)
+        if operator == "IN LIST" and operands[0].is_text and operands[1].type.endswith("[]"):
+            if is_number_type(operands[1].type[:-2]):
+                operands[0] = self.numbers.read(operands[0])
+        elif operator in ("+", "-", "*", "/", "//", "%", "^", "**") and all(
+            operand.is_text or operand.is_number for operand in operands
+        ):
+            operands = [self.numbers.read(operand) if operand.is_text else operand for operand in operands]
+            if operator == "//" and any(CHECKED in operand.uses for operand in operands):
+                template = f"trunc{template}"  # DuckDB keeps the fraction where an operand is a double.
+        return self._adapted(span, template, operands)
+
+    def _logical(self, span: Span, operator: str, template: str, conditions: list[Sql]) -> Sql:
+        if any(CHECKED in condition.uses for condition in conditions[1:]):
+            # In `text <> 'n/a' AND text > 5` the first test must shield the second.
+            decides = "false" if operator == "AND" else "true"
+            places = [f"{{{n}}}" for n in range(len(conditions))]
+            exits = " ".join(f"WHEN {place} IS {decides} THEN {decides}" for place in places[:-1])
+            return Sql(span, f"CASE {exits} ELSE {template.format(*places)} END", conditions, "BOOLEAN", copies=2)
+        return Sql(span, template, conditions, "BOOLEAN")
+
+    def _comparison(self, operation: syntax.Operation, template: str, operands: list[Sql]) -> Sql:
+        span = operation.span
+        if operation.operator in RANGES and all(each.type in ("JSON", "VARCHAR") for each in operands):
+            operands = list(map(unquoted, operands))
+        if any(operand.is_number for operand in operands):
+            for place, written in enumerate(operation.operands):
+                if isinstance(written, syntax.Parameter):
+                    operands[place] = self._parameter(written.span, written.name, ranked(written.value))
+        operands = list(map(finite, operands))
+        if any(operand.is_number for operand in operands) and any(operand.is_text for operand in operands):
+            return self._typed(self.numbers.compare(span, template, operands))
+        if operation.operator in RANGES and all(each.type == "VARCHAR" for each in operands):
+            return self.ranking.compare(operation, template, operands)
+        if all(operand.is_number for operand in operands) or {operand.type for operand in operands} == {"VARCHAR"}:
+            return Sql(span, template, operands, "BOOLEAN")
+        if moment := next((each.type for each in operands if each.type.startswith(("DATE", "TIME"))), None):
+            operands = [
+                Sql(each.span, f"CAST({{}} AS {moment})", [each], moment) if each.is_text else each for each in operands
+            ]
+        return self._typed(Sql(span, template, operands))
+
+    def _call(self, call: syntax.Call, names: Names) -> Sql:
+        span, name = call.span, call.name
+        if not re.fullmatch("[a-z_][a-z0-9_]*", name):
+            name = verbatim(quoted(name))
+        arguments: list[Sql] = []
+        for argument in call.arguments:
+            is_lambda = isinstance(argument, syntax.Lambda)
+            arguments.append(self._lambda(call, arguments[0], names) if is_lambda else self.bind(argument, names))
+        if name == "unnest":
+            return self._unnest(call, arguments)
+        if name in _TRIMS and len(arguments) == 1:
+            return self._adapted(span, _TRIMS[name], [unquoted(arguments[0])])
+        if name == "try":
+            arguments = list(map(catchable, arguments))
+        keywords = [f"{quoted(keyword)} := " if keyword else "" for keyword in call.keywords]
+        if name in ("min", "max") and arguments and unquoted(arguments[0]).is_text:
+            name, arguments, keywords = f"arg_{name}", [arguments[0], *arguments], [keywords[0], *keywords]
+        if picking := self.ranking.ranked_call(span, name, arguments):
+            return self._typed(picking)
+        if name in _BY_RANK and len(arguments) > 1:
+            arguments[1] = self.ranking.rank(arguments[1])
+            if name == call.name and not call.distinct:
+                arguments[1] = _first_on_ties(arguments[1], "max" in name)
+        elif name in _AVERAGES and arguments and arguments[0].type in ("VARCHAR", "VARCHAR[]"):
+            arguments[0] = self.numbers.read(arguments[0])
+        listed = "DISTINCT " * call.distinct + ", ".join(keyword + "{}" for keyword in keywords)
+        order, keys = self._aggregate_order(call, arguments, names)
+        template = f"{name}({listed or '*' * (name == 'count')}{order})"
+        operands = arguments + keys
+        if call.condition:
+            template += " FILTER (WHERE {})"
+            operands.append(self.condition(call.condition, names))
+        if template == "count(*)":
+            return self._aggregate(Sql(span, template, (), "BIGINT"))
+        sql = self._adapted(span, template, operands)
+        if call.condition:
+            sql = _shielded(sql)
+        if not self._is_aggregate(sql):
+            return sql
+        if name != call.name and name in _BY_RANK and len(arguments) == 2:  # MIN or MAX of text.
+            lowest, highest = (self._aggregate(sql.with_template(f"arg_{end}{template[7:]}")) for end in ("min", "max"))
+            return self.ranking.guard(lowest, highest, self._aggregate(sql))
+        return self._aggregate(sql)
+
+    def _aggregate_order(self, call: syntax.Call, arguments: list[Sql], names: Names) -> tuple[str, list[Sql]]:
+        keys = [self.bind(key.expression, names) for key in call.order]
+        directions = [printer.direction(key) for key in call.order]
+        if call.distinct:  # DuckDB then sorts only by the argument itself.
+            if call.name in _ORDERED and not keys and arguments:
+                keys, directions = arguments[:1], [""]
+        else:
+            keys = [self.ranking.rank(key) for key in keys]
+            if call.name in _ORDERED:
+                keys.append(Sql.column(call.span, "r", "BIGINT", ROW))
+                directions.append("")
+        return (" ORDER BY " + ", ".join("{}" + each for each in directions) if keys else ""), keys
+
+    def _lambda(self, call: syntax.Call, elements: Sql, names: Names) -> Sql:
+        function = call.arguments[1]
+        assert isinstance(function, syntax.Lambda)
+        if not elements.type.endswith("[]"):
+            raise QueryError(f"{call.name} takes a list", elements.span, "ALL {…} gives the list of matches")
+        prefix, element_count = f"v{names.depth}_", 2 if call.name.endswith("reduce") else 1
+        variables = [
+            Sql.column(function.span, f"{prefix}{n}", elements.type[:-2] if n < element_count else "BIGINT")
+            for n in range(len(function.variables))
+        ]
+        bound = (*names.variables, *zip(function.variables, variables, strict=True))
+        body = self.bind(function.body, names._replace(variables=bound, depth=names.depth + 1))
+        heading = ", ".join(variable.text for variable in variables)
+        return Sql(function.span, f"lambda {heading}: {{}}", [body]).closing(prefix)
+
+    def _unnest(self, call: syntax.Call, arguments: list[Sql]) -> Sql:
+        if len(arguments) != 1 or not arguments[0].type.endswith("[]") or arguments[0].has_free_variables:
+            hint = "ALL {…} gives a list; for a record's field, write UNNEST(…).name"
+            raise QueryError("UNNEST takes one list, outside any lambda or record", call.span, hint)
+        name = _column_for(arguments[0], self.unnests, "u")
+        level = AGGREGATE if AGGREGATE in arguments[0].uses else ROW
+        return Sql.column(call.span, name, arguments[0].type[:-2], level, UNNESTED)
+
+    def _is_aggregate(self, sql: Sql) -> bool:
+        try:
+            self._database.types_of("1", sql.columns, f"({sql.text}) IS NULL")
+        except Rejected:
+            return True
+        return False
+
+    def _aggregate(self, sql: Sql) -> Sql:
+        if AGGREGATE in sql.uses:
+            hint = "aggregate the result again: SELECT …; SQL SELECT max(count) FROM _"
+            raise QueryError("an aggregate cannot hold another", sql.span, hint)
+        if sql.has_free_variables:
+            raise QueryError(
+                "an aggregate cannot go inside a lambda or record", sql.span, "try a list function, such as list_sum"
+            )
+        return Sql.column(sql.span, _column_for(sql, self.aggregates, "a"), sql.type, AGGREGATE)
+
+    # ---- Asking DuckDB
+
+    def _typed(self, sql: Sql) -> Sql:
+        try:
+            sql.type = self._database.types_of(sql.text, sql.columns)[0]
+        except Rejected as rejected:
+            raise _objection(rejected, sql.span) from None
+        return sql
+
+    def _adapted(self, span: Span, template: str, operands: Sequence[Sql]) -> Sql:
+        """The operation, with text read as numbers if DuckDB will have it no other way."""
+        try:
+            return self._typed(Sql(span, template, operands))
+        except _NoSuchFunction:
+            raise
+        except QueryError:
+            for changed in self.numbers.alternatives(operands):
+                try:
+                    return self._typed(Sql(span, template, changed))
+                except QueryError:
+                    continue
+            raise
+
+
+def _refuse_mismatch(operation: syntax.Operation, operands: list[Sql]) -> None:
+    """DuckDB would take true for 1, and order lists by their first items."""
+    lists = [n for n, each in enumerate(operands) if each.type.endswith("[]")]
+    if lists and (len(lists) < len(operands) or operation.operator in RANGES):
+        items = operation.operands[lists[0]]
+        test = printer.unparse(operation).removeprefix(printer.unparse(items)).strip() if lists == [0] else "…"
+        hints = [*for_each_item(items, test), f"for their number, try: len({items.span.one_line})"]
+        raise QueryError(f"{items.span.one_line} is a list, and this compares single values", operation.span, *hints)
+    truth = next((each for each in operands if each.type == "BOOLEAN" and not each.is_literal), None)
+    if truth and any(each.is_number for each in operands):
+        written = truth.span.one_line
+        counted = re.sub("(?i)^exists", "COUNT", written)
+        hint = f"to count, try: {counted if counted != written else f'count_if({written})'}"
+        raise QueryError(
+            f"{written} is true or false, not a number", operation.span, "use it as it is, or after NOT", hint
+        )
+
+
+def _first_on_ties(key: Sql, is_descending: bool) -> Sql:
+    """Otherwise DuckDB's threads would pick among equal rows."""
+    template = f"CASE WHEN {{0}} IS NOT NULL THEN row({{0}}, {'-' * is_descending}{{1}}) END"
+    return Sql(key.span, template, [key, Sql.column(key.span, "r", "BIGINT", ROW)], copies=2)
+
+
+def _shielded(aggregate: Sql) -> Sql:
+    """DuckDB computes the arguments before FILTER, and so would read numbers from rows that it leaves out."""
+    *arguments, condition = aggregate.operands
+    guarded = (
+        Sql(each.span, "CASE WHEN {} THEN {} END", [condition, each], each.type) if CHECKED in each.uses else each
+        for each in arguments
+    )
+    return aggregate.with_operands([*guarded, condition])
+
+
+def _column_for(sql: Sql, known: dict[str, Sql], prefix: str) -> str:
+    name = next((name for name, other in known.items() if other.text == sql.text), f"{prefix}{len(known)}")
+    known.setdefault(name, sql)
+    return name
+
+
+def _objection(rejected: Rejected, span: Span) -> Error:
+    if found := re.match(r"\w+ Function with name (.*) does not exist!(?:\s*Did you mean \"(.*)\")?", rejected.text):
+        name = span._replace(end=span.start + len(span.text.partition("(")[0].strip()))
+        return _NoSuchFunction(
+            f"there is no function {name.text}", name, *([f"did you mean {found[2]}?"] if found[2] else [])
+        )
+    if found := re.match(r"No function matches the given name and argument types '(.*)\((.*?)\)'", rejected.text):
+        given = found[2].replace("_LITERAL", "") or "no arguments"
+        forms = [f"it takes {hint}" for hint in rejected.as_error(span).hints[:3]]
+        return QueryError(f"{found[1]} cannot take {given}", span, *forms, "to convert, use CAST(… AS type)")
+    return rejected.as_error(span)

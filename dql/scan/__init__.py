@@ -1,0 +1,1 @@
+"""Runs a job over pages, in this process, on workers or on a cluster."""

@@ -1,0 +1,103 @@
+"""Executors for the scan.
+
+multiprocessing does not fit: forking is unsafe once DuckDB has threads, spawning runs a script's
+top level again, and one crashed worker breaks a ProcessPoolExecutor for every task.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, BinaryIO, cast
+
+from dql.scan.job import WorkerDied
+from dql.scan.worker import receive, send
+
+_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from dql.scan.worker import serve; serve()"
+
+
+class WorkerPool(Executor):
+    """Fresh interpreters, each fed by a thread. A worker that dies fails only its own task."""
+
+    def __init__(self, size: int, in_background: bool = False) -> None:
+        self._in_background = in_background
+        self._tasks: SimpleQueue[tuple[Future[Any], bytes] | None] = SimpleQueue()
+        self._lock = threading.Lock()
+        self._closed = False
+        self._processes = [_start_worker(in_background) for _ in range(size)]
+        self._threads = [threading.Thread(target=self._feed, args=(n,), daemon=True) for n in range(size)]
+        for thread in self._threads:
+            thread.start()
+
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        call = pickle.dumps((function, arguments, keywords))
+        with self._lock:
+            if self._closed:
+                future.cancel()
+            else:
+                self._tasks.put((future, call))
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
+        """Ends the workers at once, whatever they are doing."""
+        with self._lock:
+            self._closed = True
+            for process in self._processes:
+                process.kill()
+                self._tasks.put(None)
+        for thread in self._threads if wait else ():
+            thread.join()
+
+    def _feed(self, slot: int) -> None:
+        while (task := self._tasks.get()) is not None:
+            future, call = task
+            if self._closed:
+                future.cancel()
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(self._run(slot, call))
+                except Exception as error:
+                    future.set_exception(error)
+        _reap(self._processes[slot])
+
+    def _run(self, slot: int, call: bytes) -> Any:
+        with self._lock:
+            if self._processes[slot].poll() is not None and not self._closed:
+                _reap(self._processes[slot])
+                self._processes[slot] = _start_worker(self._in_background)
+        process = self._processes[slot]
+        try:
+            send(cast(BinaryIO, process.stdin), call)
+            result, error = pickle.loads(receive(cast(BinaryIO, process.stdout)))
+        except (OSError, EOFError):
+            raise WorkerDied(process.wait()) from None
+        if error:
+            raise error
+        return result
+
+
+def _start_worker(in_background: bool) -> subprocess.Popen[bytes]:
+    # In a session of its own, Ctrl-C reaches only the parent, which then ends the workers.
+    paths = [os.path.abspath(path) for path in sys.path]
+    pipe = subprocess.PIPE
+    process = subprocess.Popen([sys.executable, "-c", _BOOT, *paths], stdin=pipe, stdout=pipe, start_new_session=True)
+    if in_background and hasattr(os, "setpriority"):
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, 19)
+            # Linux shares the cores out between sessions first, and only then by priority.
+            Path(f"/proc/{process.pid}/autogroup").write_text("19")
+    return process
+
+
+def _reap(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError), process:
+        pass
