@@ -17,7 +17,7 @@ from dql.language.errors import DocumentError, Error, os_cause
 from dql.sources.background import Background, looking_ahead
 from dql.sources.document import Limits, Unreadable, check_limits
 from dql.sources.http import Client
-from dql.sources.served import Served
+from dql.sources.responses import Response
 from dql.sources.urls import is_url, public
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def fetch(
                 try:
                     response, body = pending.result()
                     with body, _writing(path):
-                        target.save(name, response, body.read())
+                        target.save(response._replace(requested=name), body.read())
                     fetched.saved.append(name)
                 except Unreadable as problem:
                     fetched.errors.append(DocumentError(name, str(problem)))
@@ -94,7 +94,7 @@ class _Requests(Background):
         if self._renderer:
             self.start(self._renderer.open()).result()
 
-    async def get(self, url: str) -> tuple[Served, IO[bytes]]:
+    async def get(self, url: str) -> tuple[Response, IO[bytes]]:
         with ExitStack() as on_failure:
             body = on_failure.enter_context(tempfile.TemporaryFile())
             if self._renderer:

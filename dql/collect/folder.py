@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from dql.collect.target import Target
 from dql.sources import manifest
-from dql.sources.served import Served
+from dql.sources.responses import Response
 
 
 class Folder(Target):
@@ -20,9 +20,9 @@ class Folder(Target):
         self._draft = self._folder / ".dql-draft"
         super().__init__(os.path.join(path, manifest.NAME))
 
-    def save(self, requested: str, response: Served, body: bytes) -> None:
+    def save(self, response: Response, body: bytes) -> None:
         """The page gets its name last, so that it is never seen in part or without its entry."""
-        stem, extension = _stem(requested), ".xml" if response.is_xml else ".html"
+        stem, extension = _stem(response.requested or response.url), ".xml" if response.is_xml else ".html"
         names = (f"{stem}{f'_{n}' if n > 1 else ''}{extension}" for n in count(1))
         name = next(name for name in names if not os.path.lexists(self._folder / name))
         try:
@@ -30,7 +30,7 @@ class Folder(Target):
                 draft.write(body)
                 draft.flush()
                 os.fsync(draft.fileno())
-            self._append(manifest.line_for(name, manifest.Entry(requested, response)))
+            self._append(manifest.line_for(name, response))
             self._draft.rename(self._folder / name)
         finally:
             self._draft.unlink(missing_ok=True)
@@ -48,7 +48,7 @@ class Folder(Target):
             self._append(manifest.HEADING)
         self._draft.unlink(missing_ok=True)
         present = set(os.listdir(self._folder))
-        self.has = {entry.requested for name, entry in entries.items() if name in present}
+        self.has = {entry.requested or entry.url for name, entry in entries.items() if name in present}
         return None
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import IO
 
 from dql.sources.http import Client
-from dql.sources.served import Served
+from dql.sources.responses import Response
 from dql.sources.signatures import HEAD
 
 
-async def get_page(client: Client, url: str, body: IO[bytes]) -> Served:
+async def get_page(client: Client, url: str, body: IO[bytes]) -> Response:
     """Leaves `body` at its start."""
-    response = await client.get(url, body, Served.require_document)
+    response = await client.get(url, body, Response.require_document)
     body.seek(0)
     response.require_document(body.read(HEAD))
     body.seek(0)

@@ -17,7 +17,7 @@ from dql.collect.pages import get_page
 from dql.language.errors import Error, clipped
 from dql.sources.document import Unreadable, too_large
 from dql.sources.http import Client, follow, parse, too_slow
-from dql.sources.served import Served
+from dql.sources.responses import Response
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _TABS = 3
@@ -55,7 +55,7 @@ class Renderer:
         if self._driver:
             await self._driver.stop()
 
-    async def get(self, address: str, body: IO[bytes]) -> Served:
+    async def get(self, address: str, body: IO[bytes]) -> Response:
         url = parse(address)
         for _ in range(_MOST_MOVES):
             response = await get_page(self._client, url.href, body)
@@ -115,7 +115,7 @@ class Renderer:
 class _Tab:
     """Shows one response, and stays on it."""
 
-    def __init__(self, response: Served, markup: bytes) -> None:
+    def __init__(self, response: Response, markup: bytes) -> None:
         self._response = response if response.is_xml else response.relabelled("text/html")
         self._markup = markup
         self._shown = False

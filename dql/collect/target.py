@@ -8,7 +8,7 @@ import sys
 from abc import ABC, abstractmethod
 
 from dql.language.errors import Error
-from dql.sources.served import Served
+from dql.sources.responses import Response
 
 
 class Target(ABC):
@@ -26,7 +26,7 @@ class Target(ABC):
             raise
 
     @abstractmethod
-    def save(self, requested: str, response: Served, body: bytes) -> None: ...
+    def save(self, response: Response, body: bytes) -> None: ...
 
     @abstractmethod
     def _resume(self, path: str) -> None:

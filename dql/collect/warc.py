@@ -18,7 +18,7 @@ from warcio.warcwriter import WARCWriter
 from dql.collect.target import Target
 from dql.language.errors import Error
 from dql.sources.document import Unreadable
-from dql.sources.served import Served
+from dql.sources.responses import Response, timestamp
 
 _REQUESTED = "DQL-Requested-URI"
 _SOFTWARE = b"software: dql"
@@ -32,18 +32,18 @@ class Warc(Target):
         self._gzipped = path.lower().endswith(".gz")
         super().__init__(os.path.realpath(path))
 
-    def save(self, requested: str, response: Served, body: bytes) -> None:
+    def save(self, response: Response, body: bytes) -> None:
         # The body is decoded, so the server's other headers would misdescribe it; they can hold secrets too.
         headers = []
-        if response.as_crawled.reason_to_pass(body) == "other type":  # Readers of crawls go by the type alone.
+        if response._replace(requested=None).reason_to_pass(body) == "other type":  # Other readers go by the type.
             headers.append(("DQL-Served-Content-Type", response.content_type))
             response = response.relabelled("application/xml" if response.is_xml else "text/html")
-        if reason := response.as_crawled.reason_to_pass(body):
+        if reason := response.reason_to_pass(body):
             raise Unreadable(f"a WARC would not give it back ({reason})")
         if response.content_type:
             headers.append(("Content-Type", response.content_type))
-        status = f"{response.status} {responses.get(response.status, 'OK')}"
-        fields = {"WARC-Date": response.fetched.isoformat() + "Z", _REQUESTED: quote(requested, safe=":/?&=")}
+        status = f"{response.status} {responses.get(response.status or 0, 'OK')}"
+        fields = {"WARC-Date": timestamp(response.fetched), _REQUESTED: quote(response.requested or "", safe=":/?&=")}
         http_headers = StatusAndHeaders(status, [*headers, ("Content-Length", str(len(body)))], "HTTP/1.1")
         self._append(self._record(response.url, "response", body, http_headers=http_headers, warc_headers_dict=fields))
 

@@ -18,7 +18,7 @@ from dql.sources.buckets import Listing, Stored
 from dql.sources.compression import codings_named
 from dql.sources.document import Limits, Unreadable, too_large
 from dql.sources.http import Client, parse, too_slow
-from dql.sources.served import Served
+from dql.sources.responses import Response
 from dql.sources.signatures import is_archive
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Download(NamedTuple):
     path: str
     size: int
     file_name: str
-    response: Served | None = None
+    response: Response | None = None
 
 
 class Refused(Unreadable):
@@ -88,7 +88,7 @@ class Downloads:
             raise Unreadable(os_cause(error)) from None
 
     async def _get(self, url: str, any_type: bool, body: IO[bytes]) -> Download:
-        def admit(response: Served) -> bool:
+        def admit(response: Response) -> bool:
             if response.is_markup:
                 return False
             if response.media_type in _ARCHIVE_TYPES or is_archive(_file_name(url, response), b""):
@@ -121,7 +121,7 @@ class Downloads:
         raise Unreadable(too_large(self._limits))
 
 
-def _file_name(url: str, response: Served) -> str:
+def _file_name(url: str, response: Response) -> str:
     """An archive's link often redirects to a store that names it by a digest."""
     given = response._replace(url=parse(url).href).file_name
     return given if is_archive(given, b"") else response.file_name

@@ -25,7 +25,7 @@ from ada_url import URL, join_url
 
 from dql.language.errors import clipped
 from dql.sources.document import Limits, Unreadable, too_large
-from dql.sources.served import Served
+from dql.sources.responses import Response
 from dql.sources.urls import is_http, public
 
 _HEADERS = {
@@ -39,7 +39,7 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING = (408, 429, 500, 502, 503, 504)
 
 # Sees a response before its body and raises Unreadable to refuse it. True frees it from the size limit.
-Admit = Callable[[Served], bool | None]
+Admit = Callable[[Response], bool | None]
 
 
 class Failed(Unreadable):
@@ -59,7 +59,7 @@ class Client:
         """Held for each request. The wait for it is no fault of the server's, so the deadline stands still."""
         return self._slots[url.hostname]
 
-    async def get(self, address: str, body: IO[bytes], admit: Admit) -> Served:
+    async def get(self, address: str, body: IO[bytes], admit: Admit) -> Response:
         """Writes the decoded body, or raises Unreadable."""
         url = parse(address)
         pauses, redirects = iter(_PAUSES), 0
@@ -69,11 +69,11 @@ class Client:
                     try:
                         async with _off_the_clock(self.turn(url), deadline):
                             with _failures():
-                                answer = await self._request(session, url, body, admit)
+                                answer = await self._request(session, url, public(address), body, admit)
                     except Failed as failure:
                         await asyncio.sleep(_pause(failure, next(pauses, None), deadline))
                         continue
-                    if isinstance(answer, Served):
+                    if isinstance(answer, Response):
                         return answer
                     url, redirects = answer, redirects + 1
         except TimeoutError:
@@ -91,7 +91,9 @@ class Client:
             connector=self._connections, connector_owner=False, headers=_HEADERS, timeout=aiohttp.ClientTimeout()
         )
 
-    async def _request(self, session: aiohttp.ClientSession, url: URL, body: IO[bytes], admit: Admit) -> Served | URL:
+    async def _request(
+        self, session: aiohttp.ClientSession, url: URL, requested: str, body: IO[bytes], admit: Admit
+    ) -> Response | URL:
         address = public(url.href)
         async with session.get(
             yarl.URL(address, encoded=True), allow_redirects=False, headers=_authorization(url), proxy=_proxy(url)
@@ -101,12 +103,13 @@ class Client:
             if not 200 <= reply.status < 300:
                 wait = _retry_after(reply.headers.get("Retry-After", "")) if reply.status in _PASSING else None
                 raise Failed(f"HTTP {reply.status} {responses.get(reply.status, '')}".strip(), reply.status, wait)
-            response = Served(
+            response = Response(
                 address,
+                re.sub("[^ -~]", "", reply.headers.get("Content-Type", ""))[:200],
                 reply.status,
                 datetime.now(UTC).replace(tzinfo=None, microsecond=0),
-                re.sub("[^ -~]", "", reply.headers.get("Content-Type", ""))[:200],
-                tuple(reply.headers.getall("Set-Cookie", ())),
+                requested=requested,
+                cookies=tuple(reply.headers.getall("Set-Cookie", ())),
             )
             # What is decoded on the way could swell without end, whatever it claims to be.
             unlimited = admit(response) and "Content-Encoding" not in reply.headers

@@ -6,52 +6,44 @@ import json
 import os
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from dql.language.errors import Error, os_cause
 from dql.sources.document import Document
-
-if TYPE_CHECKING:
-    from dql.sources.served import Served
+from dql.sources.responses import Response, timestamp
 
 NAME = ".dql-manifest.jsonl"
 _FORMAT, _VERSION = "dql-fetch", 1
 HEADING = json.dumps({"format": _FORMAT, "version": _VERSION}).encode() + b"\n"
 
 
-class Entry(NamedTuple):
-    requested: str
-    response: Served
-
-
 class Manifests:
     """Looks once in each folder."""
 
     def __init__(self) -> None:
-        self._folders: dict[str, dict[str, Entry]] = {}
+        self._folders: dict[str, dict[str, Response]] = {}
 
     def describe(self, document: Document) -> Document:
         folder, _, name = (document.path or "").rpartition(os.sep)
         if folder not in self._folders:
             self._folders[folder] = _load(folder + os.sep + NAME)
-        entry = self._folders[folder].get(name)
-        return entry.response.describe(document) if entry else document
+        response = self._folders[folder].get(name)
+        return response.describe(document) if response else document
 
 
-def line_for(file: str, entry: Entry) -> bytes:
-    response = entry.response
+def line_for(file: str, response: Response) -> bytes:
     fields = {
         "file": file,
-        "requested": entry.requested,
+        "requested": response.requested,
         "url": response.url,
         "status": response.status,
-        "fetched": response.fetched.isoformat() + "Z",
+        "fetched": timestamp(response.fetched),
         "content_type": response.content_type,
     }
     return json.dumps(fields).encode() + b"\n"
 
 
-def parse(lines: Iterable[bytes], path: str) -> dict[str, Entry]:
+def parse(lines: Iterable[bytes], path: str) -> dict[str, Response]:
     """By file name. A last line with no end was cut short by a kill, before its page was put in place."""
     entries = {}
     for number, line in enumerate(lines, 1):
@@ -70,7 +62,7 @@ def parse(lines: Iterable[bytes], path: str) -> dict[str, Entry]:
     return entries
 
 
-def _load(path: str) -> dict[str, Entry]:
+def _load(path: str) -> dict[str, Response]:
     if not os.path.isfile(path):
         return {}
     try:
@@ -88,12 +80,10 @@ def _check_heading(fields: dict[str, Any], path: str) -> None:
         raise Error(message, None, "upgrade DQL")
 
 
-def _entry(fields: dict[str, Any]) -> Entry:
-    from dql.sources.served import Served
-
+def _entry(fields: dict[str, Any]) -> Response:
     requested, url, content_type = (str.encode(fields[key]).decode() for key in ("requested", "url", "content_type"))
     moment = datetime.fromisoformat(fields["fetched"])
     fetched = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).replace(tzinfo=None)
     if fields["status"] not in range(100, 1000):
         raise ValueError
-    return Entry(requested, Served(url, int(fields["status"]), fetched, content_type))
+    return Response(url, content_type, int(fields["status"]), fetched, requested=requested)

@@ -1,4 +1,4 @@
-"""Which of a crawl's responses are documents, and what their headers say of them."""
+"""Which responses are documents, and what their headers say of them: live, saved or in an archive."""
 
 from __future__ import annotations
 
@@ -9,10 +9,13 @@ from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import NamedTuple
 
+from dql.language.errors import clipped
 from dql.sources.document import EMPTY_BODY, Document, Limits, Unreadable, read
 from dql.sources.signatures import HEAD, looks_like_markup, names_an_asset
 
 _XML_TYPES = {"text/xml", "application/xml", *(f"application/{each}+xml" for each in ("xhtml", "rss", "atom", "rdf"))}
+# Servers send these for any file that they do not know.
+_VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream")
 _CHARSET = re.compile(r";\s*charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
 _ODD_STATUSES = {204: "no body", 205: "no body", 206: "partial response", 304: "revisit"}
 _LONGEST_BLANK = 256  # Bytes that are worth unpacking early, to see whether they hold anything.
@@ -28,10 +31,31 @@ class Response(NamedTuple):
     fetched: datetime | None = None
     content_encoding: str = ""
     asked_for_page: bool | None = None  # What the request says, where a browser recorded it.
+    requested: str | None = None  # The URL before redirects, where the user named it in FROM or to `dql fetch`.
+    cookies: tuple[str, ...] = ()
 
     @property
     def media_type(self) -> str:
         return re.split("[;,]", self.content_type)[0].strip().lower()
+
+    @property
+    def is_xml(self) -> bool:
+        """A crawl picks up many kinds of XML that no one wanted; a named URL is wanted."""
+        if self.requested:
+            return self.media_type.endswith(("/xml", "+xml")) and not self.media_type.startswith("image/")
+        return self.media_type in _XML_TYPES
+
+    @property
+    def is_markup(self) -> bool:
+        return self.media_type == "text/html" or self.is_xml
+
+    @property
+    def path(self) -> str:
+        return re.sub(r"^[^/]*//[^/]*", "", re.split("[?#]", self.url)[0])
+
+    @property
+    def file_name(self) -> str:
+        return self.path.rpartition("/")[2]
 
     @property
     def codings(self) -> tuple[str, ...]:
@@ -41,12 +65,13 @@ class Response(NamedTuple):
     @property
     def is_for_page(self) -> bool:
         """Servers send their errors as HTML, so the address says more about what was wanted than the type does."""
+        if self.requested:
+            return True
         if self.asked_for_page is not None or self.status is None:
             return bool(self.asked_for_page)
-        path = re.sub(r"^[^/]*//[^/]*", "", re.split("[?#]", self.url)[0])
-        if names_an_asset(path.rpartition("/")[2]) or _PROBE.fullmatch(path):
+        if names_an_asset(self.file_name) or _PROBE.fullmatch(self.path):
             return False
-        if self.media_type == "text/html" or self.media_type in _XML_TYPES:
+        if self.is_markup:
             return True
         if self.status // 100 == 2:
             return self.status == 200 and not self.media_type
@@ -64,13 +89,28 @@ class Response(NamedTuple):
             return _ODD_STATUSES[self.status]
         if self.status is not None and self.status // 100 != 2:
             return "redirect" if self.status // 100 == 3 else "error"
-        if self.media_type not in ("", "text/html") and self.media_type not in _XML_TYPES:
+        if not self.may_be_markup():
             return "other type"
         if body is not None and self._is_blank(body):
             return "no body"
-        if body and not (self.media_type or self.codings or looks_like_markup(body[:HEAD])):
-            return "other type"
-        return None
+        return None if self.may_be_markup(body) else "other type"
+
+    def may_be_markup(self, body: bytes | None = None) -> bool:
+        """Where the type says nothing, the name and the first bytes decide."""
+        if self.is_markup:
+            return True
+        is_vague = self.media_type in _VAGUE_TYPES and not names_an_asset(self.file_name)
+        if not (is_vague if self.requested else not self.media_type):
+            return False
+        return not body or bool(self.codings) or looks_like_markup(body[:HEAD])
+
+    def require_document(self, head: bytes | None = None) -> None:
+        if not self.may_be_markup(head):
+            raise Unreadable(f"it is {clipped(self.media_type) or 'another kind of file'}, not HTML or XML")
+
+    def relabelled(self, media_type: str) -> Response:
+        _, semicolon, parameters = self.content_type.partition(";")
+        return self._replace(content_type=media_type + semicolon + parameters)
 
     def _is_blank(self, body: bytes) -> bool:
         if self.codings and 0 < len(body) <= _LONGEST_BLANK:
@@ -79,18 +119,18 @@ class Response(NamedTuple):
         return not body or body.isspace()
 
     def document(self, body: bytes = b"", problem: str | None = None) -> Document:
+        return self.describe(Document(self.url, len(body), data=body, problem=problem))
+
+    def describe(self, document: Document) -> Document:
+        """The document that holds its body, with what the headers say."""
         charset = _CHARSET.search(self.content_type)
-        return Document(
-            self.url,
-            len(body),
-            data=body,
+        return document._replace(
             url=self.url or None,
-            kind="xml" if self.media_type in _XML_TYPES else None,
-            problem=problem,
+            kind=document.kind or ("xml" if self.is_xml else None),
             charset=charset[1] if charset else None,
             status=self.status,
             fetched=self.fetched,
-            codings=self.codings,
+            codings=document.codings + self.codings,
         )
 
     def entry(self, body: bytes = b"") -> Document | str:
@@ -126,3 +166,7 @@ def moment(text: str) -> datetime | None:
         time = datetime.fromisoformat(text)
         return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
     return None
+
+
+def timestamp(time: datetime | None) -> str:
+    return f"{time.isoformat()}Z" if time else ""
