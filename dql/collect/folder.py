@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import unquote
 
-from dql.collect.target import Target
+from dql.collect.target import Snapshot, Target
 from dql.sources import manifest
 from dql.sources.responses import Response
 
@@ -25,6 +25,8 @@ class Folder(Target):
         stem, extension = _stem(response.requested or response.url), ".xml" if response.is_xml else ".html"
         names = (f"{stem}{f'_{n}' if n > 1 else ''}{extension}" for n in count(1))
         name = next(name for name in names if not os.path.lexists(self._folder / name))
+        if response.reason_to_pass(body):
+            self._raise_version()
         try:
             with open(self._draft, "xb") as draft:
                 draft.write(body)
@@ -34,6 +36,15 @@ class Folder(Target):
             self._draft.rename(self._folder / name)
         finally:
             self._draft.unlink(missing_ok=True)
+
+    def _raise_version(self) -> None:
+        """Only now, so that a folder of pages alone stays open to older readers. One byte changes."""
+        with open(self._folder / manifest.NAME, "r+b") as file:
+            if found := re.search(rb'"version"\s*:\s*1\b', file.readline()):
+                file.seek(found.end() - 1)
+                file.write(b"2")
+                file.flush()
+                os.fsync(file.fileno())
 
     def _resume(self, path: str) -> None:
         self._file.seek(0)
@@ -48,7 +59,10 @@ class Folder(Target):
             self._append(manifest.HEADING)
         self._draft.unlink(missing_ok=True)
         present = set(os.listdir(self._folder))
-        self.has = {entry.requested or entry.url for name, entry in entries.items() if name in present}
+        for name, response in entries.items():
+            if name in present and (file := self._folder / name).is_file():
+                reason = manifest.reason_to_pass(response, str(file), file.stat().st_size)
+                self.snapshots.append(Snapshot(response, reason, file.read_bytes))
         return None
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import os
 import shutil
-import time
 from contextlib import suppress
 from typing import IO
 from urllib.parse import unquote
@@ -13,59 +12,74 @@ from urllib.parse import unquote
 from ada_url import URL
 from playwright import async_api as playwright
 
+from dql.collect.frontier import is_route
 from dql.collect.pages import get_page
+from dql.collect.tab import Tab, for_browser, from_browser
 from dql.language.errors import Error, clipped
+from dql.sources.cookies import Jar
 from dql.sources.document import Unreadable, too_large
 from dql.sources.http import Client, follow, parse, too_slow
 from dql.sources.responses import Response
+from dql.sources.urls import public
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _TABS = 3
 _MOST_MOVES = 5
-_QUIET, _LONGEST_SETTLING = 0.5, 10  # Seconds.
+_LONGEST_CLOSING = 10  # Seconds.
 
 
 class Renderer:
     """The page itself comes through `client`, so that its rules and limits hold; the browser asks for the rest."""
 
-    def __init__(self, client: Client, click: str | None, max_clicks: int) -> None:
+    def __init__(
+        self, client: Client, wait_for: str | None, click: str | None, max_clicks: int, no_sandbox: bool
+    ) -> None:
         self._client = client
+        self._wait_for = wait_for
         self._click = click
         self._max_clicks = max_clicks
+        self._has_sandbox = not (no_sandbox or (hasattr(os, "geteuid") and os.geteuid() == 0))  # Root can have none.
         self._tabs = asyncio.Semaphore(_TABS)
         self._driver: playwright.Playwright | None = None
 
     async def open(self) -> None:
         self._driver = await playwright.async_playwright().start()
         program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
-        as_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium has no sandbox for root.
         try:
-            self._browser = await self._driver.chromium.launch(executable_path=program, chromium_sandbox=not as_root)
+            self._browser = await self._driver.chromium.launch(
+                executable_path=program, chromium_sandbox=self._has_sandbox
+            )
         except playwright.Error as error:
+            if self._has_sandbox and "sandbox" in error.message.lower():
+                hint = "if you trust the pages, or this is a container, add --no-sandbox"
+                raise Error("cannot start Chromium: its sandbox cannot run here", None, hint) from None
             hint = "put chromium on the PATH, or run: playwright install chromium"
             raise Error(f"cannot start Chromium: {_cause(error)}", None, hint) from None
-        if self._click:
-            try:
-                async with await self._browser.new_page() as blank:
-                    await blank.locator(self._click).count()
-            except playwright.Error:
-                raise Error(f"cannot click {self._click}: it is no valid selector") from None
+        for verb, selector in (("click", self._click), ("wait for", self._wait_for)):
+            if selector is not None:
+                try:
+                    async with await self._browser.new_page() as blank:
+                        await blank.locator(selector).count()
+                except playwright.Error:
+                    raise Error(f"cannot {verb} {selector}: it is no valid selector") from None
 
     async def close(self) -> None:
         if self._driver:
             await self._driver.stop()
 
     async def get(self, address: str, body: IO[bytes]) -> Response:
-        url = parse(address)
+        url, jar = parse(address), Jar()
         for _ in range(_MOST_MOVES):
-            response = await get_page(self._client, url.href, body)
-            if response.is_xml and "xhtml" not in response.media_type:
-                return response  # A browser would give its own viewer's markup.
-            url = follow(url, response.url)
+            response = await get_page(self._client, url.href, body, jar)
+            served = body.read()
+            if response.reason_to_pass(served) or (response.is_xml and "xhtml" not in response.media_type):
+                return response  # A browser would give markup of its own.
+            url = follow(url, response.url + (url.hash if is_route(url.href) else ""))
+            response = response._replace(url=public(url.href))
             try:
                 async with self._tabs:
-                    tab = _Tab(response, body.read())
-                    markup = await self._render(tab, url)
+                    tab = Tab(self._client, url, response, served, self._wait_for)
+                    markup = await self._render(tab, url, jar)
             except (TimeoutError, playwright.TimeoutError):
                 raise too_slow(self._client.limits) from None
             except playwright.Error as error:
@@ -78,24 +92,27 @@ class Renderer:
             body.truncate()
             if body.write(markup.encode("utf-8-sig", "replace")) > self._client.limits.size:
                 raise Unreadable(too_large(self._client.limits))
-            body.seek(0)
             return response._replace(content_type="text/html; charset=utf-8")
         raise Unreadable("its scripts keep leaving for another page")
 
-    async def _render(self, tab: _Tab, url: URL) -> str:
+    async def _render(self, tab: Tab, url: URL, jar: Jar) -> str:
         seconds = self._client.limits.seconds
         credentials = playwright.HttpCredentials(
             username=unquote(url.username), password=unquote(url.password), origin=url.origin
         )
         context = await self._browser.new_context(
             http_credentials=credentials if url.username or url.password else None,
+            user_agent=self._client.identity.user_agent,
             accept_downloads=False,
             service_workers="block",
         )
         try:
             context.set_default_timeout(0)  # Its own would not cover a script that never returns.
+            for cookie in jar:
+                with suppress(playwright.Error):  # A browser would have refused it from the server too.
+                    await context.add_cookies([for_browser(cookie)])
             async with asyncio.timeout(seconds):
-                await tab.load(await context.new_page(), min(_LONGEST_SETTLING, seconds / 2))
+                await tab.load(await context.new_page())
             for _ in range(self._max_clicks if self._click and not tab.leaving_for else 0):
                 button = tab.page.locator(str(self._click)).filter(visible=True).first
                 async with asyncio.timeout(seconds):
@@ -103,63 +120,17 @@ class Renderer:
                         break
                 async with self._client.turn(url), asyncio.timeout(seconds):
                     await button.dispatch_event("click")  # A cookie banner would catch the mouse.
-                    await tab.settle()
+                    await tab.settle(is_first=False)
                 if tab.leaving_for:
                     raise Unreadable(f"{self._click} leads to another page; give that page's URL too")
-            return await asyncio.wait_for(tab.page.content(), seconds)
+            if tab.leaving_for:
+                jar.update(map(from_browser, await context.cookies()))
+                return ""
+            return await asyncio.wait_for(tab.markup(), seconds)
         finally:
+            tab.abandon()
             with suppress(playwright.Error, TimeoutError):
-                await asyncio.wait_for(context.close(), _LONGEST_SETTLING)
-
-
-class _Tab:
-    """Shows one response, and stays on it."""
-
-    def __init__(self, response: Response, markup: bytes) -> None:
-        self._response = response if response.is_xml else response.relabelled("text/html")
-        self._markup = markup
-        self._shown = False
-        self._requests: set[playwright.Request] = set()
-        self._last_activity = 0.0
-        self.leaving_for: str | None = None
-
-    async def load(self, page: playwright.Page, longest_settling: float) -> None:
-        self.page, self._longest_settling = page, longest_settling
-        page.on("request", lambda request: self._requests.add(request))
-        page.on("requestfinished", self._ended)
-        page.on("requestfailed", self._ended)
-        await page.route("**/*", self._route)
-        await page.goto(self._response.url, wait_until="commit")
-        await self.settle()
-        if not self.leaving_for:
-            await page.wait_for_function("document.readyState != 'loading'")
-
-    async def settle(self) -> None:
-        """Waits for the network to fall quiet. On some pages it never does."""
-        began = self._last_activity = time.monotonic()
-        while self._requests or time.monotonic() - self._last_activity < _QUIET:
-            if time.monotonic() - began > self._longest_settling:
-                return
-            await asyncio.sleep(0.05)
-
-    def _ended(self, request: playwright.Request) -> None:
-        self._requests.discard(request)
-        self._last_activity = time.monotonic()
-
-    async def _route(self, route: playwright.Route) -> None:
-        request = route.request
-        with suppress(playwright.Error):  # The tab may have closed.
-            if request.resource_type in ("image", "media", "font"):
-                await route.abort()
-            elif not (request.is_navigation_request() and request.frame == self.page.main_frame):
-                await route.continue_()
-            elif self._shown:
-                self.leaving_for = request.url
-                await route.fulfill(status=204)
-            else:
-                self._shown = True
-                headers = {"Content-Type": self._response.content_type, "Set-Cookie": "\n".join(self._response.cookies)}
-                await route.fulfill(headers=headers, body=self._markup)
+                await asyncio.wait_for(context.close(), _LONGEST_CLOSING)
 
 
 def _cause(error: playwright.Error) -> str:

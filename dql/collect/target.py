@@ -6,14 +6,24 @@ import os
 import stat
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
 
 from dql.language.errors import Error
 from dql.sources.responses import Response
 
 
+class Snapshot(NamedTuple):
+    """What a target holds for a URL."""
+
+    response: Response
+    reason_to_pass: str | None  # None for a page.
+    read: Callable[[], bytes]
+
+
 class Target(ABC):
     def __init__(self, path: str) -> None:
-        self.has: set[str] = set()  # The URLs, as requested.
+        self.snapshots: list[Snapshot] = []  # From earlier runs, in order.
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
         if os.path.lexists(path) and not stat.S_ISREG(os.lstat(path).st_mode):
             raise Error(f"cannot write {path}: it is no ordinary file")
@@ -30,7 +40,7 @@ class Target(ABC):
 
     @abstractmethod
     def _resume(self, path: str) -> None:
-        """Fills `has`, and cuts off what a kill left unfinished."""
+        """Fills `snapshots`, and cuts off what a kill left unfinished."""
 
     def close(self) -> None:
         self._file.close()

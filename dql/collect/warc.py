@@ -8,6 +8,8 @@ import mmap
 import os
 import re
 import zlib
+from collections.abc import Callable
+from functools import partial
 from http.client import responses
 from typing import Any
 from urllib.parse import quote, unquote
@@ -15,9 +17,9 @@ from urllib.parse import quote, unquote
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from dql.collect.target import Target
+from dql.collect.target import Snapshot, Target
 from dql.language.errors import Error
-from dql.sources.document import Unreadable
+from dql.sources.document import read_up_to
 from dql.sources.responses import Response, timestamp
 
 _REQUESTED = "DQL-Requested-URI"
@@ -35,15 +37,16 @@ class Warc(Target):
     def save(self, response: Response, body: bytes) -> None:
         # The body is decoded, so the server's other headers would misdescribe it; they can hold secrets too.
         headers = []
-        if response._replace(requested=None).reason_to_pass(body) == "other type":  # Other readers go by the type.
+        as_crawled = response._replace(requested=None)  # As other programs read it: by the type alone.
+        if not response.reason_to_pass(body) and as_crawled.reason_to_pass(body) == "other type":
             headers.append(("DQL-Served-Content-Type", response.content_type))
             response = response.relabelled("application/xml" if response.is_xml else "text/html")
-        if reason := response.reason_to_pass(body):
-            raise Unreadable(f"a WARC would not give it back ({reason})")
         if response.content_type:
             headers.append(("Content-Type", response.content_type))
-        status = f"{response.status} {responses.get(response.status or 0, 'OK')}"
+        status = f"{response.status} {responses.get(response.status or 0, 'Unknown')}"
         fields = {"WARC-Date": timestamp(response.fetched), _REQUESTED: quote(response.requested or "", safe=":/?&=")}
+        if response.reason_to_pass(body) == "other type":
+            fields["WARC-Truncated"] = "unspecified"  # Only its status was kept.
         http_headers = StatusAndHeaders(status, [*headers, ("Content-Length", str(len(body)))], "HTTP/1.1")
         self._append(self._record(response.url, "response", body, http_headers=http_headers, warc_headers_dict=fields))
 
@@ -64,14 +67,31 @@ class Warc(Target):
                 raise Error(f"cannot add to {path}: dql fetch did not write it", None, "choose another name")
             end = 0
             while record := read(data, end):
-                head, end = record
-                if requested := _field(head, _REQUESTED):
-                    self.has.add(unquote(requested))
+                if _field(record[0], _REQUESTED):
+                    self.snapshots.append(_snapshot(record[0], partial(self._body, end, record[1])))
+                end = record[1]
             if data.find(start, end + 1) >= 0:
                 hint = "it is left as it is; choose another name"
                 raise Error(f"cannot add to {path}: it is damaged at byte {end:,}, before its last record", None, hint)
         self._file.truncate(end)
         return None
+
+    def _body(self, start: int, end: int) -> bytes:
+        self._file.seek(start)
+        record = read_up_to(self._file, end - start)
+        return (gzip.decompress(record) if self._gzipped else record).split(_END, 2)[-1].removesuffix(_END)
+
+
+def _snapshot(head: bytes, read: Callable[[], bytes]) -> Snapshot:
+    http = head.partition(_END)[2]
+    status = re.match(rb"HTTP/1.1 ([0-9]{3})", http)
+    response = Response(
+        _field(head, "WARC-Target-URI"),
+        _field(http, "Content-Type"),
+        int(status[1]) if status else 0,
+        requested=unquote(_field(head, _REQUESTED)),
+    )
+    return Snapshot(response, response.reason_to_pass(b"" if _field(http, "Content-Length") == "0" else None), read)
 
 
 # warcio reads on through damage, and so cannot say where the last whole record ends. These two give a
@@ -108,5 +128,5 @@ def _length(head: bytes) -> int:
 
 
 def _field(head: bytes, name: str) -> str:
-    found = re.search(rf"\r\n{name}: ([!-~]*)".encode(), head.partition(_END)[0])
+    found = re.search(rf"\r\n{name}: ([ -~]*)".encode(), head.partition(_END)[0])
     return found[1].decode() if found else ""

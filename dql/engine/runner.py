@@ -146,7 +146,8 @@ class Runner:
             return None
 
     def _corpus_for(self, scan: Scan) -> Corpus:
-        return self.corpus.with_errors() if any(each.reads_errors for each in scan.extractions) else self.corpus
+        corpus = self.corpus.judged() if any(each.is_judged for each in scan.extractions) else self.corpus
+        return corpus.with_errors() if any(each.reads_errors for each in scan.extractions) else corpus
 
     def _scan(self, scan: Scan, may_stop_early: bool) -> Generator[Harvest, None, None]:
         corpus, shortcut = self._corpus_for(scan), self._shortcut(scan)

@@ -16,11 +16,12 @@ class Attempts:
         self._answered: dict[bytes, datetime | None] = {}  # By digest, which takes less memory than a URL.
 
     def add(self, response: Document) -> None:
-        key = _key(response)
         if response.error:
-            self._fail(key, response._replace(data=None))
-        else:
-            self._answer(key, response.fetched)
+            self._fail(_key(response), response._replace(data=None))
+            return
+        self._answer(_key(response), response.fetched)
+        if response.requested and response.requested != response.url:
+            self._answer(_key(response._replace(requested=None)), response.fetched)
 
     def merge(self, later: Attempts) -> None:
         for key, fetched in later._answered.items():
@@ -31,7 +32,7 @@ class Attempts:
     @property
     def failed(self) -> list[Document]:
         """The last response for each such page, without its body."""
-        return list(self._failed.values())
+        return [response for response in self._failed.values() if response.skipped != "other type"]
 
     def stands(self, response: Document) -> bool:
         return self._failed.get(_key(response)) == response._replace(data=None)
@@ -48,7 +49,8 @@ class Attempts:
 
 
 def _key(response: Document) -> bytes:
-    return blake2b((response.url or response.name).encode(errors="replace"), digest_size=12).digest()
+    address = response.requested or response.url or response.name
+    return blake2b(address.encode(errors="replace"), digest_size=12).digest()
 
 
 def _is_earlier(one: datetime | None, other: datetime | None) -> bool:

@@ -12,6 +12,7 @@ from dql.sources.document import Document
 class Container(ABC):
     name: str
     size: int  # For the progress bar. The `share`s of its documents add up to about this.
+    is_single = False  # It stands for one response, so holding no document is nothing to remark on.
 
     @property
     def identity(self) -> Hashable:

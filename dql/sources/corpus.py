@@ -86,6 +86,8 @@ class Corpus:
         self._places: Sequence[int] = range(len(names))
         self.wanted: set[str] | None = None
         self.has_errors = False  # A crawl's error responses are among its documents.
+        self._is_judged = False
+        self._whole: Corpus | None = None  # What it is a subset of.
         self._measuring: list[Future[Any]] | None = None
 
     def __len__(self) -> int:
@@ -103,7 +105,7 @@ class Corpus:
         return islice(kept, len(wanted)) if expand == self._expand else kept
 
     def _all(self, expand: Callable[[Container, int], Iterator[Any]]) -> Iterator[Any]:
-        self.leftovers.restart()
+        self.leftovers.restart(self._is_judged, self._saved_pages())
         for name, entry, size, place in zip(self.names, self._entries, self._measures[0], self._places, strict=True):
             if isinstance(entry, Shelf):
                 yield entry.document(name, size, place)
@@ -116,6 +118,10 @@ class Corpus:
         given: set[str] = set()
 
         def admits(response: Document) -> bool:
+            if response.problem:  # A live URL, which is requested once.
+                return True
+            if not (response.is_error_response or response.requested):
+                return False
             if response.name in given or not (self.wanted or self._attempts.stands(response)):
                 return False
             given.add(response.name)
@@ -127,10 +133,25 @@ class Corpus:
     def _attempts(self) -> Attempts:
         """Only the rest of the set can tell whether an error was retried, so the first one costs a reading of it."""
         ahead = Leftovers()
+        ahead.restart(True, self._saved_pages())
         for entry, place in zip(self._entries, self._places, strict=True):
             if isinstance(entry, Container):
                 deque(ahead.expand(entry, place), 0)
         return ahead.attempts
+
+    def _saved_pages(self) -> Iterator[Document]:
+        """The files of `dql fetch`, which supersede earlier failures even where the index spares reading them."""
+        if self.has_containers:
+            runs = (self._whole or self)._runs
+            yield from (entry for entry, _, _ in runs if isinstance(entry, Document) and entry.requested)
+
+    def judged(self) -> Corpus:
+        """For assertions: a live URL's error response is left to them, as a crawl's is, and is not unreadable."""
+        if not self.has_containers:
+            return self
+        judged = copy(self)
+        judged._is_judged = True
+        return judged
 
     def with_errors(self) -> Corpus:
         """With the last error response of each page that never came."""
@@ -244,6 +265,7 @@ class Corpus:
         names, entries, sizes, signatures = (list(map(column.__getitem__, places)) for column in columns)
         subset = Corpus(names, entries, self.origin, self.leftovers)
         subset._places, subset.has_errors = places, self.has_errors
+        subset._is_judged, subset._whole = self._is_judged, self._whole or self
         vars(subset)["_measures"] = sizes, signatures
         return subset
 

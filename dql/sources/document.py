@@ -37,6 +37,7 @@ class Document(NamedTuple):
     codings: tuple[str, ...] = ()  # How its name or headers say that it was compressed, innermost first.
     skipped: str | None = None  # Why queries pass this response of a crawl over, such as "redirect".
     error: str | None = None  # Why it is not the page that was asked for, such as "HTTP 403 Forbidden".
+    requested: str | None = None  # The URL before redirects, where the user named it in FROM or to `dql fetch`.
 
     @property
     def work(self) -> int:
@@ -52,7 +53,8 @@ class Document(NamedTuple):
 
     @property
     def is_error_response(self) -> bool:
-        return self.skipped == "error" and self.error is not None
+        """Or the bare status that `dql fetch` kept of a file that is no page."""
+        return self.skipped in ("error", "other type") and self.error is not None
 
     @property
     def progress(self) -> int:

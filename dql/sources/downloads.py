@@ -17,8 +17,8 @@ from dql.sources.background import Background
 from dql.sources.buckets import Listing, Stored
 from dql.sources.compression import codings_named
 from dql.sources.document import Limits, Unreadable, too_large
-from dql.sources.http import Client, parse, too_slow
-from dql.sources.responses import Response
+from dql.sources.http import Client, Failed, parse, too_slow
+from dql.sources.responses import OtherType, Response
 from dql.sources.signatures import is_archive
 
 T = TypeVar("T")
@@ -35,10 +35,7 @@ class Download(NamedTuple):
     size: int
     file_name: str
     response: Response | None = None
-
-
-class Refused(Unreadable):
-    """The body was left unread, as its type is no document's."""
+    failure: str | None = None  # Where that is an error response.
 
 
 class Downloads:
@@ -54,7 +51,7 @@ class Downloads:
 
     def page(self, url: str, any_type: bool) -> Future[Download]:
         earlier = self._started.get(url)
-        if any_type and earlier and earlier.done() and isinstance(earlier.exception(), Refused):
+        if any_type and earlier and earlier.done() and isinstance(earlier.exception(), OtherType):
             del self._started[url]
         return self._once(url, lambda: self._spooled(lambda body: self._get(url, any_type, body)))
 
@@ -94,13 +91,15 @@ class Downloads:
             if response.media_type in _ARCHIVE_TYPES or is_archive(_file_name(url, response), b""):
                 return True
             if not (any_type or response.media_type in _COMPRESSED_TYPES or codings_named(response.file_name)):
-                try:
-                    response.require_document()
-                except Unreadable as problem:
-                    raise Refused(str(problem)) from None
+                response.require_document()
             return False
 
-        response = await self._client.get(url, body, admit)
+        try:
+            response = await self._client.get(url, body, admit)
+        except Failed as failure:
+            if not failure.response:
+                raise
+            return Download(body.name, body.tell(), "", failure.response, str(failure))
         return Download(body.name, body.tell(), _file_name(url, response), response)
 
     async def _list(self, url: str) -> Listing:

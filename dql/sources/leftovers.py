@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from dql.language.errors import plural
 from dql.sources.attempts import Attempts
@@ -19,48 +19,66 @@ class Leftovers:
         self.files: set[str] = set()
         self.restart()
 
-    def restart(self) -> None:
+    def restart(self, is_judged: bool = False, pages: Iterable[Document] = ()) -> None:
+        """`pages` are the set's responses that lie in no container."""
+        self._is_judged = is_judged
+        self._requested = 0  # How many of the entries the user asked for by name.
+        self._singles: set[str] = set()
         self.entries: Counter[str] = Counter()  # In containers, by reason.
         self.empty: list[str] = []  # The containers that held no documents.
         self.attempts = Attempts()
+        for page in pages:
+            self.attempts.add(page)
 
     def expand(
         self, container: Container, place: int, admits: Callable[[Document], bool] | None = None
     ) -> Iterator[Document]:
-        """The container's documents, and the error responses that `admits` wants among them."""
+        """The container's documents, and the error responses that `admits` wants among them.
+
+        A live URL's error response comes with a `problem` too. It is unreadable where no assertion answers for it.
+        """
         is_empty, share = True, 0
         for document in container.documents(self.entries):
             document = document._replace(place=place)
-            if document.status is not None:
+            is_admitted = bool(admits and document.error and admits(document))
+            if document.skipped and document.problem and not (is_admitted or self._is_judged):
+                document = document._replace(skipped=None)
+            elif document.status is not None:
                 self.attempts.add(document)
             share += document.progress
-            if document.skipped and not (admits and document.is_error_response and admits(document)):
+            if document.skipped and not is_admitted:
                 self.entries[document.skipped] += 1
+                self._requested += bool(document.requested)
             else:
-                yield document._replace(share=share)
+                yield document._replace(share=share, problem=None if is_admitted else document.problem)
                 is_empty, share = False, 0
         if is_empty:
             self.empty.append(container.name)
+            if container.is_single:
+                self._singles.add(container.name)
 
     def merge(self, other: Leftovers) -> None:
         self.entries += other.entries
+        self._requested += other._requested
         self.empty += other.empty
         self.attempts.merge(other.attempts)
 
     def notes(self) -> list[str]:
-        return ([f"passed over {describe_files(self.files)}"] if self.files else []) + self.of_containers()
+        return ([f"passed over {describe_files(self.files)}"] if self.files else []) + self.of_containers(self._singles)
 
-    def of_containers(self) -> list[str]:
+    def of_containers(self, besides: Collection[str] = ()) -> list[str]:
         notes = []
         if self.entries:
             reasons = ", ".join(
                 f"{number:,} {_COUNTED_AS[reason]}" if reason in _COUNTED_AS else plural(number, reason)
                 for reason, number in self.entries.most_common()
             )
-            notes.append(f"passed over {plural(self.entries.total(), 'archive entry', 'archive entries')} ({reasons})")
-        if self.empty:
-            more = f" and {len(self.empty) - 3:,} more" if len(self.empty) > 3 else ""
-            notes.append(f"no documents in {', '.join(self.empty[:3])}{more}")
+            total = self.entries.total()
+            nouns = ("response", "responses") if total == self._requested else ("archive entry", "archive entries")
+            notes.append(f"passed over {plural(total, *nouns)} ({reasons})")
+        if empty := [name for name in self.empty if name not in besides]:
+            more = f" and {len(empty) - 3:,} more" if len(empty) > 3 else ""
+            notes.append(f"no documents in {', '.join(empty[:3])}{more}")
         return notes
 
 

@@ -4,17 +4,33 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from dql.language.errors import Error, os_cause
+from dql.sources.container import Container
 from dql.sources.document import Document
-from dql.sources.responses import Response, timestamp
+from dql.sources.responses import LONGEST_BLANK, Response, timestamp
 
 NAME = ".dql-manifest.jsonl"
-_FORMAT, _VERSION = "dql-fetch", 1
-HEADING = json.dumps({"format": _FORMAT, "version": _VERSION}).encode() + b"\n"
+_FORMAT = "dql-fetch"
+_VERSIONS = (1, 2)  # In 2 a line may stand for what is no page, which a reader of 1 would take for one.
+HEADING = json.dumps({"format": _FORMAT, "version": 1}).encode() + b"\n"
+
+
+class _NoPage(Container):
+    """A saved response that is no page. As a container it is never indexed, and counts as a crawl's would."""
+
+    is_single = True
+
+    def __init__(self, document: Document) -> None:
+        self.name, self.size, self._document = document.name, document.size, document
+
+    def documents(self, passed_over: Counter[str]) -> Iterator[Document]:
+        yield self._document
 
 
 class Manifests:
@@ -22,13 +38,40 @@ class Manifests:
 
     def __init__(self) -> None:
         self._folders: dict[str, dict[str, Response]] = {}
+        self._latest: dict[str, dict[str | None, str]] = {}
 
-    def describe(self, document: Document) -> Document:
+    def describe(self, document: Document) -> Document | Container:
         folder, _, name = (document.path or "").rpartition(os.sep)
         if folder not in self._folders:
             self._folders[folder] = _load(folder + os.sep + NAME)
         response = self._folders[folder].get(name)
-        return response.describe(document) if response else document
+        if not response:
+            return document
+        document = response.describe(document)
+        if document.problem or not (reason := reason_to_pass(response, document.path or "", document.size)):
+            return document
+        document = response.as_no_page(document, reason)
+        if document.problem:
+            return document
+        if name != self._latest_in(folder).get(response.requested):
+            document = document._replace(error=None, status=None)  # It no longer bears on any verdict.
+        return _NoPage(document)
+
+    def _latest_in(self, folder: str) -> dict[str | None, str]:
+        """Each URL's last snapshot. The lines tell their order, which times of whole seconds cannot."""
+        if folder not in self._latest:
+            entries = self._folders[folder].items()
+            present = ((name, each) for name, each in entries if os.path.exists(folder + os.sep + name))
+            self._latest[folder] = {response.requested: name for name, response in present}
+        return self._latest[folder]
+
+
+def reason_to_pass(response: Response, path: str, size: int) -> str | None:
+    """Why that file is no page. Only one that is small enough to be blank is opened."""
+    if size <= LONGEST_BLANK:
+        with suppress(OSError), open(path, "rb") as file:
+            return response.reason_to_pass(file.read())
+    return response.reason_to_pass()
 
 
 def line_for(file: str, response: Response) -> bytes:
@@ -45,7 +88,7 @@ def line_for(file: str, response: Response) -> bytes:
 
 def parse(lines: Iterable[bytes], path: str) -> dict[str, Response]:
     """By file name. A last line with no end was cut short by a kill, before its page was put in place."""
-    entries = {}
+    entries: dict[str, Response] = {}
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -54,6 +97,7 @@ def parse(lines: Iterable[bytes], path: str) -> dict[str, Response]:
             if number == 1:
                 _check_heading(fields, path)
             else:
+                entries.pop(fields["file"], None)
                 entries[fields["file"]] = _entry(fields)
         except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
             if line.endswith(b"\n"):
@@ -75,8 +119,8 @@ def _load(path: str) -> dict[str, Response]:
 def _check_heading(fields: dict[str, Any], path: str) -> None:
     if fields["format"] != _FORMAT:
         raise ValueError
-    if fields["version"] != _VERSION:
-        message = f"{path} is of version {fields['version']}, and this DQL reads version {_VERSION}"
+    if fields["version"] not in _VERSIONS:
+        message = f"{path} is of version {fields['version']}, and this DQL reads up to version {_VERSIONS[-1]}"
         raise Error(message, None, "upgrade DQL")
 
 

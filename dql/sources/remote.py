@@ -18,7 +18,7 @@ from dql.sources.document import Document, Unreadable
 from dql.sources.downloads import Download
 from dql.sources.network import Network
 from dql.sources.signatures import HEAD, is_archive_file
-from dql.sources.urls import is_http, public
+from dql.sources.urls import is_http, public, without_fragment
 
 _USUAL_PAGE = 64 << 10  # A page's share of the progress bar, since its size is not known in advance.
 _PART, _PART_OBJECTS = 8 << 20, 64
@@ -41,8 +41,9 @@ class Remote(Container):
         self.passed_over: set[str] = set()
         for location in locations:
             for wanted in self._named_by(location):
-                if wanted.document.name not in seen:
-                    seen.add(wanted.document.name)
+                name = wanted.document.name
+                if (key := without_fragment(name) if is_http(name) else name) not in seen:
+                    seen.add(key)
                     self._wanted.append(wanted)
         self.name = ", ".join(document.name for document, _ in self._wanted[:3])
         self.size = sum(document.progress for document, _ in self._wanted)
@@ -92,7 +93,11 @@ class Remote(Container):
         return wanted.source and self._network.downloads.stored(wanted.source)
 
     def _opened(self, document: Document, download: Download, passed_over: Counter[str]) -> Iterable[Document]:
-        path, size, file_name, response = download
+        path, size, file_name, response, failure = download
+        if response and response.requested and (failure or _is_blank(download)):
+            found = response.describe(document._replace(path=path, size=size, kind=None))
+            found = response.as_no_page(found, "error" if failure else "no body")
+            return [found._replace(problem=failure or found.error)]
         if not (response and response.is_markup):
             if is_archive_file(file_name, path) or is_archive_file("", path):
                 archive = Archive.at(path, document.name, self._network.limits, document.kind, self._addresses)
@@ -104,6 +109,11 @@ class Remote(Container):
                 response.require_document(head)
         document = document._replace(path=path, size=size)
         return [response.describe(document) if response else document]
+
+
+def _is_blank(download: Download) -> bool:
+    with open(download.path, "rb") as file:
+        return all(piece.isspace() for piece in iter(lambda: file.read(HEAD), b""))
 
 
 def _sharing(documents: Iterator[Document], scale: float) -> Iterator[Document]:

@@ -13,12 +13,14 @@ from dql.language.errors import clipped
 from dql.sources.document import EMPTY_BODY, Document, Limits, Unreadable, read
 from dql.sources.signatures import HEAD, looks_like_markup, names_an_asset
 
+PARTIAL = "it is only a part of the page (HTTP 206)"
 _XML_TYPES = {"text/xml", "application/xml", *(f"application/{each}+xml" for each in ("xhtml", "rss", "atom", "rdf"))}
 # Servers send these for any file that they do not know.
 _VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream")
 _CHARSET = re.compile(r";\s*charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
+_NO_CODINGS = ("identity", "none", "chunked", "utf-8", "utf8")  # Some servers put the charset there.
 _ODD_STATUSES = {204: "no body", 205: "no body", 206: "partial response", 304: "revisit"}
-_LONGEST_BLANK = 256  # Bytes that are worth unpacking early, to see whether they hold anything.
+LONGEST_BLANK = 256  # Bytes that are worth reading early, to see whether they hold anything.
 _REFUSALS = (403, 429, 503)  # A gateway sends these in any type, whatever was asked for.
 # What crawlers and browsers ask for by themselves, under names that no extension gives away.
 _PROBE = re.compile(r"/(?:favicon|sitemap(?:_index)?\.xml|browserconfig\.xml|crossdomain\.xml|\.well-known/.*)")
@@ -32,7 +34,6 @@ class Response(NamedTuple):
     content_encoding: str = ""
     asked_for_page: bool | None = None  # What the request says, where a browser recorded it.
     requested: str | None = None  # The URL before redirects, where the user named it in FROM or to `dql fetch`.
-    cookies: tuple[str, ...] = ()
 
     @property
     def media_type(self) -> str:
@@ -59,8 +60,7 @@ class Response(NamedTuple):
 
     @property
     def codings(self) -> tuple[str, ...]:
-        listed = re.findall(r"[\w-]+", self.content_encoding.lower())
-        return tuple(each.removeprefix("x-") for each in listed if each not in ("identity", "none", "chunked"))
+        return codings_listed(self.content_encoding)
 
     @property
     def is_for_page(self) -> bool:
@@ -73,9 +73,13 @@ class Response(NamedTuple):
             return False
         if self.is_markup:
             return True
-        if self.status // 100 == 2:
+        if self._is_2xx:
             return self.status == 200 and not self.media_type
         return self.media_type in ("", "text/plain") or (self.status in _REFUSALS and "json" in self.media_type)
+
+    @property
+    def _is_2xx(self) -> bool:
+        return self.status in range(200, 300)
 
     @property
     def has_use_for_body(self) -> bool:
@@ -85,6 +89,8 @@ class Response(NamedTuple):
 
     def reason_to_pass(self, body: bytes | None = None) -> str | None:
         """Why it is no document."""
+        if self.requested and self.status not in (None, 206) and (self.status in _ODD_STATUSES or not self._is_2xx):
+            return "error"  # Nothing else will stand in for it, as the target of a crawl's redirect does.
         if self.status in _ODD_STATUSES:
             return _ODD_STATUSES[self.status]
         if self.status is not None and self.status // 100 != 2:
@@ -106,16 +112,16 @@ class Response(NamedTuple):
 
     def require_document(self, head: bytes | None = None) -> None:
         if not self.may_be_markup(head):
-            raise Unreadable(f"it is {clipped(self.media_type) or 'another kind of file'}, not HTML or XML")
+            raise OtherType(self)
 
     def relabelled(self, media_type: str) -> Response:
         _, semicolon, parameters = self.content_type.partition(";")
         return self._replace(content_type=media_type + semicolon + parameters)
 
     def _is_blank(self, body: bytes) -> bool:
-        if self.codings and 0 < len(body) <= _LONGEST_BLANK:
+        if self.codings and 0 < len(body) <= LONGEST_BLANK:
             with suppress(Unreadable):
-                body = read(self.document(body), limits=Limits(size=_LONGEST_BLANK))
+                body = read(self.document(body), limits=Limits(size=LONGEST_BLANK))
         return not body or body.isspace()
 
     def document(self, body: bytes = b"", problem: str | None = None) -> Document:
@@ -129,6 +135,7 @@ class Response(NamedTuple):
             kind=document.kind or ("xml" if self.is_xml else None),
             charset=charset[1] if charset else None,
             status=self.status,
+            requested=self.requested,
             fetched=self.fetched,
             codings=document.codings + self.codings,
         )
@@ -139,15 +146,32 @@ class Response(NamedTuple):
             return self.document(body)
         if reason in ("redirect", "revisit"):
             return self.document()._replace(skipped=reason)
-        if reason in ("error", "no body") and self.is_for_page:
-            error = status_line(self.status or 0) if reason == "error" else EMPTY_BODY
-            found = self.document(body)._replace(skipped=reason, error=error)
-            return found if body else found._replace(kind="html", codings=())
+        if self.requested or (reason in ("error", "no body") and self.is_for_page):
+            return self.as_no_page(self.document(body), reason)
         return reason
+
+    def as_no_page(self, document: Document, reason: str) -> Document:
+        """Marks the document that it has described, for that reason to pass."""
+        if reason == "partial response":
+            return document._replace(problem=PARTIAL)
+        causes = {"error": status_line(self.status or 0), "no body": EMPTY_BODY, "other type": str(OtherType(self))}
+        document = document._replace(skipped=reason, error=causes[reason])
+        return document if document.size and reason == "error" else document._replace(kind="html", codings=())
 
     def damaged(self, cause: str) -> Document | str:
         """An error response is one with or without its body."""
         return self.entry() if self.reason_to_pass() else self.document(problem=cause)
+
+
+class OtherType(Unreadable):
+    def __init__(self, response: Response) -> None:
+        super().__init__(f"it is {clipped(response.media_type) or 'another kind of file'}, not HTML or XML")
+        self.response = response
+
+
+def codings_listed(header: str) -> tuple[str, ...]:
+    listed = re.findall(r"[\w-]+", header.lower())
+    return tuple(each.removeprefix("x-") for each in listed if each not in _NO_CODINGS)
 
 
 def status_line(status: int) -> str:

@@ -15,3 +15,8 @@ def is_url(text: str) -> bool:
 
 def is_http(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
+
+
+def without_fragment(url: str) -> str:
+    """What a server is asked for."""
+    return url.partition("#")[0]

@@ -48,7 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             (page if callable(page) else reply(page))(self)
 
-    do_HEAD = do_GET
+    do_HEAD = do_POST = do_GET
 
     def log_message(self, *_):
         pass

@@ -14,3 +14,13 @@ def web(tmp_path, monkeypatch):
 def other_web():
     with serving() as site:
         yield site
+
+
+@pytest.fixture(params=["saved", "saved.warc", "saved.warc.gz"])
+def target(request):
+    return request.param
+
+
+@pytest.fixture
+def no_retries(monkeypatch):
+    monkeypatch.setattr("dql.sources.http._PAUSES", ())

@@ -14,7 +14,6 @@ from dql.sources.manifest import Manifests
 from tests.support import commands
 from tests.support.web import dripping, in_turn, redirect, reply
 
-TARGETS = pytest.mark.parametrize("target", ["saved", "saved.warc", "saved.warc.gz"])
 WARCS = pytest.mark.parametrize("target", ["saved.warc", "saved.warc.gz"])
 MANIFEST = """{"format": "dql-fetch", "version": 1}
 {"file": "a.html", "requested": "http://a.test/x", "url": "https://a.test/y/", "status": 203, \
@@ -32,7 +31,6 @@ def headings(target):
     return [heading for _, heading in result.rows]
 
 
-@TARGETS
 def test_pages_read_back_as_they_were_served(web, target):
     page = gzip.compress("<meta charset=koi8-r><h1>Привет".encode("koi8-r"))
     web.pages["/old"] = redirect("/new?q=é".encode().decode("latin-1"))
@@ -55,7 +53,7 @@ def test_version_1_of_the_manifest(site, pages):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "message"), [(": 1}", ": 2}", "is of version 2"), ("203", '"x"', "line 2 of .* is damaged")]
+    ("old", "new", "message"), [(": 1}", ": 3}", "is of version 3"), ("203", '"x"', "line 2 of .* is damaged")]
 )
 def test_a_manifest_that_cannot_be_trusted(web, site, old, new, message):
     site({"saved/.dql-manifest.jsonl": MANIFEST.replace(old, new), "saved/a.html": ""})
@@ -64,7 +62,6 @@ def test_a_manifest_that_cannot_be_trusted(web, site, old, new, message):
             use()
 
 
-@TARGETS
 def test_a_rerun_skips_and_again_adds(web, target):
     web.pages["/é a"] = web.pages["/%C3%A9%20a"] = in_turn(reply("<h1>first"), reply("<h1>second"))
     fetch(web, ["/é a"], target)
@@ -73,14 +70,12 @@ def test_a_rerun_skips_and_again_adds(web, target):
     assert headings(target) == ["first", "second"]
 
 
-@TARGETS
 def test_a_vaguely_typed_page_reads_back(web, target):
     web.pages["/raw"] = reply("<h1>raw", content_type="text/plain")
     fetch(web, ["/raw"], target)
     assert headings(target) == ["raw"]
 
 
-@TARGETS
 def test_a_killed_run_resumes(web, target):
     web.pages = {"/1": "<h1>1", "/2": in_turn(dripping(b"HTTP/1.1 200 OK\r\n\r\n<h1>"), reply("<h1>2"))}
     command = [commands.DQL, "fetch", web.url + "/1", web.url + "/2", "-o", target, "--delay", "0"]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
+from urllib.parse import unquote
 
 from warcio.limitreader import LimitReader
 from warcio.statusandheaders import StatusAndHeadersParser
@@ -126,6 +127,8 @@ class _Records:
             )
         if wanted := fields.get("warc-resource-type"):
             response = response._replace(asked_for_page=wanted.lower() == "document")
+        if requested := fields.get("dql-requested-uri"):
+            response = response._replace(requested=unquote(requested))
         if not response.has_use_for_body:
             return response.entry()
         if "warc-truncated" in fields:
