@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 import os
 import shutil
+import time
 from contextlib import suppress
+from ipaddress import ip_address
 from typing import IO
 from urllib.parse import unquote
 
@@ -108,11 +110,14 @@ class Renderer:
         )
         try:
             context.set_default_timeout(0)  # Its own would not cover a script that never returns.
+            if _is_local(url):  # Chromium takes a page that it was handed for a public one, and bars its local API.
+                with suppress(playwright.Error):  # Older ones have no such bar.
+                    await context.grant_permissions(["local-network-access"], origin=url.origin)
             for cookie in jar:
                 with suppress(playwright.Error):  # A browser would have refused it from the server too.
                     await context.add_cookies([for_browser(cookie)])
-            async with asyncio.timeout(seconds):
-                await tab.load(await context.new_page())
+            page = await asyncio.wait_for(context.new_page(), seconds)
+            await asyncio.wait_for(tab.load(page), seconds)
             for _ in range(self._max_clicks if self._click and not tab.leaving_for else 0):
                 button = tab.page.locator(str(self._click)).filter(visible=True).first
                 async with asyncio.timeout(seconds):
@@ -120,7 +125,7 @@ class Renderer:
                         break
                 async with self._client.turn(url), asyncio.timeout(seconds):
                     await button.dispatch_event("click")  # A cookie banner would catch the mouse.
-                    await tab.settle(is_first=False)
+                    await tab.settle(time.monotonic())
                 if tab.leaving_for:
                     raise Unreadable(f"{self._click} leads to another page; give that page's URL too")
             if tab.leaving_for:
@@ -131,6 +136,12 @@ class Renderer:
             tab.abandon()
             with suppress(playwright.Error, TimeoutError):
                 await asyncio.wait_for(context.close(), _LONGEST_CLOSING)
+
+
+def _is_local(url: URL) -> bool:
+    with suppress(ValueError):
+        return ip_address(url.hostname.strip("[]")).is_private
+    return f".{url.hostname}".endswith(".localhost")
 
 
 def _cause(error: playwright.Error) -> str:

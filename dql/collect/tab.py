@@ -39,16 +39,17 @@ class Tab:
     async def load(self, page: playwright.Page) -> None:
         self.page = page
         self._traffic.watch(page)
+        began = time.monotonic()
         await page.route("**/*", self._route)
         await page.goto(self._response.url, wait_until="commit")
-        await self.settle(is_first=True)
+        await self.settle(began, self._wait_for)
         if not self.leaving_for:
             await page.wait_for_function("document.readyState != 'loading'")
 
-    async def settle(self, is_first: bool) -> None:
+    async def settle(self, began: float, wait_for: str | None = None) -> None:
         """Waits for the network to fall quiet, which on some pages it never does. Raises if the page lacks its data."""
         seconds, traffic = self._client.limits.seconds, self._traffic
-        began = traffic.last_activity = time.monotonic()
+        traffic.last_activity = time.monotonic()
         lack: str | None
         while not self.leaving_for:
             await asyncio.sleep(0.05)
@@ -56,10 +57,10 @@ class Tab:
             is_late = now - began > min(_LONGEST_SETTLING, seconds / 2)
             if not is_late and (traffic.is_busy or now - traffic.last_activity < _QUIET):
                 continue
-            if self._wait_for and is_first:
-                if await self.page.locator(self._wait_for).count():
+            if wait_for:
+                if await self.page.locator(wait_for).count():
                     return traffic.forget()
-                lack, may_come = f"nothing matches {self._wait_for} (--wait-for)", True
+                lack, may_come = f"nothing matches {wait_for} (--wait-for)", True
             else:
                 looks = Looks(*await self.page.evaluate(_LOOKS))
                 lack, may_come = traffic.lack(looks)

@@ -146,7 +146,7 @@ def test_what_the_first_release_saved_opens_and_resumes(data, web, monkeypatch, 
     # This site stands in for the one that they came from, as a proxy.
     monkeypatch.setenv("http_proxy", web.url)
     monkeypatch.setenv("no_proxy", "")
-    new = before[0].replace("1.html", "2.html")
+    new = before[0].replace("feed/1.html", "tides.html")
     web.pages[new] = "<h1>new"
     fetched = keep(before, target, follow="a", ignore_robots=True)
     assert (fetched.skipped, fetched.saved, set(before) & set(web.paths)) == (before, [new], set())

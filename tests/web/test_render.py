@@ -91,7 +91,7 @@ def test_a_page_without_its_data_is_a_failure(web, other_web):
     web.pages = {
         "/failed": app("Loading", data="/500"),
         "/silent": app("", data="/404"),
-        "/foreign": app("Loading…", data=other_web.url + "/items"),
+        "/foreign": app("Loading&hellip;", data=other_web.url + "/items"),
         "/pending": app("Loading", data="/slow"),
         "/bundle": "<div id=root></div><script src=/app.js></script>",
     }
@@ -118,7 +118,7 @@ def test_ads_analytics_and_long_polls_are_no_failures(web, other_web):
 
 def test_wait_for_overrules(web):
     web.pages = {"/a": app("Loading", "/optional"), "/b": "<h1>No list", "/data": '"lamp"'}
-    fetched = render([web.url + "/a", web.url + "/b"], wait_for="li", timeout=6)
+    fetched = render([web.url + "/a", web.url + "/b"], wait_for="li", timeout=10)
     assert (fetched.saved, fetched.errors[0].cause) == ([web.url + "/a"], "nothing matches li (--wait-for)")
 
 
@@ -187,3 +187,10 @@ def test_where_the_sandbox_cannot_run(web, monkeypatch, tmp_path):
     with pytest.raises(dql.Error, match="add --no-sandbox"):
         render(web.url)
     assert render(web.url, no_sandbox=True).saved == [web.url]
+
+
+def test_a_local_page_reaches_its_api_on_another_port(web, other_web):
+    web.pages["/"] = app("Loading", data=other_web.url + "/data")
+    other_web.pages["/data"] = reply('"lamp"', Access_Control_Allow_Origin="*")
+    assert render(web.url).errors == []
+    assert [item for _, item in dql.query("SELECT {li} FROM saved").rows] == ["lamp"]
