@@ -129,7 +129,8 @@ class Executor:
 
     def _scan(self, job: Extract, may_stop_early: bool) -> Batches[list[Extracted]]:
         runner, indexed = self.runner, self._index_scan(job)
-        corpus = runner.corpus.with_errors() if any(each.reads_errors for each in job.extractions) else runner.corpus
+        corpus = runner.corpus.judged() if any(each.is_judged for each in job.extractions) else runner.corpus
+        corpus = corpus.with_errors() if any(each.reads_errors for each in job.extractions) else corpus
         if not indexed or len(indexed.to_parse) == len(corpus):
             yield from runner.dispatcher.scan(job, corpus, runner.loading, may_stop_early)
         else:

@@ -4,56 +4,91 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from dql.language.errors import Error, os_cause
+from dql.sources.container import Container
 from dql.sources.document import Document
-
-if TYPE_CHECKING:
-    from dql.sources.served import Served
+from dql.sources.responses import LONGEST_BLANK, Response, timestamp
 
 NAME = ".dql-manifest.jsonl"
-_FORMAT, _VERSION = "dql-fetch", 1
-HEADING = json.dumps({"format": _FORMAT, "version": _VERSION}).encode() + b"\n"
+_FORMAT = "dql-fetch"
+_VERSIONS = (1, 2)  # In 2 a line may stand for what is no page, which a reader of 1 would take for one.
+HEADING = json.dumps({"format": _FORMAT, "version": 1}).encode() + b"\n"
 
 
-class Entry(NamedTuple):
-    requested: str
-    response: Served
+class _NoPage(Container):
+    """A saved response that is no page. As a container it is never indexed, and counts as a crawl's would."""
+
+    is_single = True
+
+    def __init__(self, document: Document) -> None:
+        self.name, self.size, self._document = document.name, document.size, document
+
+    def documents(self, passed_over: Counter[str]) -> Iterator[Document]:
+        yield self._document
 
 
 class Manifests:
     """Looks once in each folder."""
 
     def __init__(self) -> None:
-        self._folders: dict[str, dict[str, Entry]] = {}
+        self._folders: dict[str, dict[str, Response]] = {}
+        self._latest: dict[str, dict[str | None, str]] = {}
 
-    def describe(self, document: Document) -> Document:
+    def describe(self, document: Document) -> Document | Container:
         folder, _, name = (document.path or "").rpartition(os.sep)
         if folder not in self._folders:
             self._folders[folder] = _load(folder + os.sep + NAME)
-        entry = self._folders[folder].get(name)
-        return entry.response.describe(document) if entry else document
+        response = self._folders[folder].get(name)
+        if not response:
+            return document
+        document = response.describe(document)
+        if document.problem or not (reason := reason_to_pass(response, document.path or "", document.size)):
+            return document
+        document = response.as_no_page(document, reason)
+        if document.problem:
+            return document
+        if name != self._latest_in(folder).get(response.requested):
+            document = document._replace(error=None, status=None)  # It no longer bears on any verdict.
+        return _NoPage(document)
+
+    def _latest_in(self, folder: str) -> dict[str | None, str]:
+        """Each URL's last snapshot. The lines tell their order, which times of whole seconds cannot."""
+        if folder not in self._latest:
+            entries = self._folders[folder].items()
+            present = ((name, each) for name, each in entries if os.path.exists(folder + os.sep + name))
+            self._latest[folder] = {response.requested: name for name, response in present}
+        return self._latest[folder]
 
 
-def line_for(file: str, entry: Entry) -> bytes:
-    response = entry.response
+def reason_to_pass(response: Response, path: str, size: int) -> str | None:
+    """Why that file is no page. Only one that is small enough to be blank is opened."""
+    if size <= LONGEST_BLANK:
+        with suppress(OSError), open(path, "rb") as file:
+            return response.reason_to_pass(file.read())
+    return response.reason_to_pass()
+
+
+def line_for(file: str, response: Response) -> bytes:
     fields = {
         "file": file,
-        "requested": entry.requested,
+        "requested": response.requested,
         "url": response.url,
         "status": response.status,
-        "fetched": response.fetched.isoformat() + "Z",
+        "fetched": timestamp(response.fetched),
         "content_type": response.content_type,
     }
     return json.dumps(fields).encode() + b"\n"
 
 
-def parse(lines: Iterable[bytes], path: str) -> dict[str, Entry]:
+def parse(lines: Iterable[bytes], path: str) -> dict[str, Response]:
     """By file name. A last line with no end was cut short by a kill, before its page was put in place."""
-    entries = {}
+    entries: dict[str, Response] = {}
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -62,6 +97,7 @@ def parse(lines: Iterable[bytes], path: str) -> dict[str, Entry]:
             if number == 1:
                 _check_heading(fields, path)
             else:
+                entries.pop(fields["file"], None)
                 entries[fields["file"]] = _entry(fields)
         except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
             if line.endswith(b"\n"):
@@ -70,7 +106,7 @@ def parse(lines: Iterable[bytes], path: str) -> dict[str, Entry]:
     return entries
 
 
-def _load(path: str) -> dict[str, Entry]:
+def _load(path: str) -> dict[str, Response]:
     if not os.path.isfile(path):
         return {}
     try:
@@ -83,17 +119,15 @@ def _load(path: str) -> dict[str, Entry]:
 def _check_heading(fields: dict[str, Any], path: str) -> None:
     if fields["format"] != _FORMAT:
         raise ValueError
-    if fields["version"] != _VERSION:
-        message = f"{path} is of version {fields['version']}, and this DQL reads version {_VERSION}"
+    if fields["version"] not in _VERSIONS:
+        message = f"{path} is of version {fields['version']}, and this DQL reads up to version {_VERSIONS[-1]}"
         raise Error(message, None, "upgrade DQL")
 
 
-def _entry(fields: dict[str, Any]) -> Entry:
-    from dql.sources.served import Served
-
+def _entry(fields: dict[str, Any]) -> Response:
     requested, url, content_type = (str.encode(fields[key]).decode() for key in ("requested", "url", "content_type"))
     moment = datetime.fromisoformat(fields["fetched"])
     fetched = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).replace(tzinfo=None)
     if fields["status"] not in range(100, 1000):
         raise ValueError
-    return Entry(requested, Served(url, int(fields["status"]), fetched, content_type))
+    return Response(url, content_type, int(fields["status"]), fetched, requested=requested)

@@ -60,12 +60,12 @@ def test_a_dead_worker_fails_only_its_own_task():
 
 def test_a_document_that_crashes_its_worker_is_the_only_one_lost(pages, monkeypatch):
     class Crashing(Executor):
-        def submit(self, function, scan, documents):
+        def submit(self, function, documents):
             future = Future()
             if any(document.name == "007.html" for document in documents):
                 future.set_exception(WorkerDied(-signal.SIGSEGV))
             else:
-                future.set_result(function(scan, documents))
+                future.set_result(function(documents))
             return future
 
     monkeypatch.setattr(dispatch, "InProcess", Crashing)
