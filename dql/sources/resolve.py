@@ -10,6 +10,7 @@ from itertools import groupby
 from dql.language.errors import NoDocuments, OutputIsInput, QueryError, nearest, os_cause
 from dql.language.syntax import Documents, Location
 from dql.sources.archives.archive import Archive
+from dql.sources.archives.related import relate
 from dql.sources.archives.scrapy_cache import ScrapyCache, is_cache_file
 from dql.sources.compression import codings_named
 from dql.sources.container import Container
@@ -51,6 +52,7 @@ def resolve(
             message = f"{output} is one of these documents, and writing it would destroy it"
             raise OutputIsInput(message, documents.span, "write to a file outside the documents")
     found.leftovers.files -= found.seen.keys()
+    found.names, found.entries = relate(found.names, found.entries, found.leftovers.files)
     spelling = "\0".join(location.text for location in documents.locations)
     origin = Origin(documents.span, spelling, found.folders, len(found.names))
     return Corpus(found.names, found.entries, origin, found.leftovers)

@@ -36,10 +36,11 @@ def page(number):
 
 
 RECORDS = [response(page(number), f"http://a.example/{number}") for number in range(3)]
+GZIPPED = [gzip.compress(each, mtime=0) for each in RECORDS]  # With the time in them, damage would vary by run.
 MEMBERS = {f"{number}.html": page(number) for number in range(3)}
 ARCHIVES = {
     "a.warc": b"".join(RECORDS),
-    "a.warc.gz": b"".join(map(gzip.compress, RECORDS)),
+    "a.warc.gz": b"".join(GZIPPED),
     **{f"whole.warc.{extension}": pack(b"".join(RECORDS)) for extension, pack in PACKERS.items()},
     "a.wacz": zipped({"archive/a.warc": b"".join(RECORDS), "indexes/a.idx": "x", "datapackage.json": "{}"}),
     "a.zip": zipped(MEMBERS),
@@ -157,7 +158,7 @@ def test_pages_before_a_cut_still_answer(site, session, name):
     ("name", "content"),
     [
         ("a.warc", RECORDS[0] + RECORDS[1][:-500] + RECORDS[2]),
-        ("a.warc.gz", gzip.compress(RECORDS[0]) + gzip.compress(RECORDS[1])[:-500] + gzip.compress(RECORDS[2])),
+        ("a.warc.gz", GZIPPED[0] + GZIPPED[1][:-500] + GZIPPED[2]),
         ("a.zip", zipped(MEMBERS, zipfile.ZIP_STORED).replace(b"<h1>1", b"<h1>7")),
         ("a.tar", tarred(MEMBERS).replace(b"1.html", b"7.html")),
     ],
@@ -197,7 +198,7 @@ def test_a_short_body_in_a_whole_record_is_unreadable(site, session, short):
 
 def test_a_crawl_gives_its_successful_pages_and_counts_the_rest(site, session):
     others = [response(b"x", status=301), response(b"x", status=404), response(b"x", content_type="image/png")]
-    others += [response(b""), record(b"", kind="revisit"), record(b"GET /", kind="request")]
+    others += [response(b""), record(b"", "http://a.example/a.png", "revisit"), record(b"GET /", kind="request")]
     resource = record(page(3), "http://b.example/", "resource", "text/html")
     site({"a.warc": b"".join([response(page(1)), *others, response(page(2)), resource])})
     result = session.query("SELECT ::doc-url, ::status, ::fetched FROM a.warc")

@@ -68,3 +68,15 @@ def cached(key, url, body, headers=b"Content-Type: text/html", status=200, gzipp
     }
     folder = f"cache/spider/{key * 2}/{key * 40}"
     return {f"{folder}/{name}": gzip.compress(data) if gzipped else data for name, data in files.items()}
+
+
+def revisit(url, *headers, status=200, content_type="text/html", profile="identical-payload-digest", **fields):
+    """In a field's name, _ stands for -. With no status, it holds no HTTP headers."""
+    fields["Profile"] = f"http://netpreserve.org/warc/1.1/revisit/{profile}"
+    typed = [f"Content-Type: {content_type}"] if content_type else []
+    block = "\r\n".join([f"HTTP/1.1 {status} X", *typed, *headers, "", ""]) if status else ""
+    return record(block.encode(), url, "revisit", extra=warc_fields(**fields)).replace(b"2024-03", b"2024-04", 1)
+
+
+def warc_fields(**fields):
+    return "".join(f"WARC-{name.replace('_', '-')}: {value}\r\n" for name, value in fields.items())

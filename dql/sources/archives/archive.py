@@ -6,18 +6,25 @@ import io
 import os
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
+from copy import copy
 from functools import partial
 from typing import Any
 
-from dql.sources.archives.member import Member
+from dql.sources.archives import attachments
+from dql.sources.archives.capture import Capture, WantsBody
+from dql.sources.archives.crawl import Crawl
+from dql.sources.archives.member import Beside, Member
 from dql.sources.archives.scrapy_cache import is_cache_file
 from dql.sources.compression import codings_named, unpacking
 from dql.sources.container import Container, named
 from dql.sources.document import DAMAGE, Document, Limits, Unreadable, cause_of, read_whole, too_large
 from dql.sources.files import display_name
 from dql.sources.signatures import HEAD, archive_format, coding_of, format_shown, names_an_asset
+from dql.sources.urls import is_url
 
 Entries = Iterator[Document | str]
+_ENOUGH = "enough"
 _DEEPEST = 3  # Archives within archives. A zip can hold itself.
 
 
@@ -32,8 +39,14 @@ class Archive(Container):
         limits: Limits,
         kind: str | None = None,
         address: Callable[[str], str] | None = None,
+        path: str | None = None,
     ) -> None:
         self.name, self.size = name, size
+        self.path = path  # Where it is a file among the user's own, so that a HAR may have attachments beside it.
+        self._crawl: Crawl | None = None
+        self._number = 0  # Among the crawl's archives.
+        self._wants_body: WantsBody = _has_use_for_body
+        self._take: Callable[[Capture], Document | str] | None = None  # In place of making documents.
         self._opener, self._limits, self._kind, self._address = opener, limits, kind, address
 
     @classmethod
@@ -42,33 +55,56 @@ class Archive(Container):
     ) -> Archive:
         """The archive in a local file, to be shown as `name`."""
         size = os.path.getsize(path) if os.path.exists(path) else 0
-        return cls(name, size, partial(_opened, path), limits, kind, address)
+        return cls(name, size, partial(_opened, path), limits, kind, address, None if is_url(name) else path)
+
+    @staticmethod
+    def join(archives: list[Archive]) -> None:
+        """Lets the revisits of each find their originals in all."""
+        crawl = Crawl([copy(each)._walk for each in archives], all(each.portable() for each in archives))
+        for number, archive in enumerate(archives):
+            archive._crawl, archive._number = crawl, number
 
     @property
     def identity(self) -> Hashable:
         return self.name, self._kind, self._address and self._address("")
 
     def portable(self) -> list[Container]:
-        return [self] if isinstance(self._opener, partial) else []  # A pipe's copy is this process's own.
+        # A pipe's copy is this process's own, and any archive of its crawl may need it.
+        return [self] if isinstance(self._opener, partial) and (not self._crawl or self._crawl.is_portable) else []
 
     def documents(self, passed_over: Counter[str]) -> Iterator[Document]:
         try:
             with self._opener() as file:
                 done = 0
-                for document in named(self._entries(self.name, file, 0), self.name, self._kind, passed_over):
+                beside = partial(attachments.open_beside, self.path) if self.path else None
+                for document in named(self._entries(self.name, file, 0, beside), self.name, self._kind, passed_over):
                     share = max(0, file.tell() - done)
                     done += share
                     yield document._replace(share=share)
         except OSError as error:
             yield Document(self.name, problem=cause_of(error))
 
-    def _entries(self, name: str, file: io.BufferedReader[Any], depth: int) -> Entries:
+    def _walk(self, wants_body: WantsBody, visit: Callable[[Capture], bool]) -> None:
+        """Shows `visit` the captures of every WARC in it, until that returns False. Damage is for `documents`."""
+        walker = copy(self)
+        walker._wants_body, walker._take = wants_body, lambda capture: "" if visit(capture) else _ENOUGH
+        with suppress(OSError), self._opener() as file:
+            if archive_format(self.name, file.peek(HEAD)) not in ("HAR", "MHTML"):
+                any(entry == _ENOUGH for entry in walker._entries(self.name, file, 0))
+
+    def _entry(self, capture: Capture) -> Document | str:
+        if not capture.is_revisit:
+            return capture.entry()
+        self._crawl = self._crawl or Crawl([copy(self)._walk], is_portable=True)
+        return self._crawl.resolve(capture, self._number)
+
+    def _entries(self, name: str, file: io.BufferedReader[Any], depth: int, beside: Beside | None = None) -> Entries:
         try:
-            yield from self._read(name, file, depth)
+            yield from self._read(name, file, depth, beside)
         except DAMAGE as error:
             yield Document("", problem=cause_of(error))
 
-    def _read(self, name: str, file: io.BufferedReader[Any], depth: int) -> Entries:
+    def _read(self, name: str, file: io.BufferedReader[Any], depth: int, beside: Beside | None) -> Entries:
         if not (head := file.peek(HEAD)):
             raise Unreadable("it is empty")
         coding = coding_of(name, head)
@@ -77,14 +113,15 @@ class Archive(Container):
             case "WARC":
                 from dql.sources.archives.warc import read_warc
 
-                if coding == "gzip" and file.seekable():  # It can then find its way past a damaged record.
+                if gzipped := coding == "gzip" and file.seekable():  # It can then find its way past a damaged record.
                     file.seek(0)
-                    return read_warc(file, self._limits, gzipped=True)
-                return read_warc(stream, self._limits, gzipped=False)
+                records = read_warc(file if gzipped else stream, self._limits, gzipped, self._wants_body)
+                take = self._take or self._entry
+                return (take(each) if isinstance(each, Capture) else each for each in records)
             case "HAR":
                 from dql.sources.archives.har import read_har
 
-                return read_har(stream, self._limits)
+                return read_har(stream, self._limits, beside)
             case "MHTML":
                 from dql.sources.archives.mhtml import read_mhtml
 
@@ -124,7 +161,7 @@ class Archive(Container):
         elif archive_format(parts[-1], (stream := member.open()).peek(HEAD)):
             if depth >= _DEEPEST:
                 raise Unreadable("it lies too many archives deep")
-            for entry in self._entries(parts[-1], stream, depth + 1):
+            for entry in self._entries(parts[-1], stream, depth + 1, member.beside):
                 if isinstance(entry, Document) and not (member.transparent and entry.name):
                     entry = entry._replace(name=f"{name}#{entry.name}" if entry.name else name)
                 yield entry
@@ -134,6 +171,10 @@ class Archive(Container):
             data = read_whole(stream, self._limits)
             url = self._address(member.path) if self._address else None
             yield Document(name, len(data), data=data, url=url, codings=codings_named(parts[-1]))
+
+
+def _has_use_for_body(capture: Capture) -> bool:
+    return capture.response.has_use_for_body
 
 
 def _opened(path: str) -> io.BufferedReader[Any]:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from datetime import UTC, datetime
 
+from dql.sources.archives.revisits import without_body
 from dql.sources.compression import unpacking
 from dql.sources.container import Container, named
 from dql.sources.document import DAMAGE, Document, Limits, Unreadable, cause_of, read_whole
@@ -55,7 +56,12 @@ class ScrapyCache(Container):
                 meta = self._read(folder, "meta", gzipped)
             response = _response(meta, self._read(folder, "response_headers", gzipped))
             name = response.url
-            found = response.entry(self._read(folder, "response_body", gzipped) if response.has_use_for_body else b"")
+            if response.status == 304:
+                found = without_body(response, "the cache holds only a 304 for it")
+            else:
+                found = response.entry(
+                    self._read(folder, "response_body", gzipped) if response.has_use_for_body else b""
+                )
         except DAMAGE as error:
             found = Document(name, problem=cause_of(error))
         return found if isinstance(found, str) else found._replace(share=self._folders[folder])

@@ -11,6 +11,7 @@ from typing import Any
 from warcio.limitreader import LimitReader
 from warcio.statusandheaders import StatusAndHeadersParser
 
+from dql.sources.archives.capture import Capture, WantsBody, address
 from dql.sources.compression import GZIP_MAGIC, PIECE, seek_to, unpacking
 from dql.sources.document import CUT_SHORT, Document, Limits, Unreadable, cause_of, too_large
 from dql.sources.responses import Response, by_name, moment
@@ -18,13 +19,16 @@ from dql.sources.responses import Response, by_name, moment
 _VERSION = re.compile(rb"WARC/\d+\.\d+\r?\n\Z")
 _CHUNK = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,15})[ \t]*(?:;[^\n]*)?\r?\n")
 _LENGTH = re.compile(r"[0-9]{1,18}")
+_CAPTURES = ("response", "resource", "revisit")
 _LONGEST_HEADERS = 1 << 20
 _parse_headers = StatusAndHeadersParser([], verify=False).parse
 
 
-def read_warc(file: io.BufferedReader[Any], limits: Limits, gzipped: bool) -> Iterator[Document | str]:
+def read_warc(
+    file: io.BufferedReader[Any], limits: Limits, gzipped: bool, wants_body: WantsBody
+) -> Iterator[Capture | Document | str]:
     while True:
-        records = _Records(unpacking(file, "gzip") if gzipped else file, limits)
+        records = _Records(unpacking(file, "gzip") if gzipped else file, limits, wants_body)
         try:
             yield from records
             return
@@ -46,15 +50,15 @@ def _seek_gzipped_record(file: io.BufferedReader[Any]) -> bool:
 
 
 class _Records:
-    def __init__(self, stream: io.BufferedReader[Any], limits: Limits) -> None:
-        self._stream, self._limits = stream, limits
+    def __init__(self, stream: io.BufferedReader[Any], limits: Limits, wants_body: WantsBody) -> None:
+        self._stream, self._limits, self._wants_body = stream, limits, wants_body
         self._url = ""  # Of the response being read.
         self._ahead = b""  # A line read too soon.
 
     def damage(self, cause: str) -> Document:
         return Document(self._url, problem=cause)
 
-    def __iter__(self) -> Iterator[Document | str]:
+    def __iter__(self) -> Iterator[Capture | Document | str]:
         while line := self._next_line():
             try:
                 if not _VERSION.match(line):
@@ -76,20 +80,20 @@ class _Records:
             line = self._stream.readline(PIECE)
         return line
 
-    def _record(self, version: bytes) -> Document | str | None:
+    def _record(self, version: bytes) -> Capture | Document | str | None:
         fields = by_name(_parse_headers(LimitReader(self._stream, _LONGEST_HEADERS), version).headers)
         kind = fields.get("warc-type", "").lower()
-        if kind in ("response", "resource"):
-            self._url = fields.get("warc-target-uri", "").strip("<>").replace(" ", "%20")
+        if kind in _CAPTURES:
+            self._url = address(fields.get("warc-target-uri", ""))
         if not (kind and _LENGTH.fullmatch(fields.get("content-length", ""))):
             raise Unreadable("a record has no type or no length" if self._stream.peek(1) else CUT_SHORT)
         start = self._stream.tell() if self._stream.seekable() else None
         block = LimitReader(self._stream, int(fields["content-length"]))
-        entry: Document | str | None = None
-        if kind in ("response", "resource"):
+        entry: Capture | Document | str | None = None
+        if kind in _CAPTURES:
             entry = self._capture(fields, block)
         elif kind not in ("warcinfo", "request", "metadata", "continuation"):
-            entry = "revisit" if kind == "revisit" else "other type"
+            entry = "other type"
         while block.read(PIECE):
             pass
         if block.limit or not self._ends_here():
@@ -108,11 +112,14 @@ class _Records:
                 return not self._ahead or bool(_VERSION.match(self._ahead))
         return True
 
-    def _capture(self, fields: dict[str, str], block: LimitReader) -> Document | str:
+    def _capture(self, fields: dict[str, str], block: LimitReader) -> Capture | Document | str:
+        kind = fields["warc-type"].lower()
         response = Response(self._url, fields.get("content-type", ""), None, moment(fields.get("warc-date", "")))
         headers: dict[str, str] = {}
-        is_http = fields["warc-type"].lower() == "response" and self._url.lower().startswith(("http:", "https:"))
-        if is_http or response.media_type == "application/http":
+        is_http = kind != "resource" and self._url.lower().startswith(("http:", "https:"))
+        if kind == "revisit" and not block.limit:  # It may leave the headers to its original too.
+            response = response._replace(content_type="")
+        elif is_http or response.media_type == "application/http":
             if not block.limit:
                 return "no body"
             http = _parse_headers(LimitReader(block, _LONGEST_HEADERS))
@@ -126,16 +133,17 @@ class _Records:
             )
         if wanted := fields.get("warc-resource-type"):
             response = response._replace(asked_for_page=wanted.lower() == "document")
-        if not response.has_use_for_body:
-            return response.entry()
+        capture = Capture(fields, headers, response)
+        if capture.is_revisit or not self._wants_body(capture):
+            return capture
         if "warc-truncated" in fields:
-            return response.damaged(f"the crawler cut it short ({fields['warc-truncated']})")
+            return capture._replace(problem=f"the crawler cut it short ({fields['warc-truncated']})")
         if "warc-segment-number" in fields:
-            return response.damaged("it is split over several records")
+            return capture._replace(problem="it is split over several records")
         if block.limit > self._limits.size:
-            return response.damaged(too_large(self._limits))
+            return capture._replace(problem=too_large(self._limits))
         body = _whole_body(block.read(), headers)
-        return response.damaged(CUT_SHORT) if body is None else response.entry(body)
+        return capture._replace(problem=CUT_SHORT) if body is None else Capture(fields, headers, response, body)
 
 
 def _whole_body(body: bytes, headers: dict[str, str]) -> bytes | None:

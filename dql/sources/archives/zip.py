@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import io
 import lzma
+import posixpath
+import re
 import stat
 import struct
 import zipfile
@@ -13,6 +15,7 @@ from contextlib import suppress
 from functools import partial
 from typing import IO, Any
 
+from dql.sources.archives import attachments
 from dql.sources.archives.member import Member
 from dql.sources.compression import PIECE, inflated, seek_to, stream_of
 from dql.sources.document import Document, Unreadable
@@ -20,6 +23,7 @@ from dql.sources.signatures import extension_of
 
 _LOCAL_HEADER = struct.Struct("<6xHH4xIIIHH")
 _ENCRYPTED, _SIZES_FOLLOW, _UTF8 = 1, 8, 2048
+_TRACE = re.compile(r"(?:\d+-)?trace\.(?:trace|network)|test\.trace")
 _CORRUPT = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, NotImplementedError, ValueError, OverflowError)
 
 
@@ -31,15 +35,37 @@ def zip_members(file: IO[bytes]) -> Iterator[Member | Document | str]:
         raise Unreadable("it is cut short or corrupt: its list of files cannot be read") from None
     with archive:
         paths = archive.namelist()
+        if any(map(_TRACE.fullmatch, paths)):
+            raise Unreadable("it is a Playwright trace; record the session as a HAR, with record_har_path")
         is_wacz = "datapackage.json" in paths and any(map(_is_wacz_warc, paths))
+        hars = [info for info in archive.infolist() if extension_of(info.filename) == "har"]
+        attached = {path for info in hars for path in _attached_to(archive, info)}
         for info in archive.infolist():
+            if attached and info not in hars and posixpath.normpath(info.filename) in attached:
+                continue
             if info.filename.endswith("/") or (is_wacz and not info.filename.startswith("archive/")):
                 continue
             if stat.S_ISLNK(info.external_attr >> 16):
                 yield "link"
             else:
                 opener = partial(_open, info, partial(archive.open, info))
-                yield Member(_path(info), info.file_size, opener, transparent=is_wacz)
+                transparent = is_wacz or (len(hars) == 1 and info.filename == "har.har")  # Playwright's name.
+                yield Member(_path(info), info.file_size, opener, transparent, partial(_beside, archive, info))
+
+
+def _attached_to(archive: zipfile.ZipFile, har: zipfile.ZipInfo) -> Iterator[str]:
+    for path in attachments.named_in(har.filename, partial(_open, har, partial(archive.open, har))):
+        yield posixpath.normpath(posixpath.join(posixpath.dirname(har.filename), path))
+
+
+def _beside(archive: zipfile.ZipFile, har: zipfile.ZipInfo, path: str) -> io.BufferedReader[Any]:
+    try:
+        info = archive.getinfo(posixpath.join(posixpath.dirname(har.filename), path))
+    except KeyError:
+        raise Unreadable("the zip does not hold it") from None
+    if stat.S_ISLNK(info.external_attr >> 16):
+        raise Unreadable("it is a link")
+    return _open(info, partial(archive.open, info))
 
 
 def _is_wacz_warc(path: str) -> bool:
