@@ -110,14 +110,14 @@ class Downloads:
             raise too_slow(self._limits) from None
 
     async def _copy(self, stored: Stored, body: IO[bytes]) -> Download:
-        name = stored.path.rpartition("/")[2]
-        archive = is_archive(name, b"")
-        blocks = buckets.blocks(stored)
-        async with self._slots[id(stored.store)], asyncio.timeout(self._limits.seconds):
-            while archive or max(stored.size, body.tell()) <= self._limits.size:
-                if not (block := await asyncio.to_thread(next, blocks, b"")):
-                    return Download(body.name, body.tell(), name)
-                body.write(block)
+        archive = is_archive(stored.file_name, b"")
+        if archive or stored.size <= self._limits.size:
+            async with self._slots[id(stored.store)], asyncio.timeout(self._limits.seconds):
+                response, blocks = await asyncio.to_thread(buckets.opened, stored)
+                while archive or body.tell() <= self._limits.size:
+                    if not (block := await asyncio.to_thread(next, blocks, b"")):
+                        return Download(body.name, body.tell(), stored.file_name, response)
+                    body.write(block)
         raise Unreadable(too_large(self._limits))
 
 

@@ -167,7 +167,8 @@ def test_pages_before_a_cut_still_answer(site, session, name):
 def test_pages_after_damage_still_answer(site, session, name, content):
     site({name: content})
     found, errors = headings(session, name)
-    assert (found, len(errors)) == (["0", "2"], 1)
+    # The cut gzip member unpacks to a spoilt record before it is found to be cut.
+    assert (found, len(errors)) == (["0", "2"], 2 if name == "a.warc.gz" else 1)
 
 
 def test_bodies_in_every_encoding(site, session):
