@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +14,13 @@ import pytest
 import dql
 
 if TYPE_CHECKING:
-    from dql import Outcome, Session
+    from dql import Session
 
-_OUTCOMES = pytest.StashKey["dict[str, list[Outcome] | dql.Error]"]()
+# For each file, its assertions' statuses and reports, or the error that kept it from running.
+Verdicts = dict[str, list[list[str]] | str]
+_VERDICTS = pytest.StashKey[Verdicts]()
+_SHARED = pytest.StashKey[str]()
+_LONGEST_WAIT = 7 * 24 * 3600  # In seconds. SQLite cannot be told to wait for ever.
 
 
 class HypothesisWarning(UserWarning):
@@ -26,6 +31,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("dql")
     group.addoption("--dql-from", action="append", metavar="DOCS", help="The default documents; wins over USE.")
     group.addoption("--dql-param", action="append", default=[], metavar="NAME=VALUE", help="Bind $NAME.")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    """Gives pytest-xdist's workers a folder in which to share one run."""
+    if _SHARED not in node.config.stash:
+        import tempfile
+
+        folder = tempfile.TemporaryDirectory(prefix="dql-", ignore_cleanup_errors=True)
+        node.config.add_cleanup(folder.cleanup)
+        node.config.stash[_SHARED] = folder.name
+    node.workerinput["dql_folder"] = node.config.stash[_SHARED]
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ScriptFile | None:
@@ -63,33 +80,58 @@ class Assertion(pytest.Item):
         self._line = line
 
     def runtest(self) -> None:
-        if _OUTCOMES not in self.config.stash:
+        if _VERDICTS not in self.config.stash:
             paths = dict.fromkeys(item.path for item in self.session.items if isinstance(item, Assertion))
-            self.config.stash[_OUTCOMES] = _check(self.config, list(map(os.path.relpath, paths)))
-        outcomes = self.config.stash[_OUTCOMES][str(self.path)]
-        if isinstance(outcomes, dql.Error):
-            pytest.fail(f"error: {outcomes}", pytrace=False)
-        outcome = outcomes[self._place]
-        shown = dql.Report([outcome]).text(with_tally=False).rstrip()
-        if outcome.status == "warn":
+            relative = list(map(os.path.relpath, paths))
+            self.config.stash[_VERDICTS] = _once(self.config, lambda: _check(self.config, relative))
+        verdicts = self.config.stash[_VERDICTS][str(self.path)]
+        if isinstance(verdicts, str):
+            pytest.fail(f"error: {verdicts}", pytrace=False)
+        status, shown = verdicts[self._place]
+        if status == "warn":
             warnings.warn_explicit(shown, HypothesisWarning, str(self.path), self._line)
-        elif outcome.status != "pass":
+        elif status != "pass":
             pytest.fail(shown, pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self._line - 1, self.name
 
 
-def _check(config: pytest.Config, paths: list[str]) -> dict[str, list[Outcome] | dql.Error]:
+def _once(config: pytest.Config, run: Callable[[], Verdicts]) -> Verdicts:
+    """The first worker to ask makes the run, and the others wait for it. One on another machine makes its own."""
+    folder = getattr(config, "workerinput", {}).get("dql_folder", "")
+    if not os.path.isdir(folder):
+        return run()
+    import json
+    import sqlite3
+
+    # SQLite's lock works on any system, and is given up if its holder dies.
+    with closing(sqlite3.connect(os.path.join(folder, "run"), timeout=_LONGEST_WAIT)) as shared, shared:
+        shared.execute("BEGIN EXCLUSIVE")
+        shared.execute("CREATE TABLE IF NOT EXISTS run (verdicts TEXT)")
+        if not shared.execute("SELECT 1 FROM run").fetchall():
+            shared.execute("INSERT INTO run VALUES (?)", [json.dumps(run())])
+        verdicts: Verdicts = json.loads(shared.execute("SELECT verdicts FROM run").fetchone()[0])
+    return verdicts
+
+
+def _check(config: pytest.Config, paths: list[str]) -> Verdicts:
     """All files in one run, so that they share scans. If one is broken, each runs by itself."""
     try:
         with _connect(config) as session:
             report = session.check_files(paths, _parameters(config))
     except dql.Error as error:
         if len(paths) == 1:
-            return {os.path.abspath(paths[0]): error}
+            return {os.path.abspath(paths[0]): str(error)}
         return {file: found for path in paths for file, found in _check(config, [path]).items()}
-    return {os.path.abspath(path): [each for each in report if each.span.source.name == path] for path in paths}
+    return {
+        os.path.abspath(path): [
+            [each.status, dql.Report([each]).text(with_tally=False).rstrip()]
+            for each in report
+            if each.span.source.name == path
+        ]
+        for path in paths
+    }
 
 
 def _connect(config: pytest.Config) -> Session:

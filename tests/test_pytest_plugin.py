@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+from tests.support.web import serving
+
 
 def run_pytest(*arguments):
     command = [
@@ -51,3 +53,15 @@ def test_a_run_that_does_not_use_it_loads_nothing_more(site):
     check = "assert {m for m in sys.modules if m.startswith(('dql', 'duckdb', 'lark'))} == {'dql', 'dql.pytest_plugin'}"
     site({"test_other.py": f"import sys\ndef test_it():\n    {check}"})
     assert "1 passed" in run_pytest()
+
+
+def test_xdists_workers_share_one_run(site):
+    with serving() as web:
+        web.pages["/"] = "<h1>"
+        checks = "".join(f"ASSERT EXISTS {{h1}} AS 'heading {n}';" for n in range(8))
+        misses = "ASSERT EXISTS {h2} AS 'hard'; ASSERT EXISTS {h2} ELSE WARN AS 'soft'"
+        site({"test_a.dql": f"USE '{web.url}/'; {checks}{misses}"})
+        shown = run_pytest("-n", "2")
+    assert "1 failed, 9 passed, 1 warning" in shown
+    assert "holds on 0 of 1 document" in shown
+    assert web.paths.count("/") == 1
