@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import io
-import mmap
 import os
-from contextlib import suppress
 from datetime import datetime
-from typing import IO, NamedTuple, cast
+from typing import IO, NamedTuple
 
 from dql.language.errors import Error, os_cause
 from dql.sources.compression import coding_shown, unpacking
@@ -16,7 +14,6 @@ from dql.sources.signatures import HEAD, format_shown, looks_like_markup
 CUT_SHORT = "it is cut short"
 EMPTY_BODY = "the body is empty"
 USUAL_RATIO = 8  # About how many times larger a page is once unpacked.
-_WORTH_MAPPING = 64 << 10
 _LARGEST_READ = 1 << 20
 _MOST_LAYERS = 4
 
@@ -37,6 +34,7 @@ class Document(NamedTuple):
     codings: tuple[str, ...] = ()  # How its name or headers say that it was compressed, innermost first.
     skipped: str | None = None  # Why queries pass this response of a crawl over, such as "redirect".
     error: str | None = None  # Why it is not the page that was asked for, such as "HTTP 403 Forbidden".
+    media_type: str | None = None  # From the response, in lower case and without parameters.
 
     @property
     def work(self) -> int:
@@ -79,12 +77,11 @@ def check_limits(limits: Limits) -> None:
         raise Error("the timeout and the largest document's size must be numbers above 0")
 
 
-def read(document: Document, may_map: bool = False, limits: Limits = Limits()) -> bytes:  # noqa: B008
-    """Mapping saves a copy, but only a worker may do it: a file cut short meanwhile kills the process."""
+def read(document: Document, limits: Limits = Limits()) -> bytes:  # noqa: B008
     if document.problem:
         raise Unreadable(document.problem)
     try:
-        data = document.data or b"" if document.path is None else _read_file(document.path, may_map, limits)
+        data = document.data or b"" if document.path is None else _read_file(document.path, limits)
         if len(data) > limits.size:
             raise Unreadable(too_large(limits))
         data = _unpacked(data, list(document.codings), limits)
@@ -95,15 +92,11 @@ def read(document: Document, may_map: bool = False, limits: Limits = Limits()) -
     return data
 
 
-def _read_file(path: str, may_map: bool, limits: Limits) -> bytes:
+def _read_file(path: str, limits: Limits) -> bytes:
     with open(path, "rb", buffering=0) as file:
         size = os.fstat(file.fileno()).st_size
         if size > limits.size:
             raise Unreadable(too_large(limits))
-        if may_map and size > _WORTH_MAPPING and hasattr(mmap, "MAP_POPULATE"):
-            with suppress(OSError, ValueError):
-                flags = mmap.MAP_SHARED | mmap.MAP_POPULATE
-                return cast(bytes, mmap.mmap(file.fileno(), size, flags, mmap.PROT_READ))
         return file.readall() if size else read_whole(file, limits)  # A device may state no size.
 
 

@@ -10,6 +10,9 @@ from dql.language.errors import plural
 from dql.sources.attempts import Attempts
 from dql.sources.container import Container
 from dql.sources.document import Document
+from dql.sources.saved_pages import ENDINGS
+from dql.sources.screening import BACKUP, reason_by_name
+from dql.sources.signatures import names_an_asset
 
 _COUNTED_AS = {"other type": "of another type", "no body": "with no body"}
 
@@ -65,6 +68,17 @@ class Leftovers:
 
 
 def describe_files(skipped: set[str]) -> str:
-    kinds = Counter(os.path.splitext(path.partition("?")[0])[1].lower() for path in sorted(skipped))
+    def kind_of(path: str) -> str:
+        *_, folder, name = ("", *path.replace(os.sep, "/").split("/"))
+        if name.startswith("."):
+            return "hidden"
+        if reason_by_name(name) == BACKUP:
+            return "backups"
+        extension = os.path.splitext(name.partition("?")[0])[1].lower()
+        if not names_an_asset(name) and folder.endswith((*ENDINGS, "_data")):
+            return "parts of saved pages"
+        return extension or "no extension"
+
+    kinds = Counter(map(kind_of, sorted(skipped)))
     listed = ", ".join(kind for kind, _ in kinds.most_common(4)) + (", …" if len(kinds) > 4 else "")
     return f"{plural(len(skipped), 'file that is no document', 'files that are no documents')} ({listed})"

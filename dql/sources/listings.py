@@ -1,4 +1,7 @@
-"""Keeps the walks of big indexed folders. While each folder's signature holds, so does the list of its files."""
+"""Keeps the walks of big indexed folders. While each folder's signature holds, so does the list of its files.
+
+Writing to a file leaves its folder's signature as it was, so a listing holds only what names decide.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +18,7 @@ from dql.language.cache import cache_folder
 from dql.sources.measure import signature
 
 _KEPT = 16
+_FORMAT = 2  # Raise it when listings change, or the rules for names that they follow.
 # Those known to stamp a folder at every change. Mounted buckets and network shares may not.
 _TRUSTED = ("ext2", "ext3", "ext4", "xfs", "f2fs", "zfs", "tmpfs", "overlay")
 
@@ -47,4 +51,5 @@ def trusted_devices() -> set[int]:
 
 
 def _file(key: object) -> Path:
-    return cache_folder() / "listings" / hashlib.sha256(ascii((key, marshal.version)).encode()).hexdigest()[:24]
+    described = ascii((key, _FORMAT, marshal.version))
+    return cache_folder() / "listings" / hashlib.sha256(described.encode()).hexdigest()[:24]

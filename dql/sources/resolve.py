@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import groupby
 
 from dql.language.errors import NoDocuments, OutputIsInput, QueryError, nearest, os_cause
@@ -20,7 +21,9 @@ from dql.sources.leftovers import Leftovers, describe_files
 from dql.sources.manifest import Manifests
 from dql.sources.network import Network
 from dql.sources.pipes import Pipes, Spool
-from dql.sources.signatures import is_archive_file
+from dql.sources.refusals import TABLE_ADVICE, UNLESS_ENCODED, other_format, refusal
+from dql.sources.screening import HIDDEN, begins_as_page, names_a_page, reason_by_bytes
+from dql.sources.signatures import TABLES, extension_of, first_bytes_of, is_archive, unpacked_head
 from dql.sources.urls import is_url
 
 
@@ -85,9 +88,10 @@ class _Resolver:
             return self._add_pipe(location, "-" if pattern == "-" else path)
         if os.path.isfile(path):
             folder, name = os.path.split(pattern)
-            return self._add_files(location, Listing([], [Found(name, os.path.realpath(path))], set()), start, folder)
+            listing = Listing([], [Found(name, os.path.realpath(path), named=True)], set())
+            return self._add_files(location, _screened(listing, location, folder), start, folder)
         search = Search(pattern, start, self._remembers)
-        listing = search.files()
+        listing = _screened(search.files(), location, search.folder)
         if not listing.plain and not listing.others:
             raise _nothing_found(location, search, listing)
         self.leftovers.files |= listing.passed_over
@@ -118,6 +122,8 @@ class _Resolver:
         if isinstance(given, Spool):
             archive = Archive(location.text, given.size, given.open, self._limits, location.kind, self._addresses)
             return self._append(path, archive)
+        if refused := _refused(location, "", location.text, given):
+            raise refused
         url = self._base and self._base.url
         return self._append(path, Document(location.text, len(given), data=given, url=url, kind=location.kind))
 
@@ -152,7 +158,7 @@ class _Resolver:
             if file.real not in self.seen and isinstance(cache := self.seen[real], ScrapyCache):
                 self.seen[file.real] = cache
                 cache.add(file.real, size)
-        elif not problem and is_archive_file(last, file.real):
+        elif not problem and file.is_archive:
             self._append(file.real, Archive.at(file.real, name, self._limits, location.kind, self._addresses))
         else:
             url = self._base and self._base.address(os.path.join(folder, file.path), folder)
@@ -167,6 +173,44 @@ class _Resolver:
         return self._base.address_below if self._base else None
 
 
+def _screened(listing: Listing, location: Location, folder: str) -> Listing:
+    """Looks into each file whose name does not say that it is a page, once. A table that is asked for is an error."""
+    kept, caches = [], []
+    for file in listing.others:
+        name = file.path.rpartition("/")[2]
+        if file.problem or (names_a_page(name) and (name[0] != "." or file.named)) or is_cache_file(file.real):
+            kept.append(file)
+            continue
+        first_bytes = first_bytes_of(file.real)
+        if "." not in name and begins_as_page(first_bytes):  # In a mirror, these may be most of the files.
+            kept.append(file)
+        elif not file.named and (reason := reason_by_bytes(name, partial(bytes, first_bytes))):
+            if reason != HIDDEN or begins_as_page(first_bytes):
+                listing.passed_over.add(file.real)
+        elif is_archive(name, first_bytes):
+            kept.append(file._replace(is_archive=True))
+        elif not (refused := _refused(location, folder, file.path, first_bytes)):
+            kept.append(file)
+        elif file.named:
+            raise refused
+        else:
+            caches.append(refused)
+            listing.passed_over.add(file.real)
+    if caches and not (kept or listing.plain):
+        raise caches[0]
+    return listing._replace(others=kept)
+
+
+def _refused(location: Location, folder: str, path: str, first_bytes: bytes) -> QueryError | None:
+    name = path.rpartition("/")[2]
+    form = other_format(name, unpacked_head(name, first_bytes))
+    if location.kind or not form or form in UNLESS_ENCODED:
+        return None
+    what, advice = refusal(form)
+    shown = "standard input" if location.text == "-" else display_name(os.path.join(folder, path))
+    return QueryError(f"{shown} is {what}", location.span, advice)
+
+
 def _has(paths: list[str], real: str, real_folder: str) -> bool:
     below = os.path.relpath(real, real_folder)
     return paths[(place := bisect_left(paths, below)) : place + 1] == [below]
@@ -176,7 +220,9 @@ def _nothing_found(location: Location, search: Search, listing: Listing) -> NoDo
     hints = []
     folder = os.path.join(search.start, search.folder).rstrip("/") or "."
     if listing.passed_over:
-        hints.append(f"it holds only {describe_files(listing.passed_over)}; to read one anyway, name it")
+        are_tables = all(extension_of(path) in TABLES for path in listing.passed_over)
+        advice = TABLE_ADVICE if are_tables else "to read one anyway, name it"
+        hints.append(f"it holds only {describe_files(listing.passed_over)}; {advice}")
     elif "#" in location.text and os.path.isfile(archive := folder.partition("#")[0]):
         hints.append(f"read the whole archive, and pick by doc: FROM {archive} WHERE :root AND doc = '…'")
     elif not os.path.exists(folder):

@@ -10,17 +10,27 @@ from dql.sources.compression import coding_shown, codings_named, unpacking
 
 HEAD = 4096  # Enough first bytes to tell, but for those that give nothing until a block ends.
 _BLOCKS = {"bzip2": 1 << 20, "zstd": 128 << 10}
+TABLES = {
+    **dict.fromkeys(["csv", "tsv"], "a CSV file"),
+    **dict.fromkeys(["jsonl", "ndjson", "jl", "jsonlines"], "a JSON Lines file"),
+    **dict.fromkeys(["parquet", "pq"], "a Parquet file"),
+    **dict.fromkeys(["arrow", "feather"], "an Arrow file"),
+    **dict.fromkeys(["sqlite", "sqlite3"], "a SQLite database"),
+    **dict.fromkeys(["duckdb", "ddb"], "a DuckDB database"),
+    "db": "a database",
+    "json": "a JSON file",
+}
 _NO_DOCUMENT = frozenset(
     """
     apng avif bmp gif heic ico jpeg jpg png psd svg tif tiff webp  eot otf ttf woff woff2
     aac avi flac m3u8 m4a m4v mkv mov mp3 mp4 mpeg ogg ogv opus swf vtt wav webm
     cjs css download js jsx less map mjs scss ts tsx wasm webmanifest
-    cdx cdxj cfg csv db dql duckdb idx ini inv ipynb json jsonl lock log ndjson parquet pickle sql sqlite toml
-    tsv wal yaml yml  doc docx epub md odt pdf ppt pptx rst rtf txt xls xlsx
+    cdx cdxj cfg db-journal db-shm db-wal dql idx ini inv ipynb lock log pickle sql toml wal yaml yml
+    doc docx epub md odt pdf ppt pptx rst rtf txt xls xlsx
     7z apk bak bin class deb dll dmg exe iso jar py pyc rar sh so swp tmp whl
     """.split()
-)
-_PAGES = frozenset("html htm xhtml shtml xml rss atom php asp aspx jsp".split())
+).union(TABLES)
+PAGE_EXTENSIONS = frozenset("html htm xhtml shtml xml rss atom php asp aspx jsp".split())
 _ARCHIVES = {
     **dict.fromkeys(["tar", "tgz", "tbz", "tbz2", "txz", "tzst"], "tar"),
     **dict.fromkeys(["zip", "wacz"], "zip"),
@@ -58,6 +68,11 @@ def looks_like_markup(head: bytes) -> bool:
     return head.startswith((b"\xff\xfe", b"\xfe\xff")) or (b"<" in head and not _BINARY.search(head))
 
 
+def is_binary(head: bytes) -> bool:
+    """Text may hold a stray control character. In compressed data they are one byte in ten."""
+    return len(_BINARY.findall(head)) * 50 > len(head)
+
+
 def format_shown(head: bytes) -> str | None:
     """The archive format that these unpacked bytes begin."""
     found = _SIGNATURE.match(head)
@@ -73,13 +88,28 @@ def coding_of(name: str, head: bytes) -> str | None:
     return coding_shown(head) or ("br" if codings_named(name) == ("br",) and not format_shown(head) else None)
 
 
+def unpacked_head(name: str, first_bytes: bytes) -> bytes:
+    """Empty where they are compressed, and too few or too damaged to give anything."""
+    if not (coding := coding_of(name, first_bytes)):
+        return first_bytes[:HEAD]
+    with suppress(OSError, EOFError):
+        return unpacking(io.BytesIO(first_bytes), coding).peek(HEAD)[:HEAD]
+    return b""
+
+
+def first_bytes_of(path: str) -> bytes:
+    """Enough of a file to tell what it is. Empty if it cannot be opened, which reading it will report."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            head = file.read(HEAD)
+            return head + file.read(_BLOCKS.get(coding_shown(head) or "", 0))
+    except OSError:
+        return b""
+
+
 def archive_format(name: str, first_bytes: bytes) -> str | None:
     """The bytes decide, and the name where they are damaged."""
-    head = first_bytes
-    if coding := coding_of(name, first_bytes):
-        with suppress(OSError, EOFError):
-            head = unpacking(io.BytesIO(first_bytes), coding).peek(HEAD)
-    return format_shown(head[:HEAD]) or _ARCHIVES.get(extension_of(name))
+    return format_shown(unpacked_head(name, first_bytes)) or _ARCHIVES.get(extension_of(name))
 
 
 def is_archive(name: str, first_bytes: bytes) -> bool:
@@ -89,11 +119,6 @@ def is_archive(name: str, first_bytes: bytes) -> bool:
 def is_archive_file(name: str, path: str) -> bool:
     """Opens only a file whose name does not tell, as listing pages must stay cheap."""
     extension = extension_of(name)
-    if extension in _PAGES or extension in _ARCHIVES:
+    if extension in PAGE_EXTENSIONS or extension in _ARCHIVES:
         return extension in _ARCHIVES
-    try:
-        with open(path, "rb", buffering=0) as file:
-            head = file.read(HEAD)
-            return is_archive(name, head + file.read(_BLOCKS.get(coding_shown(head) or "", 0)))
-    except OSError:  # Reading it will report that.
-        return False
+    return is_archive(name, first_bytes_of(path))

@@ -6,7 +6,7 @@ import io
 import os
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from dql.sources.archives.member import Member
@@ -15,7 +15,8 @@ from dql.sources.compression import codings_named, unpacking
 from dql.sources.container import Container, named
 from dql.sources.document import DAMAGE, Document, Limits, Unreadable, cause_of, read_whole, too_large
 from dql.sources.files import display_name
-from dql.sources.signatures import HEAD, archive_format, coding_of, format_shown, names_an_asset
+from dql.sources.screening import reason_to_pass
+from dql.sources.signatures import HEAD, archive_format, coding_of, format_shown
 
 Entries = Iterator[Document | str]
 _DEEPEST = 3  # Archives within archives. A zip can hold itself.
@@ -114,10 +115,9 @@ class Archive(Container):
     def _member(self, member: Member, depth: int) -> Entries:
         name = display_name(member.path)
         parts = name.split("/")
-        if any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in parts):
-            yield "hidden file"
-        elif names_an_asset(parts[-1]):
-            yield "other type"
+        member = member._replace(open=cache(member.open))  # A tar gives its bytes only once.
+        if reason := reason_to_pass(name, lambda: b"" if is_cache_file(name) else member.open().peek(HEAD)):
+            yield reason
         elif is_cache_file(name):
             problem = "a Scrapy cache is read from a folder; unpack it first"
             yield Document(name, problem=problem) if parts[-1] == "response_body" else "other type"
