@@ -9,7 +9,8 @@ from operator import attrgetter
 
 from turbohtml import Comment, Document, Element, Namespace, SourceLocation, Text
 
-from dql.dom.browser_parsing import decoded, parse_page
+from dql.dom.browser_parsing import parse_page
+from dql.dom.encoding import Labels, decode, is_declared
 from dql.dom.tree import COMMENT, DOCUMENT, OTHER, TEXT, Label, RawNode, Tree
 
 _KINDS = {Text: TEXT, Comment: COMMENT, Document: DOCUMENT}
@@ -19,10 +20,10 @@ _NAMESPACES = {Namespace.HTML: "html", Namespace.SVG: "svg", Namespace.MATHML: "
 class BrowserTree(Tree):
     dialect = "browser"
 
-    def __init__(self, markup: bytes | str, encoding: str | None = None) -> None:
-        self._markup = markup
-        self._encoding = encoding
-        self._read_as: str | None = None
+    def __init__(self, markup: bytes | str, labels: Labels = Labels(), remark: str | None = None) -> None:  # noqa: B008
+        self._markup, self._labels = markup, labels
+        self._text, self._encoding, doubt = decode(markup, labels)
+        self._remark = remark or doubt
         self.document = self._parse(spans=False)
         self.root = self.document.root
         # In a browser a template's content is outside the tree; turbohtml would match and read it.
@@ -33,8 +34,7 @@ class BrowserTree(Tree):
                 self._has_templates = True
 
     def _parse(self, spans: bool) -> Document:
-        document, self._read_as = parse_page(self._markup, self._encoding, spans)
-        return document
+        return parse_page(self._text, spans)
 
     @cached_property
     def _as_written(self) -> dict[RawNode, RawNode]:
@@ -148,10 +148,18 @@ class BrowserTree(Tree):
         return node.source_col or 0
 
     def source(self) -> str:
-        return self._markup if isinstance(self._markup, str) else decoded(self._markup, self._read_as)
+        return self._text
 
     def encoding(self) -> str | None:
-        return self._read_as
+        return "cp1252" if self._is_undeclared_ascii else self._encoding
+
+    @cached_property
+    def _is_undeclared_ascii(self) -> bool:
+        """Its text reads alike in any encoding, but its links' queries take the browser's default."""
+        return isinstance(self._markup, bytes) and self._text.isascii() and not is_declared(self._markup, self._labels)
+
+    def remarks(self) -> Iterable[str]:
+        return [self._remark] if self._remark else ()
 
     def _spans(self, node: RawNode) -> SourceLocation | None:
         spans: SourceLocation | None = self._as_written[node].source_location

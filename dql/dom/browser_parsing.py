@@ -27,16 +27,13 @@ _IN_COLUMN_GROUP = re.compile(
 )
 
 
-def parse_page(markup: bytes | str, encoding: str | None, spans: bool) -> tuple[Document, str | None]:
-    """The tree, and the encoding that the bytes were read in."""
+def parse_page(text: str, spans: bool) -> Document:
     parse = partial(turbohtml.parse, allow_declarative_shadow_roots=False)
-    document = parse(markup, encoding=encoding, detect_encoding=True, source_locations=spans)
-    encoding = document.encoding
-    if _may_be_misbuilt(document, markup):
-        text = markup if isinstance(markup, str) else decoded(markup, encoding).removeprefix("\ufeff")
+    document = parse(text, source_locations=spans)
+    if _may_be_misbuilt(document, text):
         document = parse(_respelt(text, partial(parse, source_locations=True)), source_locations=spans)
     _close_rival_details(document)
-    return document, encoding
+    return document
 
 
 def parse_fragment(html: str, spans: bool) -> Element:
@@ -49,12 +46,6 @@ def parse_fragment(html: str, spans: bool) -> Element:
     return holder
 
 
-def decoded(markup: bytes, encoding: str | None) -> str:
-    import turbohtml.detect  # noqa: F401  # It registers the parser's own decoders.
-
-    return bytes(markup).decode(f"whatwg-{encoding}", "replace")
-
-
 def _close_rival_details(root: Root) -> None:
     """Of the `details` that share a name, a browser leaves only the first open."""
     first: dict[str, Element] = {}
@@ -65,7 +56,7 @@ def _close_rival_details(root: Root) -> None:
             del details.attrs["open"]
 
 
-def _may_be_misbuilt(root: Root, markup: bytes | str) -> bool:
+def _may_be_misbuilt(root: Root, markup: str) -> bool:
     """Every page comes through here, so the source is searched only where the tree gives cause."""
     if any(map(_may_be_cut_short, root.select("colgroup"))) and _holds(markup, r"</col[\s/>]"):
         return True
@@ -101,11 +92,8 @@ def _mixes_rows_and_inputs(template: Element) -> bool:
     return bool(template.select_one(_HIDDEN) and template.select_one(_TABLE_PARTS))
 
 
-def _holds(markup: bytes | str, pattern: str) -> bool:
-    if isinstance(markup, str):
-        return bool(re.search(pattern, markup, re.IGNORECASE))
-    is_utf16 = markup.find(b"<\0", 0, 1024) >= 0
-    return is_utf16 or bool(re.search(pattern.encode(), markup, re.IGNORECASE))
+def _holds(markup: str, pattern: str) -> bool:
+    return bool(re.search(pattern, markup, re.IGNORECASE | re.ASCII))
 
 
 def _respelt(text: str, parse: Callable[[str], Root]) -> str:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 
+from dql.sources.document import Document
+from dql.sources.signatures import extension_of
+
 _XML_NAME = re.compile(
     r"[^?]*\.(?:xml|rss|atom|rdf|xhtml|xht|opml|svg|xslt?|xsd|wsdl|kml|gpx)(?:\.(?:gz|bz2|xz|zst|br))?"
     r"(?:$|\?[^#]*$|#[^./]*$)",
@@ -15,6 +18,7 @@ _ROOT = re.compile(
     rb"<(?:!DOCTYPE\s+)?(?:[\w.-]++:)?([\w.-]+)",
     re.DOTALL | re.IGNORECASE,
 )
+_XHTML_TYPES = ("application/xhtml+xml", "application/vnd.wap.xhtml+xml")
 _XML_ROOTS = frozenset([b"rss", b"feed", b"RDF", b"urlset", b"sitemapindex", b"opml"])
 
 
@@ -28,3 +32,13 @@ def root_name(markup: bytes) -> bytes | None:
 
 def is_xml(name: str, markup: bytes) -> bool:
     return root_name(markup) in _XML_ROOTS or (not name.endswith(".html") and bool(_XML_NAME.match(name)))
+
+
+def kind_of(document: Document, markup: bytes, engine: str) -> str:
+    """Either "html" or "xml". Scrapy takes a server's word for HTML, and reads XHTML as HTML too."""
+    name = "" if document.status else document.name
+    if engine == "lxml" and (
+        document.media_type in ("text/html", *_XHTML_TYPES) or extension_of(name) in ("xhtml", "xht")
+    ):
+        return "html"
+    return "xml" if document.media_type in _XHTML_TYPES or is_xml(name, markup) else "html"

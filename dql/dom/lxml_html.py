@@ -7,9 +7,9 @@ from functools import cached_property
 
 from lxml import etree
 from parsel import Selector
-from w3lib.encoding import html_to_unicode
 
 from dql.dom import lxml_lines
+from dql.dom.encoding import Labels, decode
 from dql.dom.lxml import LxmlTree, TextNode
 from dql.dom.tree import RawNode
 from dql.language.css import ascii_lower
@@ -19,12 +19,9 @@ class LxmlHtmlTree(LxmlTree):
     dialect = "lxml"
     syntax = "html"
 
-    def __init__(self, markup: bytes | str, encoding: str | None = None) -> None:
-        self._encoding: str | None = None
-        if not isinstance(markup, str):
-            self._encoding, markup = html_to_unicode(encoding and f"text/html; charset={encoding}", markup)
-        self._markup = markup
-        super().__init__(Selector(text=markup, type="html").root)
+    def __init__(self, markup: bytes | str, labels: Labels = Labels()) -> None:  # noqa: B008
+        self._markup, self._encoding, self._doubt = decode(markup, labels)
+        super().__init__(Selector(text=self._markup, type="html").root)
 
     def attribute(self, node: RawNode, name: str) -> str | None:
         return super().attribute(node, ascii_lower(name))
@@ -52,6 +49,8 @@ class LxmlHtmlTree(LxmlTree):
         return None if base is None else self.attribute(base, "href")
 
     def remarks(self) -> Iterator[str]:
+        if self._doubt:
+            yield self._doubt
         if self.root.getroottree().parser.error_log.filter_types([etree.ErrorTypes.ERR_RESOURCE_LIMIT]):
             yield "lxml stopped reading where the page is nested too deep or too large, as it does for a spider"
         # libxml2 puts what follows </html> in further root elements, which parsel's css() never searches.

@@ -6,15 +6,16 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from dql.dom.encoding import browser_encoding
-from dql.dom.kind import is_xml
+from dql.dom.encoding import Labels, browser_encoding, with_declaration
+from dql.dom.kind import kind_of
 from dql.dom.order import Order
 from dql.dom.text import Texts
 from dql.dom.tree import Tree
 from dql.language.errors import Error
 from dql.language.syntax import ENGINES
-from dql.sources.document import Document, Limits, check_limits, read
-from dql.sources.signatures import is_singlefile_zip
+from dql.sources.document import Document, Limits, Unreadable, check_limits, read
+from dql.sources.refusals import TEXT_FORMATS, other_format, refusal
+from dql.sources.signatures import HEAD, is_singlefile_zip
 
 T = TypeVar("T")
 
@@ -65,30 +66,43 @@ def check_loading(loading: Loading) -> Loading:
 
 
 def load(document: Document, loading: Loading) -> Page:
-    markup = read(document, loading.in_worker and loading.engine != "lxml", loading.limits)
+    markup = read(document, loading.limits)
     if is_singlefile_zip(markup):
         from dql.sources.archives.singlefile import saved_page
 
         document, markup = saved_page(document, markup, loading.limits)
+    if document.kind is None and not document.error:
+        _require_markup(document, markup[:HEAD], loading)
     return Page(_parse(markup, document, loading), document)
 
 
+def _require_markup(document: Document, head: bytes, loading: Loading) -> None:
+    """A response's address says nothing of it, and any text that a server calls a page is one, as in a browser."""
+    form = other_format(document.name if document.path and not document.status else "", head)
+    if not form or (document.status and form in TEXT_FORMATS):
+        return
+    if not (browser_encoding(loading.encoding or document.charset or "utf-8") or "").startswith("UTF-16"):
+        raise Unreadable("it is {}; {}".format(*refusal(form)))
+
+
 def _parse(markup: bytes, document: Document, loading: Loading) -> Tree:
-    label = loading.encoding or document.charset
-    encoding = browser_encoding(label) if label else None
-    # The imports are late, as most processes need one parser. Only the browser's takes a mapped file.
-    if document.kind == "feed":
-        from dql.dom.feed import FeedTree
-
-        return FeedTree(bytes(markup), encoding, document.url)
-    if document.kind == "xml" or (document.kind is None and is_xml("" if document.status else document.name, markup)):
-        from dql.dom.xml import XmlTree
-
-        return XmlTree(bytes(markup), encoding)
-    if loading.engine == "lxml":
+    chosen, served = (label and browser_encoding(label) for label in (loading.encoding, document.charset))
+    labels = Labels(chosen, served, document.url)
+    kind = document.kind or kind_of(document, markup, loading.engine)
+    # The imports are late, as most processes need one parser.
+    if kind == "html" and loading.engine == "lxml":
         from dql.dom.lxml_html import LxmlHtmlTree
 
-        return LxmlHtmlTree(bytes(markup), encoding)
+        return LxmlHtmlTree(markup, labels)
+    labels, remark = with_declaration(markup, labels, is_html=kind == "html")
+    if kind == "feed":
+        from dql.dom.feed import FeedTree
+
+        return FeedTree(markup, labels.given, document.url)
+    if kind == "xml":
+        from dql.dom.xml import XmlTree
+
+        return XmlTree(markup, labels.given, remark)
     from dql.dom.browser import BrowserTree
 
-    return BrowserTree(markup, encoding)
+    return BrowserTree(markup, labels, remark)

@@ -26,7 +26,8 @@ class XmlTree(LxmlTree):
     dialect = "xml"
     syntax = "xml"
 
-    def __init__(self, markup: bytes, encoding: str | None = None) -> None:
+    def __init__(self, markup: bytes, encoding: str | None = None, remark: str | None = None) -> None:
+        self._remark = remark
         self._markup, encoding = for_xml_parser(markup, encoding)
         super().__init__(parse_xml(self._markup, encoding))
         self._encoding = encoding or self.root.getroottree().docinfo.encoding
@@ -96,6 +97,9 @@ class XmlTree(LxmlTree):
             return self._markup.decode(self._encoding, "replace")
         except LookupError:  # libxml2 knows a few encodings that Python does not.
             return etree.tostring(self.root.getroottree(), encoding="unicode")
+
+    def remarks(self) -> list[str]:
+        return [self._remark] if self._remark else []
 
     def base_href(self) -> str | None:
         bases = self.select("descendant::base[@href]", self.document)

@@ -29,8 +29,9 @@ if TYPE_CHECKING:
     from dql.index.pack import Pack, PackBuilder
     from dql.index.pattern import Pattern
 
-_FORMAT = 2  # Raise it when packs change, or the trees that they describe.
-_PARSERS = {"browser": ("turbohtml",), "lxml": ("lxml", "parsel", "w3lib")}
+_FORMAT = 3  # Raise it when packs change, or the trees that they describe.
+_PARSERS = {"browser": ("turbohtml",), "lxml": ("lxml", "parsel")}
+_DECODERS = ("w3lib", "frostwork")
 _ABANDONED = 3600  # Seconds after which an unfinished pack's builder must be gone.
 
 
@@ -224,6 +225,6 @@ def _key(loading: Loading) -> str:
     """Everything but the file itself that decides which tree it gives."""
     from importlib.metadata import version
 
-    versions = [version(name) for name in ("html-dql", *_PARSERS[loading.engine])]
+    versions = [version(name) for name in ("html-dql", *_DECODERS, *_PARSERS[loading.engine])]
     described = (_FORMAT, versions, loading.engine, loading.encoding, loading.limits.size)
     return hashlib.sha256(repr(described).encode()).hexdigest()[:12]

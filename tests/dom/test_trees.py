@@ -63,7 +63,7 @@ def differences(markups):
     """For each page that differs: its start, and the first node that does, in DQL and in Chromium."""
     found = []
     for markup, theirs in zip(markups, chromium_outlines(markups), strict=True):
-        ours = outline(parse_page(markup.encode(), "utf-8", spans=False)[0])
+        ours = outline(parse_page(markup, spans=False))
         if odd := next((pair for pair in zip_longest(ours, theirs) if pair[0] != pair[1]), None):
             found.append((markup[:600], *odd))
     return found
