@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import codecs
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from frostwork.encoding import resolve_label
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode, read_bom
+from w3lib.encoding import html_body_declared_encoding, html_encoding, html_to_unicode, read_bom
 
 _REPLACEMENT = "\ufffd"
 
@@ -41,12 +42,21 @@ def browser_encoding(label: str) -> str | None:
         return None
 
 
+def spider_encoding(label: str | None) -> str | None:
+    """Scrapy also takes Python's names, such as latin-1, from a response."""
+    return label and resolve_label(label)
+
+
 def decode(markup: bytes | str, labels: Labels) -> Decoded:
-    """HTML, by the call that Scrapy makes, which follows Chromium."""
+    """HTML, in the encoding that Scrapy's call names, which follows Chromium."""
     if isinstance(markup, str):
         return Decoded(markup)
     header = labels.given and f"text/html; charset={labels.given}"
-    encoding, text = html_to_unicode(header, markup, url=labels.url)
+    encoding = html_encoding(header, markup, url=labels.url)
+    if encoding == "utf-8" and (labels.given or not markup.isascii()):
+        with suppress(UnicodeDecodeError):  # Most pages, which then need no search for lost bytes.
+            return Decoded(markup.decode("utf-8-sig"), encoding)
+    text = html_to_unicode(f"charset={encoding}", markup)[1]
     return Decoded(text, encoding, None if labels.chosen else _doubt(markup, text, encoding, labels))
 
 

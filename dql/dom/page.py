@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from dql.dom.encoding import Labels, browser_encoding, with_declaration
+from dql.dom.encoding import Labels, browser_encoding, spider_encoding, with_declaration
 from dql.dom.kind import kind_of
 from dql.dom.order import Order
 from dql.dom.text import Texts
@@ -93,7 +93,7 @@ def _parse(markup: bytes, document: Document, loading: Loading) -> Tree:
     if kind == "html" and loading.engine == "lxml":
         from dql.dom.lxml_html import LxmlHtmlTree
 
-        return LxmlHtmlTree(markup, labels)
+        return LxmlHtmlTree(markup, labels._replace(stated=spider_encoding(document.charset)))
     labels, remark = with_declaration(markup, labels, is_html=kind == "html")
     if kind == "feed":
         from dql.dom.feed import FeedTree

@@ -99,6 +99,11 @@ def test_a_spider_and_a_server_are_followed_even_where_they_garble(site):
     assert stale[1].endswith("--encoding utf-8") and served[1].endswith("--encoding utf-8")
 
 
+def test_a_spider_takes_pythons_name_for_a_charset(site):
+    served = response("<p>港の</p>".encode("cp932"), content_type="text/html; charset=cp932")
+    assert read(site, served, "a.warc", engine="lxml") == ("港の", "")
+
+
 def test_utf16_with_no_mark_needs_the_option(site):
     site({"a.html": f"<p>{WORDS}".encode("utf-16-le")})
     assert "--encoding utf-16le" in dql.query("SELECT text FROM a.html WHERE p").errors[0].cause
