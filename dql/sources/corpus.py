@@ -283,7 +283,7 @@ def _described(entry: Shelf | Document) -> object:
 
 def _manner(document: Document) -> int:
     name = "" if document.name.endswith(PLAIN_ENDINGS) else document.name.rpartition("/")[2]
-    return zlib.crc32(f"{name} {document.kind} {document.charset} {document.status}".encode())
+    return zlib.crc32(f"{name} {document.kind} {document.charset} {document.status} {document.media_type}".encode())
 
 
 def _signature(entry: Document | Container) -> int:

@@ -74,7 +74,7 @@ class Response(NamedTuple):
         if self.is_markup:
             return True
         if self._is_2xx:
-            return self.status == 200 and not self.media_type
+            return self.status == 200 and self.media_type in ("", "text/plain")
         return self.media_type in ("", "text/plain") or (self.status in _REFUSALS and "json" in self.media_type)
 
     @property
@@ -132,7 +132,8 @@ class Response(NamedTuple):
         charset = _CHARSET.search(self.content_type)
         return document._replace(
             url=self.url or None,
-            kind=document.kind or ("xml" if self.is_xml else None),
+            kind=document.kind or ("xml" if self.is_xml and "xhtml" not in self.media_type else None),
+            media_type=self.media_type,
             charset=charset[1] if charset else None,
             status=self.status,
             requested=self.requested,

@@ -1,5 +1,6 @@
-import dql
 from tests.engine.test_cluster import cluster  # noqa: F401
+
+import dql
 from tests.support.archives import har, response, revisit, warc_fields
 
 
