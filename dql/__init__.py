@@ -30,8 +30,6 @@ if TYPE_CHECKING:
     from dql.api.templates import untemplate as untemplate
     from dql.checks.outcome import Failure as Failure
     from dql.checks.outcome import Outcome as Outcome
-    from dql.collect.fetch import Fetched as Fetched
-    from dql.collect.fetch import fetch as fetch
     from dql.execution.indexing import Indexed as Indexed
     from dql.execution.results import Stream as Stream
     from dql.interactive.confined import ConfinedSession as ConfinedSession
@@ -40,22 +38,24 @@ if TYPE_CHECKING:
     from dql.language.errors import Error as Error
     from dql.language.errors import PluginError as PluginError
     from dql.language.errors import QueryError as QueryError
-    from dql.learn.lesson import Learnt as Learnt
-    from dql.learn.lesson import LearntField as LearntField
-    from dql.learn.lesson import RankedSelector as RankedSelector
-    from dql.nodes.node import Node as Node
-    from dql.nodes.parsing import parse as parse
-    from dql.nodes.plugins import load_plugin as load_plugin
-    from dql.nodes.plugins import pseudo_class as pseudo_class
-    from dql.nodes.plugins import pseudo_element as pseudo_element
-    from dql.nodes.plugins import text_rule as text_rule
-    from dql.nodes.sequence import Nodes as Nodes
+    from dql.learn.induction import Learnt as Learnt
+    from dql.learn.induction import LearntField as LearntField
+    from dql.learn.induction import RankedSelector as RankedSelector
+    from dql.net.collect.fetch import Fetched as Fetched
+    from dql.net.collect.fetch import fetch as fetch
+    from dql.objects.declare import exists as exists
+    from dql.objects.declare import many as many
+    from dql.objects.declare import one as one
+    from dql.objects.declare import optional as optional
+    from dql.objects.node import Node as Node
+    from dql.objects.parsing import parse as parse
+    from dql.objects.plugins import load_plugin as load_plugin
+    from dql.objects.plugins import pseudo_class as pseudo_class
+    from dql.objects.plugins import pseudo_element as pseudo_element
+    from dql.objects.plugins import text_rule as text_rule
+    from dql.objects.sequence import Nodes as Nodes
+    from dql.objects.view import View as View
     from dql.scan.dispatch import Progress as Progress
-    from dql.views.declare import exists as exists
-    from dql.views.declare import many as many
-    from dql.views.declare import one as one
-    from dql.views.declare import optional as optional
-    from dql.views.view import View as View
 
 # Names load on first use: `dql --help` and worker processes need few of them.
 _EXPORTS = {
@@ -63,7 +63,7 @@ _EXPORTS = {
     "dql.api.engines": "Differences compare_engines",
     "dql.api.learning": "PageString learn_essence learn_fields learn_records page_strings rank_selectors"
     " smallest_subtree",
-    "dql.learn.lesson": "Learnt LearntField RankedSelector",
+    "dql.learn.induction": "Learnt LearntField RankedSelector",
     "dql.interactive.confined": "ConfinedSession",
     "dql.api.report": "CheckFailed Report",
     "dql.checks.outcome": "Failure Outcome",
@@ -71,16 +71,16 @@ _EXPORTS = {
     "dql.execution.indexing": "Indexed",
     "dql.api.result": "Result",
     "dql.api.session": "Session connect query",
-    "dql.collect.fetch": "Fetched fetch",
+    "dql.net.collect.fetch": "Fetched fetch",
     "dql.scan.dispatch": "Progress",
     "dql.execution.results": "Stream",
     "dql.language.errors": "DataError DocumentError Error PluginError QueryError",
-    "dql.nodes.node": "Node",
-    "dql.nodes.parsing": "parse",
-    "dql.nodes.plugins": "load_plugin pseudo_class pseudo_element text_rule",
-    "dql.nodes.sequence": "Nodes",
-    "dql.views.declare": "exists many one optional",
-    "dql.views.view": "View",
+    "dql.objects.node": "Node",
+    "dql.objects.parsing": "parse",
+    "dql.objects.plugins": "load_plugin pseudo_class pseudo_element text_rule",
+    "dql.objects.sequence": "Nodes",
+    "dql.objects.declare": "exists many one optional",
+    "dql.objects.view": "View",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 __all__ = sorted(_HOMES)

@@ -12,9 +12,9 @@ from importlib import import_module
 from itertools import count, pairwise
 from typing import TYPE_CHECKING, Any
 
-from dql.interruption import watch
-from dql.language.css import unquote
-from dql.language.errors import Error, QueryError, Span, os_cause
+from dql.language.errors import Error, QueryError, Span
+from dql.util.interruption import watch
+from dql.util.text import os_cause, unquote
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 import dql
-from dql.api.files import assertions_in
 
 if TYPE_CHECKING:
     from dql import Session
@@ -61,7 +60,8 @@ def dql_session(request: pytest.FixtureRequest) -> Iterator[Session]:
 
 class ScriptFile(pytest.File):
     def collect(self) -> Iterator[Assertion]:
-        from dql.reports.names import distinct
+        from dql.api.files import assertions_in
+        from dql.util.names import distinct
 
         try:
             headings = assertions_in(os.path.relpath(self.path), **_parameters(self.config))

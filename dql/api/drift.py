@@ -10,17 +10,18 @@ from typing import Any
 from dql.api.options import Path
 from dql.api.result import Result
 from dql.api.session import Session
-from dql.differences.matches import compiled
-from dql.differences.probes import Probe, all_selectors, distinct_probes, named_probes
+from dql.checks.engines.matches import compiled
+from dql.checks.engines.probes import Probe, all_selectors, distinct_probes, named_probes
 from dql.execution.results import Rows
 from dql.execution.tables import as_batch
 from dql.language import syntax
-from dql.language.errors import Error, plural
+from dql.language.errors import Error
 from dql.language.parser import parse_script
 from dql.learn.drift.profile import Past, recall
 from dql.learn.drift.verdict import Verdict, judge
 from dql.planner.plan import Shape
 from dql.scan.runner import Runner
+from dql.util.text import plural
 
 _SHAPE = Shape(Verdict._fields, ("VARCHAR",) * len(Verdict._fields))
 
@@ -56,7 +57,7 @@ def drift(
     with Session(**options) as session:
         before, after = session._runner(old), session._runner(new)
         for probe in probes:
-            compiled(probe, before.loading.engine)  # A mistake shows before any page is read.
+            compiled(probe, before.read_options.engine)  # A mistake shows before any page is read.
         past = recall(probes, before)
         _refuse_unmatched(past, named, before)
         notes += [f"{probe} is not judged: it matches on no old page" for probe in past.unmatched]

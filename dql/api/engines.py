@@ -9,9 +9,9 @@ from typing import Any
 from dql.api.options import Path
 from dql.api.result import Result
 from dql.api.session import Session
-from dql.differences.matches import compiled
-from dql.differences.probes import distinct_probes, named_probes
-from dql.differences.scan import Difference, compare_pages
+from dql.checks.engines.matches import compiled
+from dql.checks.engines.probes import distinct_probes, named_probes
+from dql.checks.engines.scan import Difference, compare_pages
 from dql.execution.results import Rows
 from dql.execution.tables import as_batch
 from dql.language.errors import Error
@@ -42,7 +42,7 @@ def compare_engines(
         compiled(probe, "browser")  # A mistake shows before any page is read.
     with Session(documents=documents, **options) as session:
         runner = session._runner(None)
-        runner.loading = runner.loading._replace(engine="browser")
+        runner.read_options = runner.read_options._replace(engine="browser")
         order = {str(probe): number for number, probe in enumerate(probes)}
         rows = sorted(compare_pages(probes, runner), key=lambda row: order[row.selector])
         return Differences(Rows(_SHAPE, [as_batch(rows, _SHAPE, session._workspace.database)], runner.log))

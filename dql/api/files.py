@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dql.language import syntax
-from dql.language.errors import Error, os_cause
+from dql.language.errors import Error
 from dql.language.parser import parse_script
+from dql.util.text import os_cause
 
 
 class Heading(NamedTuple):

@@ -20,14 +20,15 @@ from dql.dom.text import collapse
 from dql.language import writing
 from dql.language.errors import Error
 from dql.language.printer import unparse
-from dql.learn import lesson, subtrees
+from dql.learn import induction, subtrees
 from dql.learn.examples import checked
-from dql.learn.lesson import Learnt, RankedSelector
+from dql.learn.induction import Learnt, RankedSelector
 from dql.learn.matching import matches
 from dql.learn.reading import Value
 from dql.learn.sample import SIZE, Sample
 from dql.learn.sightings import text_nodes
-from dql.sources.urls import is_url, public
+from dql.sources.urls import is_url
+from dql.util.credentials import public
 
 Documents = Path | Iterable[Path] | None
 Examples = Mapping[str, Mapping[str, str | Sequence[str] | None]]
@@ -44,14 +45,14 @@ def learn_fields(documents: Documents, examples: Examples, *, session: Session |
     """A query with a row a page, from `{page: {field: value}}`. None says that the page has no such value."""
     labels = _labels(examples)
     with _sampled(documents, labels, session) as (sample, use):
-        return lesson.from_examples(sample, labels, False, use)
+        return induction.from_examples(sample, labels, False, use)
 
 
 def learn_records(documents: Documents, examples: Examples, *, session: Session | None = None) -> Learnt:
     """A query with a row a repeated item, from the values of one such item on each page of `examples`."""
     labels = _labels(examples)
     with _sampled(documents, labels, session) as (sample, use):
-        return lesson.from_examples(sample, labels, True, use)
+        return induction.from_examples(sample, labels, True, use)
 
 
 def learn_essence(
@@ -60,7 +61,7 @@ def learn_essence(
     """A query for each page's counterpart of the smallest subtree of `page` that holds these strings."""
     with _sampled(documents, [page], session) as (sample, use):
         seen = _only(sample)
-        return lesson.from_subtree(sample, seen, subtrees.smallest_subtree(seen, _strings(strings)), use)
+        return induction.from_subtree(sample, seen, subtrees.smallest_subtree(seen, _strings(strings)), use)
 
 
 def smallest_subtree(
@@ -89,7 +90,7 @@ def rank_selectors(
         seen = _only(sample)
         if not (found := matches(seen, path)):
             raise Error(f"nothing on {seen.document.name} matches {path}")
-        return lesson.selectors_for(sample, seen, found[0], max(most, 1))
+        return induction.selectors_for(sample, seen, found[0], max(most, 1))
 
 
 @contextmanager

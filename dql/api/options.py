@@ -6,10 +6,11 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from dql.dom.page import Loading, check_loading
-from dql.language.errors import Error, nearest
+from dql.dom.page import ReadOptions, check_read_options
+from dql.language.errors import Error
 from dql.scan.dispatch import Progress
 from dql.sources.document import Limits
+from dql.util.text import nearest
 
 Path = str | os.PathLike[str]
 
@@ -28,9 +29,9 @@ class Options(NamedTuple):
     on_progress: Callable[[Progress], None] | None = None
 
     @property
-    def loading(self) -> Loading:
-        return check_loading(
-            Loading(self.engine or "browser", self.encoding, Limits(self.max_document_size, self.timeout))
+    def read_options(self) -> ReadOptions:
+        return check_read_options(
+            ReadOptions(self.engine or "browser", self.encoding, Limits(self.max_document_size, self.timeout))
         )
 
 

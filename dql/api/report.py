@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from dql.checks.outcome import Outcome
+from dql.checks.reports import machine, text
 from dql.language.errors import DocumentError, Error
 from dql.output.screen import Screen
-from dql.reports import machine, text
 
 
 class CheckFailed(Error, AssertionError):
@@ -76,6 +76,6 @@ class Report:
 
     def html(self) -> str:
         """The grid and the source excerpts need `for_report=True` in the check."""
-        from dql.reports.page import html_report
+        from dql.checks.reports.page import html_report
 
         return html_report(self.assertions, self.notes)

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from dql.database import Database, reported_at
 from dql.execution.results import Prose, Rows, Stream
-from dql.language.css import quoted
 from dql.language.errors import DocumentError, Error
+from dql.util.text import quoted
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
@@ -85,15 +85,15 @@ class Result:
         with _converting:
             if self.columns:
                 write_table(self.stream(_SHOWN_ROWS), Screen(text))
-        return text.getvalue() + "\n".join(self._remarks())
+        return text.getvalue() + "\n".join(self._diagnostics())
 
     def _repr_html_(self) -> str:
         from dql.output.notebook import html_table
 
         with _converting:
-            return html_table(self.stream(_SHOWN_ROWS), self._remarks())
+            return html_table(self.stream(_SHOWN_ROWS), self._diagnostics())
 
-    def _remarks(self) -> list[str]:
+    def _diagnostics(self) -> list[str]:
         size = f"{len(self):,} row{'s' * (len(self) != 1)}" + f", the first {_SHOWN_ROWS} shown" * (
             len(self) > _SHOWN_ROWS
         )

@@ -15,9 +15,9 @@ from dql.execution.results import Judgement, Prose, Rows, Stream
 from dql.language import syntax
 from dql.language.errors import DataError, NoDocuments, QueryError
 from dql.language.parser import parse_script
+from dql.net.network import Network
 from dql.planner.plan import Shape
 from dql.sources.corpus import Base, Corpus
-from dql.sources.network import Network
 
 if TYPE_CHECKING:
     from dql.checks.judge import Judge
@@ -57,7 +57,7 @@ class ScriptRun:
         self._how = how
         self._defaults = workspace.defaults
         self._folder = ""
-        self.network = Network(workspace.loading.limits)
+        self.network = Network(workspace.read_options.limits)
         self._corpora: dict[tuple[Any, ...], Corpus] = {}
         self._judges: dict[tuple[Any, ...], Judge] = {}
         self._unreadable: list[Any] = []  # What the tables made so far are missing.
@@ -164,7 +164,7 @@ class ScriptRun:
         except NoDocuments as error:
             missing = Outcome(assertion.name, assertion.span, error=error)
             return lambda: Judgement(missing)
-        key = (executor.runner.corpus.identity, executor.runner.loading)
+        key = (executor.runner.corpus.identity, executor.runner.read_options)
         judge = self._judges.setdefault(key, Judge(executor, self._how.diagnosed, self._how.for_report))
         claim = judge.add(assertion)
         return lambda: judge.judgement(claim)
@@ -214,7 +214,7 @@ class ScriptRun:
         workspace = self._workspace
         runner = workspace.runner(self._corpus(select.documents, select), self._defaults)
         if scans:
-            is_indexed = workspace.store and workspace.store.find(runner.corpus.real_folders, runner.loading)
+            is_indexed = workspace.store and workspace.store.find(runner.corpus.real_folders, runner.read_options)
             workspace.dispatcher.prepare(runner.corpus, will_parse=not is_indexed)
         return workspace.executor(runner)
 

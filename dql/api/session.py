@@ -14,17 +14,18 @@ from dql.api.result import Result
 from dql.api.script import RunOptions, Script, ScriptRun
 from dql.api.workspace import Workspace, named_documents
 from dql.execution.results import Judgement, Rows, Stream
-from dql.interruption import interruptible
 from dql.language import syntax
-from dql.language.errors import DocumentError, Error, nearest
+from dql.language.errors import DocumentError, Error
 from dql.scan.runner import Runner
 from dql.sources.corpus import Corpus
+from dql.util.interruption import interruptible
+from dql.util.text import nearest
 
 if TYPE_CHECKING:
     from dql.api.report import Report
     from dql.api.survey import Survey
     from dql.execution.indexing import Indexed
-    from dql.views.view import View
+    from dql.objects.view import View
 
 
 class Session:
@@ -160,8 +161,8 @@ class Session:
         from dql.api.survey import Survey
 
         workspace = self._workspace
-        loading = workspace.loading_under(workspace.defaults)
-        return Survey(workspace.current_corpus(), loading, workspace.options.jobs, workspace.options.use_index)
+        read_options = workspace.read_options_under(workspace.defaults)
+        return Survey(workspace.current_corpus(), read_options, workspace.options.jobs, workspace.options.use_index)
 
     def _runner(self, documents: Path | Iterable[Path] | None) -> Runner:
         return self._workspace.runner(self._corpus(documents))

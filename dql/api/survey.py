@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from dql.database import load_duckdb, reported_at
-from dql.dom.page import Loading
+from dql.dom.page import ReadOptions
 from dql.execution.indexing import refresh, summarise
-from dql.index import census
-from dql.index.census import Outline, Part
+from dql.index import statistics
 from dql.index.pack import Pack
 from dql.index.pattern import Pattern
+from dql.index.statistics import Outline, Part
 from dql.index.store import Store
 from dql.language.css import Selectors
 from dql.language.errors import Error
@@ -27,16 +27,18 @@ from dql.sources.corpus import Corpus
 class Survey:
     """It has workers of its own, at low priority, so it can load on one thread while queries run on another."""
 
-    def __init__(self, corpus: Callable[[], Corpus], loading: Loading, jobs: int | None, keeps_index: bool) -> None:
+    def __init__(
+        self, corpus: Callable[[], Corpus], read_options: ReadOptions, jobs: int | None, keeps_index: bool
+    ) -> None:
         self._corpus = corpus
-        self._loading = loading
+        self._read_options = read_options
         self._keeps_index = keeps_index
         self._dispatcher = Dispatcher(jobs, in_background=True)
         self._store = Store()
         self._lock = threading.Lock()
         self._parts: list[Part] = []
         self.documents = 0
-        self.names: dict[str, dict[str, float]] = census.names([])
+        self.names: dict[str, dict[str, float]] = statistics.names([])
 
     def load(self) -> None:
         """Build or refresh the index. What it cannot keep, such as an archive's pages, is summarised in memory."""
@@ -46,28 +48,28 @@ class Survey:
             self._parts, missing = [], list(range(len(corpus)))
             if self._keeps_index:
                 with suppress(Error):  # A full cache folder only makes the next time slower.
-                    refresh(Runner(corpus, self._loading, self._dispatcher), self._store)
-                coverage = self._store.cover(self._store.find(corpus.real_folders, self._loading), corpus)
+                    refresh(Runner(corpus, self._read_options, self._dispatcher), self._store)
+                coverage = self._store.cover(self._store.find(corpus.real_folders, self._read_options), corpus)
                 self._parts, missing = (
                     [(pack, docs) for _, pack, docs in coverage.documents() if docs],
                     coverage.missing,
                 )
             self._parts += self._in_memory(corpus.at(missing), None) if missing else []
-            self.names = census.names(self._parts)
+            self.names = statistics.names(self._parts)
             self.documents = sum(len(documents) for _, documents in self._parts)
 
     def outline(self, selector: str | None = None) -> list[Outline]:
         """The merged tree of whole pages, or of a selector's outermost matches."""
         selectors = parse_selector(selector) if selector else None
         if selectors:
-            compile_selectors(selectors, self._loading.engine)
-        pattern = Pattern(selectors, self._loading.engine) if selectors else None
+            compile_selectors(selectors, self._read_options.engine)
+        pattern = Pattern(selectors, self._read_options.engine) if selectors else None
         with self._working():
             if not pattern or (pattern.is_exact and not pattern.ids):
-                return census.outline(self._parts, pattern)
+                return statistics.outline(self._parts, pattern)
             parts = self._in_memory(self._corpus(), selectors)
             try:
-                return census.outline(parts)
+                return statistics.outline(parts)
             finally:
                 for pack, _ in parts:
                     pack.connection.execute(f"DETACH {pack.database}")
@@ -94,7 +96,7 @@ class Survey:
 
     def _in_memory(self, corpus: Corpus, within: Selectors | None) -> list[Part]:
         parts, connection = [], self._store.connection
-        for builder in summarise(Runner(corpus, self._loading, self._dispatcher), corpus, within=within):
+        for builder in summarise(Runner(corpus, self._read_options, self._dispatcher), corpus, within=within):
             name = f"memory_{os.urandom(8).hex()}"
             connection.execute(f"ATTACH ':memory:' AS {name}")
             builder.write(connection, name)

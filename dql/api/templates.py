@@ -12,7 +12,7 @@ from dql.api.options import Path
 from dql.api.session import Session
 from dql.api.workspace import named_documents
 from dql.language import printer
-from dql.language.errors import DocumentError, Error, plural
+from dql.language.errors import DocumentError, Error
 from dql.language.parser import parse
 from dql.language.syntax import NOWHERE, Documents, Select
 from dql.language.writing import comment, relocated, use
@@ -20,6 +20,7 @@ from dql.learn.templates.discovery import PageType, discover
 from dql.learn.templates.hypotheses import hypotheses, known_type
 from dql.learn.templates.skeleton import skeleton
 from dql.output.folders import write_new_files
+from dql.util.text import plural
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def untemplate(documents: Path | Iterable[Path], **options: Any) -> Templates:
         found = discover(pages)
         templates = [_template(_name(number), each) for number, each in enumerate(found.types)]
         errors, listed = pages.log.errors, named_documents(documents)
-        return Templates(templates, found.strays, errors, pages.log.notes, listed, pages.loading.engine)
+        return Templates(templates, found.strays, errors, pages.log.notes, listed, pages.read_options.engine)
 
 
 def suggest(documents: Path | Iterable[Path], *, most: int = 40, **options: Any) -> Suggestions:
@@ -119,7 +120,7 @@ def suggest(documents: Path | Iterable[Path], *, most: int = 40, **options: Any)
     sections = [(_heading(_name(n), each.pages), by_type[n]) for n, each in enumerate(found.types) if by_type[n]]
     if overall := known_type(found):
         sections.append((_heading("Set aside", found.strays) if found.strays else "", [overall]))
-    parts = [printer.script([use(relocated(named_documents(documents)), pages.loading.engine)])]
+    parts = [printer.script([use(relocated(named_documents(documents)), pages.read_options.engine)])]
     parts += [f"{heading}{printer.script(statements)}" for heading, statements in sections]
     assertions = [f"{printer.unparse(each)};" for _, statements in sections for each in statements]
     return Suggestions("\n".join(parts), assertions, found.strays, errors, notes)

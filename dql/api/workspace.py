@@ -12,19 +12,19 @@ from weakref import WeakSet
 
 from dql.api.options import Options, Path
 from dql.database import Database
-from dql.dom.page import Loading
+from dql.dom.page import ReadOptions
 from dql.execution.executor import Executor
 from dql.language import syntax
-from dql.language.cache import cache_folder
 from dql.language.errors import Error, Source, Span
 from dql.language.lowering import locations_of
 from dql.language.parser import parse_documents
+from dql.net.network import Network
 from dql.scan.dispatch import Dispatcher
 from dql.scan.runner import Runner
 from dql.sources.corpus import Base, Corpus
-from dql.sources.network import Network
 from dql.sources.pipes import Pipes
 from dql.sources.resolve import resolve
+from dql.util.cache import cache_folder
 
 if TYPE_CHECKING:
     from dql.index.store import Store
@@ -51,7 +51,7 @@ class Scope(NamedTuple):
 class Workspace:
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.loading = options.loading
+        self.read_options = options.read_options
         self.engine = options.engine  # This and `documents` win over USE.
         self.documents = None if options.documents is None else named_documents(options.documents)
         self.outputs = [os.fspath(path) for path in options.outputs]
@@ -80,13 +80,13 @@ class Workspace:
         return self._store
 
     def runner(self, corpus: Corpus, defaults: Defaults | None = None) -> Runner:
-        return Runner(corpus, self.loading_under(defaults or self.defaults), self.dispatcher)
+        return Runner(corpus, self.read_options_under(defaults or self.defaults), self.dispatcher)
 
     def executor(self, runner: Runner) -> Executor:
         return Executor(runner, self.database, self.store)
 
-    def loading_under(self, defaults: Defaults) -> Loading:
-        return self.loading._replace(engine=self.engine or defaults.engine or "browser")
+    def read_options_under(self, defaults: Defaults) -> ReadOptions:
+        return self.read_options._replace(engine=self.engine or defaults.engine or "browser")
 
     def documents_under(self, defaults: Defaults) -> syntax.Documents | None:
         """Those that replace `USE FEED(…)` are feeds too, unless they say otherwise."""
@@ -108,7 +108,7 @@ class Workspace:
         self, documents: syntax.Documents, folder: str = "", base: Base | None = None, network: Network | None = None
     ) -> Corpus:
         remembers = self.store is not None
-        network = network or Network(self.loading.limits)
+        network = network or Network(self.read_options.limits)
         return resolve(documents, folder, base, self.pipes, network, remembers, self.outputs)
 
     @property

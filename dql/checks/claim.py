@@ -11,11 +11,12 @@ from dql.checks.outcome import Failure, Offender, Outcome
 from dql.checks.strictness import any_of, compared_totals, failing_on_null, is_true, needing_rows
 from dql.checks.tautologies import is_doc, refuse_aggregate_of_one_row, refuse_tautology
 from dql.language import syntax
-from dql.language.errors import Span, clipped, plural
+from dql.language.errors import Span
 from dql.language.syntax import Assert, Call, Expression, Item, PageValue, Select, built_in, call, literal, operation
 from dql.language.tree import Syntax
 from dql.planner.plan import Plan
 from dql.scan.log import Gap
+from dql.util.text import clipped, plural
 
 OFFENDERS_KEPT = 100
 

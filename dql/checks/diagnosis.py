@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from dql.checks.near_miss import Hint, Search
+from dql.checks.near_miss import Hint, NearMiss
 from dql.dom.browser import BrowserTree
 from dql.dom.page import Page
 from dql.dom.tree import COMMENT, RawNode
 from dql.language import css
-from dql.language.errors import clipped
 from dql.selectors.compile import compile_selectors
+from dql.util.text import clipped
 
 _TABLE_PART = r"(?i)<t[rdh][\s>]"
 _FEW_ELEMENTS = 25  # A page this small that lacks what was sought is probably an error page or a captcha.
@@ -23,7 +23,7 @@ def diagnose(page: Page, scope: RawNode, selectors: css.Selectors) -> Hint:
     is_whole_page = scope is tree.document
     if is_whole_page and len(_elements(page, 4)) < 4 and not page.text(tree.root):
         return Hint("the page is empty")
-    searches = [Search(page, scope, option) for option in selectors.options[:5]]
+    searches = [NearMiss(page, scope, option) for option in selectors.options[:5]]
     for search, option in zip(searches, selectors.options, strict=False):
         if hint := _out_of_reach(page, scope, option.compounds[search.step :]):
             return hint

@@ -11,10 +11,10 @@ from dql.dom.describe import label
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.css import Selectors
-from dql.language.errors import nearest, plural
 from dql.language.syntax import PageValue
 from dql.selectors.compile import compile_selectors
 from dql.selectors.filters import Nodes
+from dql.util.text import nearest, plural
 from dql.values.hops import compile_hop
 
 _CONTEXT_LINES = 2

@@ -11,9 +11,10 @@ from dql.dom.describe import label
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language import css
-from dql.language.errors import QueryError, clipped
+from dql.language.errors import QueryError
 from dql.selectors.compile import compile_selectors
 from dql.selectors.filters import Nodes
+from dql.util.text import clipped
 
 Compounds = Sequence[css.Compound]
 
@@ -27,7 +28,7 @@ class Hint(NamedTuple):
     line: int | None = None  # Where there is no node to ask.
 
 
-class Search:
+class NearMiss:
     """One selector that matches nothing from `scope`."""
 
     def __init__(self, page: Page, scope: RawNode, selector: css.Selector) -> None:

@@ -6,7 +6,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from dql.language.errors import DocumentError, Error, Span, clipped, plural
+from dql.language.errors import DocumentError, Error, Span
+from dql.util.text import clipped, plural
 
 _SHOWN_LINES = 6
 _SHOWN_OFFENDERS = 2

@@ -11,20 +11,20 @@ from dql.checks.tautologies import refuse_tautology
 from dql.database import Database, Rejected, rejections, reported_at
 from dql.execution.lineage import gaps_of
 from dql.language import syntax
-from dql.language.css import quoted
-from dql.language.errors import DataError, DocumentError, QueryError, nearest
+from dql.language.errors import DataError, DocumentError, QueryError
 from dql.planner.binder import Binder, Names
 from dql.planner.numbers import not_a_number
 from dql.planner.sql import AGGREGATE, ROW, Sql
-from dql.values.reader import Setting
-from dql.values.remarks import Remarks
+from dql.util.text import nearest, quoted
+from dql.values.diagnostics import Diagnostics
+from dql.values.reader import CompileContext
 
 
 class _TableBinder(Binder):
     """Names are the table's columns."""
 
     def __init__(self, database: Database, columns: dict[str, str]) -> None:
-        super().__init__(database, Setting("browser", Remarks()), ())
+        super().__init__(database, CompileContext("browser", Diagnostics()), ())
         self._columns = {name.lower(): (f"c{n}", type_) for n, (name, type_) in enumerate(columns.items())}
 
     def reference(self, reference: syntax.Reference, names: Names) -> Sql:

@@ -12,7 +12,7 @@ import dql
 from dql.cli.destination import Destination
 from dql.cli.findings import findings_options, show_findings
 from dql.cli.options import documents_argument, given
-from dql.language.errors import plural
+from dql.util.text import plural
 
 
 @click.command()

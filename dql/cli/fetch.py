@@ -13,7 +13,7 @@ import dql
 from dql.cli import messages
 from dql.cli.options import given, parse_size
 from dql.cli.progress import new_bar
-from dql.language.errors import plural
+from dql.util.text import plural
 
 
 def _headers(_context: click.Context, _option: click.Parameter, lines: tuple[str, ...]) -> dict[str, str]:

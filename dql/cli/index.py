@@ -9,7 +9,7 @@ import click
 
 from dql.cli import messages
 from dql.cli.options import documents_argument, open_session, reading_options
-from dql.language.errors import plural
+from dql.util.text import plural
 
 
 @click.command()

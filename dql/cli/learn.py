@@ -12,8 +12,8 @@ import dql
 from dql.api.files import read_script
 from dql.cli import messages
 from dql.cli.options import documents_argument, open_session, reading_options
+from dql.interactive.learnt import summary
 from dql.language.errors import Error
-from dql.output.learnt import summary
 
 
 class _Command(click.Command):

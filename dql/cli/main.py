@@ -12,8 +12,8 @@ import click
 
 from dql.cli import messages, streams
 from dql.cli.query import COMMANDS, query
-from dql.interruption import interrupt
 from dql.language.errors import Error
+from dql.util.interruption import interrupt
 
 
 def main() -> NoReturn:

@@ -12,7 +12,7 @@ import dql
 from dql.cli import messages
 from dql.cli.options import given
 from dql.cli.progress import ProgressBar
-from dql.language.errors import plural
+from dql.util.text import plural
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ import click
 import dql
 from dql.cli.options import documents_argument, reading_options
 from dql.cli.unlabelled import read_with, report
-from dql.language.errors import plural
+from dql.util.text import plural
 
 
 @click.command()

@@ -158,7 +158,7 @@ class BrowserTree(Tree):
         """Its text reads alike in any encoding, but its links' queries take the browser's default."""
         return isinstance(self._markup, bytes) and self._text.isascii() and not is_declared(self._markup, self._labels)
 
-    def remarks(self) -> Iterable[str]:
+    def diagnostics(self) -> Iterable[str]:
         return [self._remark] if self._remark else ()
 
     def _spans(self, node: RawNode) -> SourceLocation | None:

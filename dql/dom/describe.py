@@ -8,8 +8,8 @@ from collections import Counter
 from dql.dom.page import Page
 from dql.dom.tree import COMMENT, TEXT, RawNode, Tree
 from dql.language.css import identifier
-from dql.language.errors import clipped
 from dql.language.keywords import is_reserved_tag
+from dql.util.text import clipped
 
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*$")
 _ESCAPES = str.maketrans({"&": "&amp;", '"': "&quot;", "<": "&lt;", ">": "&gt;", "\xa0": "&nbsp;"})

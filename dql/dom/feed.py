@@ -53,5 +53,5 @@ class FeedTree(BrowserTree):
     def inner_bases(self, node: RawNode) -> list[str]:
         return [entry.base for above in self.ancestors(node) if (entry := self._entries.get(above)) and entry.base]
 
-    def remarks(self) -> list[str]:
-        return self._feed.remarks
+    def diagnostics(self) -> list[str]:
+        return self._feed.diagnostics

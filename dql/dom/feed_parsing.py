@@ -22,7 +22,7 @@ from dql.sources.document import Unreadable
 _MARKUP_TYPES = ("text/html", "application/xhtml+xml")
 
 
-class Entry(NamedTuple):
+class FeedEntry(NamedTuple):
     attributes: dict[str, str]
     html: str
     base: str | None  # What the addresses in its content are relative to.
@@ -30,8 +30,8 @@ class Entry(NamedTuple):
 
 class Feed(NamedTuple):
     attributes: dict[str, str]
-    entries: list[Entry]
-    remarks: list[str]
+    entries: list[FeedEntry]
+    diagnostics: list[str]
 
 
 def parse_feed(markup: bytes, encoding: str | None) -> Feed:
@@ -53,11 +53,11 @@ def parse_feed(markup: bytes, encoding: str | None) -> Feed:
         captioned = _parse(markup, encoding).entries
         if len(captioned) == len(entries):
             entries = [_described_by_media(*pair, kind) for pair in zip(entries, captioned, strict=True)]
-    remarks = _remarks(parsed.get("bozo_exception"))
+    diagnostics = _diagnostics(parsed.get("bozo_exception"))
     dated = (ours for ours, theirs in zip(entries, parsed.entries, strict=True) if _written_dates(theirs))
     if any("date" not in entry.attributes for entry in dated):
-        remarks.append("some entries' dates are ambiguous or in no known format, and so NULL")
-    return Feed(attributes, entries, remarks)
+        diagnostics.append("some entries' dates are ambiguous or in no known format, and so NULL")
+    return Feed(attributes, entries, diagnostics)
 
 
 def _parse(markup: bytes, encoding: str | None) -> Any:
@@ -85,7 +85,7 @@ def _refuse_entity_bomb(markup: bytes) -> None:
             raise Unreadable(ENTITY_BOMB)
 
 
-def _remarks(problem: Exception | None) -> list[str]:
+def _diagnostics(problem: Exception | None) -> list[str]:
     if isinstance(problem, SAXParseException):
         return [f"the feed is ill-formed or cut short ({problem.getMessage()}), so entries may be missing or partial"]
     return [f"the feed's text may be wrong: {problem}"] if problem else []
@@ -95,14 +95,14 @@ def _present(**attributes: str | None) -> dict[str, str]:
     return {name: value for name, value in attributes.items() if value}
 
 
-def _entry(entry: Any, kind: str, language: str | None) -> Entry:
+def _entry(entry: Any, kind: str, language: str | None) -> FeedEntry:
     date = next(filter(None, (utc_date(written, language) for written in _written_dates(entry))), None)
     attributes = _present(id=entry.get("id"), title=_title(entry), date=date, link=_link(entry))
     content = _content(entry, kind)
-    return Entry(attributes, _html(content), content.get("base") or attributes.get("link"))
+    return FeedEntry(attributes, _html(content), content.get("base") or attributes.get("link"))
 
 
-def _described_by_media(entry: Entry, captioned: Any, kind: str) -> Entry:
+def _described_by_media(entry: FeedEntry, captioned: Any, kind: str) -> FeedEntry:
     """A video's or a recording's words stand in where its entry has none. A photo's caption does not."""
     if has_only_pictures(captioned):
         return entry

@@ -12,7 +12,7 @@ from dql.dom import lxml_lines
 from dql.dom.encoding import Labels, decode
 from dql.dom.lxml import LxmlTree, TextNode
 from dql.dom.tree import RawNode
-from dql.language.css import ascii_lower
+from dql.util.text import ascii_lower
 
 
 class LxmlHtmlTree(LxmlTree):
@@ -48,7 +48,7 @@ class LxmlHtmlTree(LxmlTree):
         base = self.select_first("descendant::base[@href]", self.document)
         return None if base is None else self.attribute(base, "href")
 
-    def remarks(self) -> Iterator[str]:
+    def diagnostics(self) -> Iterator[str]:
         if self._doubt:
             yield self._doubt
         if self.root.getroottree().parser.error_log.filter_types([etree.ErrorTypes.ERR_RESOURCE_LIMIT]):

@@ -9,7 +9,7 @@ from lxml import etree
 from dql.dom.lxml import LxmlTree, TextNode
 from dql.dom.page import Page
 from dql.dom.tree import COMMENT, TEXT, RawNode, Tree
-from dql.language.css import ascii_lower
+from dql.util.text import ascii_lower
 
 # lxml refuses to be given these, though a page can hold them. Private-use characters stand in.
 _NOT_IN_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

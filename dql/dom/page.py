@@ -46,7 +46,7 @@ class Page:
         return result
 
 
-class Loading(NamedTuple):
+class ReadOptions(NamedTuple):
     """How documents become pages."""
 
     engine: str = "browser"
@@ -55,42 +55,42 @@ class Loading(NamedTuple):
     in_worker: bool = False
 
 
-def check_loading(loading: Loading) -> Loading:
-    if loading.engine not in ENGINES:
-        raise Error(f"there is no engine {loading.engine}", None, "the engines are browser and lxml")
-    check_limits(loading.limits)
-    if loading.encoding is not None and not browser_encoding(loading.encoding):
+def check_read_options(read_options: ReadOptions) -> ReadOptions:
+    if read_options.engine not in ENGINES:
+        raise Error(f"there is no engine {read_options.engine}", None, "the engines are browser and lxml")
+    check_limits(read_options.limits)
+    if read_options.encoding is not None and not browser_encoding(read_options.encoding):
         hint = "use a name that browsers know, such as utf-8, windows-1252 or shift_jis"
-        raise Error(f"there is no encoding {loading.encoding}", None, hint)
-    return loading
+        raise Error(f"there is no encoding {read_options.encoding}", None, hint)
+    return read_options
 
 
-def load(document: Document, loading: Loading) -> Page:
-    markup = read(document, loading.limits)
+def load(document: Document, read_options: ReadOptions) -> Page:
+    markup = read(document, read_options.limits)
     if is_singlefile_zip(markup):
         from dql.sources.archives.singlefile import saved_page
 
-        document, markup = saved_page(document, markup, loading.limits)
+        document, markup = saved_page(document, markup, read_options.limits)
     if document.kind is None and not document.error:
-        _require_markup(document, markup[:HEAD], loading)
-    return Page(_parse(markup, document, loading), document)
+        _require_markup(document, markup[:HEAD], read_options)
+    return Page(_parse(markup, document, read_options), document)
 
 
-def _require_markup(document: Document, head: bytes, loading: Loading) -> None:
+def _require_markup(document: Document, head: bytes, read_options: ReadOptions) -> None:
     """A response's address says nothing of it, and any text that a server calls a page is one, as in a browser."""
     form = other_format(document.name if document.path and not document.status else "", head)
     if not form or (document.status and form in TEXT_FORMATS):
         return
-    if not (browser_encoding(loading.encoding or document.charset or "utf-8") or "").startswith("UTF-16"):
+    if not (browser_encoding(read_options.encoding or document.charset or "utf-8") or "").startswith("UTF-16"):
         raise Unreadable("it is {}; {}".format(*refusal(form)))
 
 
-def _parse(markup: bytes, document: Document, loading: Loading) -> Tree:
-    chosen, served = (label and browser_encoding(label) for label in (loading.encoding, document.charset))
+def _parse(markup: bytes, document: Document, read_options: ReadOptions) -> Tree:
+    chosen, served = (label and browser_encoding(label) for label in (read_options.encoding, document.charset))
     labels = Labels(chosen, served, document.url)
-    kind = document.kind or kind_of(document, markup, loading.engine)
+    kind = document.kind or kind_of(document, markup, read_options.engine)
     # The imports are late, as most processes need one parser.
-    if kind == "html" and loading.engine == "lxml":
+    if kind == "html" and read_options.engine == "lxml":
         from dql.dom.lxml_html import LxmlHtmlTree
 
         return LxmlHtmlTree(markup, labels._replace(stated=spider_encoding(document.charset)))

@@ -111,7 +111,7 @@ class Tree(ABC):
         """Whether the attribute is written bare, as in `<input required>`. Not every parser can tell."""
         return False
 
-    def remarks(self) -> Iterable[str]:
+    def diagnostics(self) -> Iterable[str]:
         """What the user should know about how this page was read. Pages that say the same share a note."""
         return ()
 

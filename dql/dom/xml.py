@@ -98,7 +98,7 @@ class XmlTree(LxmlTree):
         except LookupError:  # libxml2 knows a few encodings that Python does not.
             return etree.tostring(self.root.getroottree(), encoding="unicode")
 
-    def remarks(self) -> list[str]:
+    def diagnostics(self) -> list[str]:
         return [self._remark] if self._remark else []
 
     def base_href(self) -> str | None:

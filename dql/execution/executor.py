@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 from dql.database import Database, reported_at
 from dql.execution.results import Provenance, Rows
 from dql.execution.staging import Staging
-from dql.language.errors import plural
 from dql.language.syntax import Accessor, Select
 from dql.planner.plan import Plan
 from dql.planner.select import plan_select
 from dql.scan.extraction import Extract, Extracted
 from dql.scan.log import Gaps
 from dql.scan.runner import Batches, Runner
+from dql.util.text import plural
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
@@ -41,11 +41,11 @@ class Executor:
         return Executor(self.runner.aside(), self._database, self._store)
 
     def plan(self, select: Select, with_places: bool = False) -> Plan:
-        if "dql.nodes.plugins" in sys.modules:
+        if "dql.objects.plugins" in sys.modules:
             from dql.execution.plugin_types import observed_types
 
             self._plugin_types = self._plugin_types | observed_types(select, self.runner.aside())
-        return plan_select(select, self._database, self.runner.loading.engine, self._plugin_types, with_places)
+        return plan_select(select, self._database, self.runner.read_options.engine, self._plugin_types, with_places)
 
     def select(self, select: Select, with_places: bool = False) -> Rows:
         """Plans at once, and scans as the rows are read."""
@@ -84,7 +84,7 @@ class Executor:
         workers = self.runner.dispatcher.workers_for(corpus)
         where = f"on {plural(workers, 'worker')}" if workers else "in this process"
         size = f"{plural(len(corpus), 'document')}, {corpus.size / 1e6:,.1f} MB"
-        return [*lines, f"parse {size}, with the {self.runner.loading.engine} engine, {where}", *plan.describe()]
+        return [*lines, f"parse {size}, with the {self.runner.read_options.engine} engine, {where}", *plan.describe()]
 
     def _batches(self, plan: Plan, rows: Rows, provenance: Provenance) -> Iterator[Relation]:
         staging = Staging(plan, self._database)
@@ -132,22 +132,22 @@ class Executor:
         corpus = runner.corpus.judged() if any(each.is_judged for each in job.extractions) else runner.corpus
         corpus = corpus.with_errors() if any(each.reads_errors for each in job.extractions) else corpus
         if not indexed or len(indexed.to_parse) == len(corpus):
-            yield from runner.dispatcher.scan(job, corpus, runner.loading, may_stop_early)
+            yield from runner.dispatcher.scan(job, corpus, runner.read_options, may_stop_early)
         else:
             with closing(
-                runner.dispatcher.scan(job, corpus.at(indexed.to_parse), runner.loading, may_stop_early)
+                runner.dispatcher.scan(job, corpus.at(indexed.to_parse), runner.read_options, may_stop_early)
             ) as parsed:
                 yield from indexed.merged(parsed if indexed.to_parse else ())
 
     def _index_scan(self, job: Extract) -> IndexScan | None:
-        corpus, loading = self.runner.corpus, self.runner.loading
-        if not self._store or not (files := self._store.find(corpus.real_folders, loading)):
+        corpus, read_options = self.runner.corpus, self.runner.read_options
+        if not self._store or not (files := self._store.find(corpus.real_folders, read_options)):
             return None
         from dql.execution.index_scan import IndexScan
         from dql.index.store import Damaged
 
         try:
-            return IndexScan(job, loading.engine, corpus, self._store.cover(files, corpus))
+            return IndexScan(job, read_options.engine, corpus, self._store.cover(files, corpus))
         except Damaged:
             return None
 

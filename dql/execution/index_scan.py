@@ -79,7 +79,7 @@ class IndexScan:
         done = 0
         for result in parsed:
             spliced = self._empty()
-            spliced.errors, spliced.remarks = result.errors, result.remarks
+            spliced.errors, spliced.diagnostics = result.errors, result.diagnostics
             rows = [0] * len(result.value)
             for number, (name, place) in enumerate(zip(result.names, result.places, strict=True)):
                 done = self._fill(spliced, done, place)

@@ -21,7 +21,7 @@ from dql.scan.job import Job
 from dql.scan.runner import Runner
 from dql.sources.corpus import Corpus
 from dql.sources.measure import tick_after
-from dql.values.remarks import Remarks
+from dql.values.diagnostics import Diagnostics
 
 _MOST_SMALL_PACKS = 8
 _LONGEST_TICK = 2.1  # Seconds. A time further ahead is a clock that is off.
@@ -36,14 +36,14 @@ class Indexed(NamedTuple):
 
 
 def refresh(runner: Runner, store: Store) -> Indexed:
-    corpus, loading = runner.corpus, runner.loading
+    corpus, read_options = runner.corpus, runner.read_options
     runner.dispatcher.prepare(corpus, will_parse=False)
     load_duckdb()
     signatures = corpus.signatures
     parsed = 0
     try:
         shelf = stores.make_shelf(corpus.real_folders, corpus.origin.spelling)
-        files = store.find(corpus.real_folders, loading)
+        files = store.find(corpus.real_folders, read_options)
         worn = _worn(store.cover(files, corpus), shelf)
         files = [file for file in files if file not in worn]
         places = sorted(set(store.cover(files, corpus).missing).intersection(corpus.files()))
@@ -52,7 +52,7 @@ def refresh(runner: Runner, store: Store) -> Indexed:
             _let_settle(stale)
             signature_of = {corpus.names[place]: signatures[place] for place in places}
             for builder in summarise(runner, stale, signature_of):
-                files.append(store.write(builder, shelf, loading))
+                files.append(store.write(builder, shelf, read_options))
                 parsed += len(builder.signatures)
         for file in worn:
             stores.remove(file)
@@ -69,7 +69,7 @@ class _Summarise(Job[Summary]):
         self._is_kept, self._within = is_kept, within
         self.syntax = (within,) if within else ()
 
-    def start(self, engine: str, remarks: Remarks) -> None:
+    def start(self, engine: str, diagnostics: Diagnostics) -> None:
         self._summary = Summary(engine if self._is_kept else None, self._within)
 
     def add(self, page: Page) -> None:

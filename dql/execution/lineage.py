@@ -13,8 +13,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from dql.database import Database, words_of
-from dql.language.css import quoted, sql_string
 from dql.scan.log import Gaps, merged
+from dql.util.text import quoted, sql_string
 
 _MARK = re.compile(r"^dql (?:could not read: (\[.*\])|got no page for: (\{.*\}))$\n?", re.MULTILINE)
 _MOST_UNREADABLE = 100

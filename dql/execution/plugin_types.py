@@ -6,19 +6,19 @@ from collections.abc import Iterator
 
 from dql.language.syntax import Accessor, PageValue, Select, outer_values
 from dql.language.tree import Syntax
-from dql.nodes import plugins
+from dql.objects import plugins
 from dql.scan.extraction import Extract, Extraction
 from dql.scan.runner import Runner
 from dql.values.custom import UNKNOWN, common_type
-from dql.values.remarks import Remarks
+from dql.values.diagnostics import Diagnostics
 
 
 def observed_types(select: Select, runner: Runner) -> dict[Accessor, str]:
     """The types of the statement's plugins that declare none, from a scan of their own."""
     values = tuple(value for value in _chains(select) if any(map(plugins.is_untyped, value.accessors)))
-    seen = Remarks()
+    seen = Diagnostics()
     for result in runner.run(Extract([Extraction(select.filters, select.selectors, values)])) if values else ():
-        seen.merge(result.remarks)
+        seen.merge(result.diagnostics)
     return {accessor: common_type(types).replace(UNKNOWN, "VARCHAR") for accessor, types in seen.plugin_types.items()}
 
 

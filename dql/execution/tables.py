@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 from dql.database import Database, reported_at, words_of
 from dql.execution import lineage
 from dql.execution.results import Rows, Stream
-from dql.language.css import quoted
 from dql.language.errors import Error, QueryError, Span
 from dql.language.lowering import RANGES, ranked, value_of
 from dql.language.syntax import CreateTable, RawSql
 from dql.planner.plan import Shape
 from dql.scan.log import Log
+from dql.util.text import quoted
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation

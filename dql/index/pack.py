@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, cast
 from dql.dom.tree import Label
 from dql.index.pattern import Pattern, State
 from dql.index.summary import FIRST_PATH, QUIRKS, STANDARD, Summary
-from dql.language.css import ascii_lower, sql_string
+from dql.util.text import ascii_lower, sql_string
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from dql.dom.tree import Label
 from dql.language import css
-from dql.language.css import ascii_lower
 from dql.selectors.compile import kinds_matched
 from dql.selectors.registry import pseudo_classes
 from dql.selectors.step import ELEMENTS
+from dql.util.text import ascii_lower
 
 # Names whose matching is the same, plain comparison on every engine.
 _PLAIN_NAME = re.compile(r"(?!xmlns$)[a-z_][a-z0-9_-]*")

@@ -17,11 +17,11 @@ from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dql.dom.page import Loading
-from dql.interruption import watch
-from dql.language.cache import cache_folder
-from dql.language.css import sql_string
+from dql.dom.page import ReadOptions
 from dql.sources.corpus import Corpus
+from dql.util.cache import cache_folder
+from dql.util.interruption import watch
+from dql.util.text import sql_string
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
@@ -93,13 +93,13 @@ class Store:
         if connection := vars(self).pop("connection", None):
             connection.close()
 
-    def find(self, folders: Sequence[str], loading: Loading) -> list[Path]:
+    def find(self, folders: Sequence[str], read_options: ReadOptions) -> list[Path]:
         """The packs that may hold documents from these folders."""
         files = []
         for shelf, roots in _shelves():
             if _overlap(roots, folders):
                 with suppress(OSError):
-                    files += sorted(shelf.glob(f"{_key(loading)}-*.pack"))
+                    files += sorted(shelf.glob(f"{_key(read_options)}-*.pack"))
         return files
 
     def cover(self, files: list[Path], corpus: Corpus) -> Coverage:
@@ -138,11 +138,11 @@ class Store:
             remove(file)
             raise Damaged from None
 
-    def write(self, builder: PackBuilder, shelf: Path, loading: Loading) -> Path:
+    def write(self, builder: PackBuilder, shelf: Path, read_options: ReadOptions) -> Path:
         """Raises OSError where the cache folder is full or forbidden."""
         import duckdb
 
-        name = f"{_key(loading)}-{time.time_ns():x}{os.urandom(4).hex()}"
+        name = f"{_key(read_options)}-{time.time_ns():x}{os.urandom(4).hex()}"
         draft = shelf / f"{name}.draft"
         try:
             # These are the smallest blocks in which DuckDB packs bits.
@@ -218,10 +218,10 @@ def _encloses(outer: str, inner: str) -> bool:
 
 
 @cache
-def _key(loading: Loading) -> str:
+def _key(read_options: ReadOptions) -> str:
     """Everything but the file itself that decides which tree it gives."""
     from importlib.metadata import version
 
-    versions = [version(name) for name in ("html-dql", *_DECODERS, *_PARSERS[loading.engine])]
-    described = (_FORMAT, versions, loading.engine, loading.encoding, loading.limits.size)
+    versions = [version(name) for name in ("html-dql", *_DECODERS, *_PARSERS[read_options.engine])]
+    described = (_FORMAT, versions, read_options.engine, read_options.encoding, read_options.limits.size)
     return hashlib.sha256(repr(described).encode()).hexdigest()[:12]

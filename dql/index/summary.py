@@ -47,7 +47,7 @@ class Summary:
     def add(self, page: Page) -> None:
         """With a dialect, it leaves out any page for which the index could not stand in exactly."""
         tree = page.tree
-        if self._dialect and (tree.dialect != self._dialect or any(tree.remarks())):
+        if self._dialect and (tree.dialect != self._dialect or any(tree.diagnostics())):
             return
         elements = self._elements(page)
         place = dict(zip(elements, count(), strict=False))

@@ -16,12 +16,13 @@ from dql.database import is_interruption
 from dql.execution.executor import Executor
 from dql.execution.results import Rows, Stream
 from dql.interactive.marks import Mark, marks
-from dql.interactive.sanitizing import Rendition
+from dql.interactive.sanitizing import SanitizedPage
 from dql.language import syntax, writing
-from dql.language.errors import Error, QueryError, clipped
+from dql.language.errors import Error, QueryError
 from dql.scan.runner import Runner
 from dql.sources.corpus import Corpus
 from dql.sources.urls import is_url
+from dql.util.text import clipped
 
 _LOCKS = "SET autoload_known_extensions = false; SET enable_external_access = false; SET lock_configuration = true"
 # The locks leave these working. They tell of the machine, bind SQL of their own, or only wait.
@@ -79,14 +80,14 @@ class ConfinedSession(Session):
         return explained(rows) if hints else rows
 
     def marks(self, select: syntax.Select, doc: str) -> list[Mark]:
-        """The nodes of a document that a SELECT reads, numbered as in its `rendition`."""
+        """The nodes of a document that a SELECT reads, numbered as in the sanitized page."""
         return marks(select, self._executor(select, doc))
 
-    def rendition(self, doc: str) -> Rendition:
+    def sanitized(self, doc: str) -> SanitizedPage:
         with self._lock:
             runner = self._holding(doc).aside()
             for page in runner.load([doc]):
-                return Rendition(page)
+                return SanitizedPage(page)
             raise runner.unreadable(doc) or Error(f"{doc} has gone")
 
     def require(self, doc: str) -> None:

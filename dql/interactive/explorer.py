@@ -9,7 +9,7 @@ from dql.api.reference import ReferenceEntry
 from dql.api.session import Session
 from dql.api.workspace import Scope
 from dql.database import Database, reported_at
-from dql.dom.page import check_loading
+from dql.dom.page import check_read_options
 from dql.execution.results import Rows
 from dql.language.syntax import Select
 from dql.scan.runner import Runner
@@ -41,7 +41,7 @@ class Explorer:
 
     def choose_engine(self, engine: str) -> None:
         """As the session's `engine` option does, this wins over USE."""
-        self._workspace.engine = check_loading(self._workspace.loading._replace(engine=engine)).engine
+        self._workspace.engine = check_read_options(self._workspace.read_options._replace(engine=engine)).engine
 
     def open(self, db: str | os.PathLike[str]) -> None:
         """Keep tables in this file from now on. If it cannot be opened, nothing changes."""

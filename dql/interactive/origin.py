@@ -13,9 +13,10 @@ from dql.dom.page import Page
 from dql.execution.results import Provenance, Rows
 from dql.interactive.explorer import Explorer
 from dql.language.css import Selectors
-from dql.language.errors import Error, clipped, plural
+from dql.language.errors import Error
 from dql.language.syntax import Select
 from dql.selectors.compile import compile_selectors
+from dql.util.text import clipped, plural
 
 _LINES_BEFORE, _LINES_AFTER = 3, 6
 _LINE_LENGTH = 2000

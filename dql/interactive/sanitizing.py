@@ -14,7 +14,7 @@ from dql.dom.describe import css_path, label
 from dql.dom.page import Page
 from dql.dom.tree import TEXT, RawNode
 from dql.language.errors import Error
-from dql.nodes.node import Node
+from dql.objects.node import Node
 
 # Only what is listed is kept, and none of it loads, runs or leads anywhere.
 _HTML = {
@@ -45,7 +45,7 @@ class Shown(NamedTuple):
     content: str | dict[str, str]  # The text, or the attributes.
 
 
-class Rendition:
+class SanitizedPage:
     """Nodes keep their numbers in DQL's own tree. Style sheets stay, so show it where they can fetch nothing."""
 
     def __init__(self, page: Page) -> None:

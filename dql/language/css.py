@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from dql.language.tree import Syntax
+from dql.util.text import sql_string
 
 # CSS takes these for letters, but in a name they come from pasting, so DQL wants them escaped.
 PASTED = "\u200b‘’“”"
@@ -133,19 +134,10 @@ def string(text: str) -> str:
     return '"' + re.sub(r"[\x00-\x1f\x7f]", _hex_escape, re.sub(r'["\\]', r"\\\g<0>", text)) + '"'
 
 
-def sql_string(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
 def unescape(text: str) -> str:
     if "\\" not in text:
         return text
     return re.sub(r"\\(?:([0-9a-fA-F]{1,6})[ \t\n]?|\n|([\s\S]))", _unescaped, text)
-
-
-def ascii_lower(text: str) -> str:
-    """HTML and CSS fold the case of A to Z only."""
-    return text.lower() if text.isascii() else re.sub("[A-Z]+", lambda found: found[0].lower(), text)
 
 
 def _prefix(namespace: str | None) -> str:
@@ -161,11 +153,3 @@ def _unescaped(found: re.Match[str]) -> str:
         return found[2] or ""
     code = int(found[1], 16)
     return chr(code) if 0 < code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else "\ufffd"
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def unquote(text: str) -> str:
-    return text[1:-1].replace(text[0] * 2, text[0])

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from dql.language import css, syntax
-from dql.language.errors import QueryError, Span, nearest
+from dql.language.errors import QueryError, Span
 from dql.language.syntax import Documents, Expression, Item, Literal, Location, Operation, Parameter
 from dql.language.tree import Syntax
+from dql.util.text import nearest
 
 T = TypeVar("T", bound=Syntax)
 

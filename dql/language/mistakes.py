@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lark import Token, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from dql.language import css
-from dql.language.errors import QueryError, Source, Span, clipped, nearest
+from dql.language.errors import QueryError, Source, Span
 from dql.language.keywords import (
     CLAUSE_STARTS,
     KEYWORDS,
@@ -21,6 +21,7 @@ from dql.language.keywords import (
     SELECTOR_ENDS,
     STATEMENTS,
 )
+from dql.util.text import clipped, nearest, sql_string
 
 _CLAUSES = CLAUSE_STARTS[:-1]  # OFFSET is a good name, too.
 _RESERVED = frozenset([*_CLAUSES, "SELECT", "AND", "OR", "AS", "THEN", "WHEN", "ELSE"])
@@ -200,9 +201,7 @@ def _unquoted_path(failure: Failure) -> QueryError | None:
     if path == failure.last:
         return None
     what = "a space" if " " in path else "a bracket"
-    return QueryError(
-        f"a path with {what} needs quotes", failure.span(len(path), start), f"try: {css.sql_string(path)}"
-    )
+    return QueryError(f"a path with {what} needs quotes", failure.span(len(path), start), f"try: {sql_string(path)}")
 
 
 def _unescaped_name(failure: Failure) -> QueryError | None:
@@ -263,7 +262,7 @@ def _not_a_selector(failure: Failure) -> QueryError | None:
     last_span = failure.span(len(last), last.start_pos)
     if failure.rest.startswith(("/", "./")) and last.type in ("_WHERE", "LBRACE", ""):
         path = re.split(r"(?i)[;}\n]|\s(?:limit|order|group)\s", failure.rest)[0].strip()
-        return QueryError("this looks like XPath, not CSS", failure.span(), f"try: :xpath({css.sql_string(path)})")
+        return QueryError("this looks like XPath, not CSS", failure.span(), f"try: :xpath({sql_string(path)})")
     if word == "$":
         hint = "it can be an argument or an attribute's value: :contains($text), [href=$url]"
         return QueryError("a parameter cannot stand for a selector", failure.span(), hint)

@@ -13,12 +13,12 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from dql.language.builder import Builder
-from dql.language.cache import cache_folder
 from dql.language.css import Selectors
 from dql.language.errors import QueryError, Source, Span
 from dql.language.keywords import KEYWORDS, NO_TAGS_IN_CAPITALS, SELECTOR_ENDS
 from dql.language.lowering import lower
 from dql.language.syntax import Comment, Documents, Expression, Script, Statement
+from dql.util.cache import cache_folder
 
 MAX_DEPTH = 100
 MAX_LENGTH = 1_000_000

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from dql.language import css, syntax
-from dql.language.css import quoted, sql_string
 from dql.language.elements import stray_word
 from dql.language.errors import Span
 from dql.language.keywords import KEYWORDS, RESERVED, is_reserved_tag
 from dql.language.syntax import Call, Expression, Item, Literal, Operation, Select
 from dql.language.tree import Syntax
+from dql.util.text import quoted, sql_string
 
 WIDTH = 120
 INDENT = "    "

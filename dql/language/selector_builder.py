@@ -8,10 +8,10 @@ from typing import Any
 from lark import Token, Tree
 
 from dql.language import css
-from dql.language.css import unquote
 from dql.language.elements import stray_word
 from dql.language.errors import QueryError, Source, Span
 from dql.language.syntax import Accessor, attribute_accessor
+from dql.util.text import ascii_lower, unquote
 
 MAX_COMPOUNDS = 1000
 
@@ -115,11 +115,11 @@ class SelectorBuilder:
     def build_pseudo_class(self, span: Span, token: Token, *children: Any) -> css.PseudoClass:
         if token.type == "PSEUDO_CLASS":
             _refuse_styling(span)
-            return css.PseudoClass(span, css.ascii_lower(css.unescape(token[1:])))
+            return css.PseudoClass(span, ascii_lower(css.unescape(token[1:])))
         if token.type == "NTH_CALL":
             formula = css.Argument(self.span_of(children[0]), "".join(children[0].lower().split()))
             children = (formula, children[1])
-        return css.PseudoClass(span, css.ascii_lower(css.unescape(token[1:-1])), *self._arguments(children))
+        return css.PseudoClass(span, ascii_lower(css.unescape(token[1:-1])), *self._arguments(children))
 
     def build_accessor(self, span: Span, token: Token, *children: Any) -> Accessor:
         if token.type == "AT_NAME":

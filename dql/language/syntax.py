@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from dql.language.credentials import masked
 from dql.language.css import Argument, Selectors
 from dql.language.errors import Source, Span
 from dql.language.tree import Syntax
+from dql.util.credentials import masked
 
 # ---- Expressions
 

@@ -8,10 +8,10 @@ from collections import Counter
 from typing import Any, TypeVar
 
 from dql.language import syntax
-from dql.language.credentials import masked, public
-from dql.language.errors import printable
 from dql.language.syntax import Documents, Expression, Select, literal, operation
 from dql.language.tree import Syntax
+from dql.util.credentials import masked, public
+from dql.util.text import printable
 
 T = TypeVar("T", bound=Syntax)
 

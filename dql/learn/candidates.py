@@ -10,11 +10,12 @@ from typing import NamedTuple
 from dql.dom.page import Page
 from dql.dom.text import UNREAD
 from dql.dom.tree import TEXT, RawNode
-from dql.language.css import identifier, sql_string, string
+from dql.language.css import identifier, string
 from dql.language.elements import is_known
 from dql.language.keywords import is_reserved_tag
 from dql.learn.matching import matches
 from dql.learn.names import is_generated
+from dql.util.text import sql_string
 
 _NAMING_ATTRIBUTES = ("itemprop", "property", "name", "data-testid", "data-test", "data-field", "rel", "role", "for")
 _LOOSE_ATTRIBUTES = frozenset(["id", "class", "style", "href", "src", "content", "value", "alt", "srcset"])

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from dql.dom.text import collapse
-from dql.language.errors import Error, clipped
+from dql.language.errors import Error
 from dql.learn.reading import Value
+from dql.util.text import clipped
 
 _SHAPE = 'the shape is {"page": {"field": "value" | ["value", …] | null}}'
 

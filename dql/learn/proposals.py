@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
-from dql.language.css import sql_string, string
+from dql.language.css import string
 from dql.learn.candidates import Candidate, candidates, compounds, regions
 from dql.learn.reading import Reading, Unit, reach
 from dql.learn.sightings import Sighting, holders, patterns, shape_of, sightings
+from dql.util.text import sql_string
 
 _PLACES = 8
 

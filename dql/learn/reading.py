@@ -25,8 +25,8 @@ from dql.language.syntax import (
 )
 from dql.learn.matching import matches
 from dql.values.compile import compile_value
-from dql.values.reader import Read, Setting
-from dql.values.remarks import Remarks
+from dql.values.diagnostics import Diagnostics
+from dql.values.reader import CompileContext, Read
 
 Value = str | list[str] | None
 
@@ -122,7 +122,7 @@ def page_value(selector: str, attribute: str = "", pattern: str = "", quantifier
 @lru_cache(maxsize=4096)
 def node_reader(attribute: str = "", pattern: str = "") -> Read:
     """The evaluator that a query would use, so that what is judged is what the script gives."""
-    return compile_value(page_value("", attribute, pattern), Setting("browser", Remarks())).read
+    return compile_value(page_value("", attribute, pattern), CompileContext("browser", Diagnostics())).read
 
 
 def _without_blanks(items: Expression) -> Expression:

@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from dql.language.errors import Error, nearest
+from dql.language.errors import Error
 from dql.learn.sightings import text_nodes
 from dql.scan.runner import Runner
+from dql.util.text import nearest
 
 SIZE = 30
 

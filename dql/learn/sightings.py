@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 from dql.dom.page import Page
 from dql.dom.text import UNREAD, collapse, own_text
 from dql.dom.tree import TEXT, RawNode
-from dql.language.errors import Error, clipped
+from dql.language.errors import Error
 from dql.language.syntax import NOWHERE
 from dql.learn.candidates import literal_pattern
 from dql.learn.reading import Unit
 from dql.selectors.regex import compile_regex
+from dql.util.text import clipped
 
 _UNSEEN = 4.0  # The user most likely took the value from what the page shows.
 _HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())

@@ -10,11 +10,10 @@ from typing import BinaryIO, TextIO
 
 from dql.database import Database, reported_at
 from dql.execution.results import Rows
-from dql.language.css import quoted
-from dql.language.errors import plural, printable
 from dql.language.lowering import is_number
 from dql.output.cells import Cells, as_text, text_batches, texts
 from dql.planner.sql import is_number_type
+from dql.util.text import plural, printable, quoted
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")

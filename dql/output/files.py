@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
-from dql.language.errors import Error, os_cause
+from dql.language.errors import Error
+from dql.util.text import os_cause
 
 
 @contextmanager

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-from dql.language.errors import Error, os_cause
+from dql.language.errors import Error
+from dql.util.text import os_cause
 
 
 def write_new_files(folder: str, files: Mapping[str, str]) -> None:

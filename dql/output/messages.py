@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import sys
 
-from dql.language.errors import Error, masked, printable
+from dql.language.errors import Error
+from dql.util.credentials import masked
+from dql.util.text import printable
 
 
 def error(problem: Error) -> None:

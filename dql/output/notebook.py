@@ -5,11 +5,11 @@ from __future__ import annotations
 from html import escape
 
 from dql.execution.results import Rows
-from dql.language.errors import clipped, printable
 from dql.output.cells import text_batches
+from dql.util.text import clipped, printable
 
 
-def html_table(stream: Rows, remarks: list[str]) -> str:
+def html_table(stream: Rows, diagnostics: list[str]) -> str:
     heading = "".join(f"<th>{_text(name)}</th>" for name in stream.columns)
     rows = (
         "".join("<td><i>NULL</i></td>" if cell is None else f"<td>{_text(cell)}</td>" for cell in row)
@@ -20,7 +20,7 @@ def html_table(stream: Rows, remarks: list[str]) -> str:
     return (
         f'<table class="tex2jax_ignore mathjax_ignore"><thead><tr>{heading}</tr></thead>'
         f"<tbody>{''.join(f'<tr>{row}</tr>' for row in rows)}</tbody></table>"
-        + "".join(f"<p>{_text(remark)}</p>" for remark in remarks)
+        + "".join(f"<p>{_text(remark)}</p>" for remark in diagnostics)
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 from rich.cells import cell_len, set_cell_size
 
-from dql.language.errors import printable
+from dql.util.text import printable
 
 _STYLES = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "1;33", "cyan": "36", "marked": "7"}
 _WIDTH_OFF_TERMINAL = 160

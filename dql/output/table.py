@@ -7,10 +7,10 @@ from collections import Counter
 from rich.cells import cell_len
 
 from dql.execution.results import Prose, Rows
-from dql.language.errors import plural, printable
 from dql.output.cells import text_batches
 from dql.output.screen import Screen, clip, clip_middle, shown
 from dql.planner.sql import is_number_type
+from dql.util.text import plural, printable
 
 _NARROWEST = 6
 _SPREAD_ENTRIES = 8

@@ -11,7 +11,8 @@ from prompt_toolkit.layout import HSplit, Layout
 from prompt_toolkit.output import create_output
 from prompt_toolkit.widgets import CheckboxList, Label
 
-from dql.language.errors import Error, clipped, printable
+from dql.language.errors import Error
+from dql.util.text import clipped, printable
 
 _HELP = "Tick strings at the start and the end of the content. Space ticks, Enter finishes, Ctrl-C gives up."
 

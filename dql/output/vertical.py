@@ -7,9 +7,9 @@ from itertools import chain
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from dql.execution.results import Rows
-from dql.language.errors import printable
 from dql.output.cells import text_batches
 from dql.output.screen import Screen, clip
+from dql.util.text import printable
 
 
 def write_vertical(stream: Rows, screen: Screen) -> None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TextIO
 
 from dql.execution.results import Rows, Stream, Tree
-from dql.language.errors import Error, printable
+from dql.language.errors import Error
 from dql.output import data
+from dql.util.text import printable
 
 
 class Writer:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from dql.database import Database, Rejected
 from dql.language import printer, syntax
-from dql.language.css import quoted, sql_string
 from dql.language.errors import Error, QueryError, Span
 from dql.language.lowering import RANGES, ranked
 from dql.language.naming import column_names
@@ -21,8 +20,9 @@ from dql.planner.null_tests import for_each_item, presence_test
 from dql.planner.numbers import Numbers, catchable, finite, unquoted
 from dql.planner.ranking import Ranking
 from dql.planner.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, Sql, is_number_type, verbatim
+from dql.util.text import quoted, sql_string
 from dql.values.compile import compile_value
-from dql.values.reader import FALLIBLE_NUMBER, Setting
+from dql.values.reader import FALLIBLE_NUMBER, CompileContext
 
 _COMPARISONS = (*RANGES, "=", "<>", "IN", "IS DISTINCT FROM")
 _IN_SQL = {"[]": "({})[{}]", "[:]": "({})[{}:{}]", ".": "({})[{}]"}  # Where SQL's form is not DQL's.
@@ -53,7 +53,7 @@ class Names(NamedTuple):
 
     items: tuple[Item, ...]  # Those whose aliases can be used.
     values: dict[PageValue, Sql]  # What the scan reads from the current node.
-    setting: Setting
+    context: CompileContext
     record: str = ""  # The variable that holds the current record, inside ALL {s} (…).
     variables: tuple[tuple[str, Sql], ...] = ()
     depth: int = 0
@@ -61,9 +61,9 @@ class Names(NamedTuple):
 
 
 class Binder:
-    def __init__(self, database: Database, setting: Setting, items: tuple[Item, ...]) -> None:
+    def __init__(self, database: Database, context: CompileContext, items: tuple[Item, ...]) -> None:
         self._database = database
-        self.names = Names(items, {}, setting)
+        self.names = Names(items, {}, context)
         self.numbers = Numbers(database)
         self.ranking = Ranking(database, self.numbers)
         self.aggregates: dict[str, Sql] = {}  # By the name of the column that stands for each.
@@ -162,7 +162,7 @@ class Binder:
         if value == syntax.built_in(value.span, "doc") and not names.record:
             return Sql.column(value.span, "doc", "VARCHAR", DOCUMENT)
         if value not in names.values:
-            type_ = compile_value(value, names.setting).type
+            type_ = compile_value(value, names.context).type
             name = f"{names.record}.c{len(names.values)}".lstrip(".")
             names.values[value] = Sql.column(value.span, name, type_, *([] if names.record else [ROW]))
         known = names.values[value]
@@ -177,7 +177,7 @@ class Binder:
         inner = Names(
             value.fields,
             {},
-            names.setting._replace(selectors=value.hops[-1].selectors),
+            names.context._replace(selectors=value.hops[-1].selectors),
             variable,
             names.variables,
             names.depth + 1,

@@ -8,10 +8,10 @@ from copy import copy
 from itertools import product
 
 from dql.database import Database
-from dql.language.css import sql_string
-from dql.language.errors import DataError, QueryError, Span, clipped
+from dql.language.errors import DataError, QueryError, Span
 from dql.language.lowering import NUMBER, is_number
 from dql.planner.sql import CHECKED, Sql
+from dql.util.text import clipped, sql_string
 
 MACROS = f"""
 CREATE OR REPLACE TEMP MACRO dql_try_number(x) AS

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 
 from dql.database import Database, reported_at
 from dql.language import syntax
-from dql.language.css import quoted
-from dql.language.errors import QueryError, plural
+from dql.language.errors import QueryError
 from dql.language.naming import column_names
 from dql.language.printer import direction
 from dql.language.syntax import Expression, Select, is_count
@@ -18,8 +17,9 @@ from dql.planner.plan import Plan, Scan, Shape
 from dql.planner.sql import AGGREGATE, DOCUMENT, ROW, UNNESTED, Sql
 from dql.scan.extraction import Extraction
 from dql.selectors.compile import compile_selectors
-from dql.values.reader import Setting
-from dql.values.remarks import Remarks
+from dql.util.text import plural, quoted
+from dql.values.diagnostics import Diagnostics
+from dql.values.reader import CompileContext
 
 _SCAN = "scan"
 
@@ -32,18 +32,18 @@ def plan_select(
     _refuse_count_of_first_match(select)
     refuse_idle_null_tests(select)
     with reported_at(select.span):
-        return _Planner(select, database, Setting(engine, Remarks(), True, select.selectors, plugin_types)).plan(
-            with_places
-        )
+        return _Planner(
+            select, database, CompileContext(engine, Diagnostics(), True, select.selectors, plugin_types)
+        ).plan(with_places)
 
 
 class _Planner:
     """Binds every clause, then writes the SQL as a chain of stages."""
 
-    def __init__(self, select: Select, database: Database, setting: Setting) -> None:
-        self._plugin_types = setting.plugin_types
+    def __init__(self, select: Select, database: Database, context: CompileContext) -> None:
+        self._plugin_types = context.plugin_types
         self._select = select = _with_order_spelt_out(select)
-        self._binder = binder = Binder(database, setting, select.items)
+        self._binder = binder = Binder(database, context, select.items)
         self._stages: list[str] = []
         self._items = [binder.item(item) for item in select.items]
         self._names = column_names(select.items)

@@ -10,7 +10,7 @@ import dql
 from dql.api.survey import Survey
 from dql.api.workspace import Scope
 from dql.interactive.explorer import Explorer
-from dql.language.errors import plural
+from dql.util.text import plural
 
 # A refresh looks at every file, which is too much to do after every statement.
 _SHORTEST_REST = 10  # Seconds.

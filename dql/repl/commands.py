@@ -14,7 +14,6 @@ import dql
 from dql.api.files import read_script
 from dql.api.reference import ReferenceEntry, reference_entries
 from dql.interactive.origin import Origin
-from dql.language.errors import printable
 from dql.language.syntax import ENGINES
 from dql.output.screen import clip
 from dql.repl.assertion import append_assertion
@@ -23,6 +22,7 @@ from dql.repl.outline import write_outline
 from dql.repl.pick import pick
 from dql.repl.shell import Shell
 from dql.repl.source import write_source
+from dql.util.text import printable
 
 _OUTLINE_BRANCHES, _PAGED_BRANCHES = 30, 5000
 _PRIMER = """\

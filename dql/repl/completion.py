@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dql.api.reference import ReferenceEntry
-from dql.language.css import identifier, quoted, sql_string, unescape
+from dql.language.css import identifier, unescape
 from dql.language.keywords import CLAUSES, OPERAND_STARTS, OPERATORS, STATEMENTS, VERDICT_RULES
 from dql.language.syntax import BUILT_IN_NAMES, ENGINES
 from dql.output.chart import percent
 from dql.repl.tokens import Scanner, Token
+from dql.util.text import quoted, sql_string
 
 _MOST_NAMES = 200
 _PARTIAL = {"word", "keyword", "tag", "id", "class", "attribute", "pseudo", "value", "parameter", "path", "unclosed"}

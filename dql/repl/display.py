@@ -12,7 +12,6 @@ import click
 import dql
 from dql.execution.results import Prose, Rows, Tree
 from dql.interactive.origin import Origin
-from dql.language.errors import plural
 from dql.output import messages
 from dql.output.chart import counts_of, write_chart
 from dql.output.files import whole_file
@@ -22,6 +21,7 @@ from dql.output.table import write_grid, write_table
 from dql.output.tree import write_tree
 from dql.output.vertical import write_vertical
 from dql.output.writer import Writer
+from dql.util.text import plural
 
 MODES = ("vertical", *(name for name in FORMATS if name != "parquet"))
 _SAMPLES = 5

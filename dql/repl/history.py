@@ -9,8 +9,9 @@ from pathlib import Path
 from platformdirs import user_state_path
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
-from dql.language.errors import masked, os_cause
 from dql.output import messages
+from dql.util.credentials import masked
+from dql.util.text import os_cause
 
 
 class _ForgivingHistory(FileHistory):

@@ -13,8 +13,6 @@ import click
 import dql
 from dql.api.reference import ReferenceEntry, reference_entries
 from dql.interactive.explorer import functions
-from dql.interruption import interrupt
-from dql.language.errors import masked, nearest, printable
 from dql.language.mistakes import is_misspelt_statement
 from dql.output import messages
 from dql.output.screen import clip_middle
@@ -24,6 +22,9 @@ from dql.repl.display import Display
 from dql.repl.prompt import list_folder, make_prompt
 from dql.repl.shell import Shell
 from dql.repl.tokens import Input, Scanner
+from dql.util.credentials import masked
+from dql.util.interruption import interrupt
+from dql.util.text import nearest, printable
 
 
 def interact(session: dql.Session, parameters: Mapping[str, str], mode: str, exact: bool) -> int:

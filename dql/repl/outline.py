@@ -8,10 +8,10 @@ from itertools import count
 
 from rich.cells import cell_len
 
-from dql.index.census import Outline
-from dql.language.errors import printable
+from dql.index.statistics import Outline
 from dql.output.chart import percent
 from dql.output.screen import Screen, clip
+from dql.util.text import printable
 
 _DEPTH_DISCOUNT = 0.93
 _SIBLING_DISCOUNT = 0.97

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import closing
 
 import dql
-from dql.output.learnt import summary
+from dql.interactive.learnt import summary
 from dql.output.ticking import tick
 from dql.repl.shell import Shell
 

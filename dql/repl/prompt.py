@@ -18,10 +18,10 @@ from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.output import create_output
 from prompt_toolkit.styles import Style
 
-from dql.language.errors import clipped, printable
 from dql.repl.completion import Knowledge, suggest
 from dql.repl.history import open_history
 from dql.repl.tokens import Scanner
+from dql.util.text import clipped, printable
 
 # The terminal's own palette, so that it suits light and dark themes alike.
 _COLOURS = {

@@ -12,7 +12,7 @@ import dql
 from dql.execution.results import Judgement, Prose, Rows, Tree
 from dql.interactive.explorer import Explorer
 from dql.interactive.origin import Origin
-from dql.language.errors import OutputIsInput, Source, plural
+from dql.language.errors import OutputIsInput, Source
 from dql.language.parser import parse_script
 from dql.output import messages
 from dql.output.chart import counts_of
@@ -20,6 +20,7 @@ from dql.output.files import nothing_read
 from dql.repl.background import Surveyor
 from dql.repl.display import Display
 from dql.repl.python import Console
+from dql.util.text import plural
 
 _OVERRULED = {"documents": "--from wins over USE", "engine": ".engine and --engine win over USE's ENGINE"}
 

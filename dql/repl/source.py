@@ -7,8 +7,8 @@ import re
 from rich.cells import cell_len
 
 from dql.interactive.origin import NodeSource
-from dql.language.errors import printable
 from dql.output.screen import Screen, clip
+from dql.util.text import printable
 
 _QUOTED = r""""[^"]*"|'[^']*'"""
 _MARKUP = re.compile(rf"(?P<dim><!--.*?(?:-->|$))|(?P<cyan></?[a-zA-Z!](?:{_QUOTED}|[^>])*+>?)")

@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from dql.dom.page import Loading
+from dql.dom.page import ReadOptions
 from dql.language.errors import DocumentError, Error
 from dql.scan.deadline import too_slow
 from dql.scan.job import BatchResult, Job, Parcel, WorkerDied, run_batch, warm_up
@@ -124,21 +124,21 @@ class Dispatcher:
             executor.shutdown()
 
     def scan(
-        self, job: Job[T], corpus: Corpus, loading: Loading, may_stop_early: bool = False
+        self, job: Job[T], corpus: Corpus, read_options: ReadOptions, may_stop_early: bool = False
     ) -> Generator[BatchResult[T], None, None]:
         workers, plugins = self.workers_for(corpus), b""
         executor = self._executor(workers)
-        if workers and (registry := sys.modules.get("dql.nodes.plugins")) and registry.REGISTERED:
+        if workers and (registry := sys.modules.get("dql.objects.plugins")) and registry.REGISTERED:
             from dql.scan.plugins import Unserializable, serialized_plugins
 
             try:
                 plugins = serialized_plugins(job.syntax)
             except Unserializable as problem:
                 executor, workers = InProcess(), 0
-                excuse = run_batch(job, loading, b"", [])
-                excuse.remarks.others.append(f"{problem}, so the scan ran in one process")
+                excuse = run_batch(job, read_options, b"", [])
+                excuse.diagnostics.others.append(f"{problem}, so the scan ran in one process")
                 yield excuse
-        task = partial(run_batch, job, loading._replace(in_worker=executor is self._pool), plugins)
+        task = partial(run_batch, job, read_options._replace(in_worker=executor is self._pool), plugins)
         batches = _batches(corpus, max(workers, 1), may_stop_early, executor is self._cluster)
         running: deque[tuple[Batch, Future[BatchResult[T]]]] = deque()
         documents = done = 0
@@ -151,11 +151,11 @@ class Dispatcher:
                 if not running:
                     return corpus.require_documents()
                 batch, future = running[0]
-                results = _collect(executor, task, batch, future, loading.limits.seconds)
+                results = _collect(executor, task, batch, future, read_options.limits.seconds)
                 running.popleft()
                 for result in results:
                     documents += len(result.names) + len(result.errors)
-                    corpus.leftovers.merge(result.leftovers)
+                    corpus.skipped.merge(result.skipped)
                 done += sum(each.progress for each in batch)
                 self._report(documents, done, corpus.size)
                 yield from results
@@ -202,7 +202,7 @@ def _batches(corpus: Corpus, workers: int, may_stop_early: bool, is_remote: bool
         if parts := container.portable():
             yield from (Parcel(part, place, corpus.wanted) for part in parts)
             return
-        for document in corpus.leftovers.expand(container, place):
+        for document in corpus.skipped.expand(container, place):
             yield document.carried()
 
     streamed = corpus.has_containers  # Then the end is not known until it comes.

@@ -16,8 +16,8 @@ from dql.scan.job import Job
 from dql.selectors.compile import compile_selectors
 from dql.sources.document import Unreadable
 from dql.values.compile import compile_value
-from dql.values.reader import FALLIBLE_NUMBER, Setting
-from dql.values.remarks import Remarks
+from dql.values.diagnostics import Diagnostics
+from dql.values.reader import FALLIBLE_NUMBER, CompileContext
 
 FIXED_TYPES = ("BIGINT", "DOUBLE", "BOOLEAN")
 # Arrow carries these as they are. Lists, records and maps travel as JSON.
@@ -58,15 +58,15 @@ class Extract(Job[list[Extracted]]):
         self.extractions = extractions
         self.syntax = tuple(node for each in extractions for node in each.syntax)
 
-    def start(self, engine: str, remarks: Remarks) -> None:
-        self._engine, self._remarks = engine, remarks
-        self._compiled = {engine: [_Extractor(each, Setting(engine, remarks)) for each in self.extractions]}
+    def start(self, engine: str, diagnostics: Diagnostics) -> None:
+        self._engine, self._diagnostics = engine, diagnostics
+        self._compiled = {engine: [_Extractor(each, CompileContext(engine, diagnostics)) for each in self.extractions]}
 
     def add(self, page: Page) -> tuple[str | None, list[tuple[int | None, list[list[Any]]]]]:
         if (dialect := page.tree.dialect) not in self._compiled:
             try:
                 self._compiled[dialect] = [
-                    _Extractor(each, Setting(dialect, self._remarks)) for each in self.extractions
+                    _Extractor(each, CompileContext(dialect, self._diagnostics)) for each in self.extractions
                 ]
             except QueryError as refusal:
                 culprit = refusal.span.text if refusal.span else "the query"
@@ -88,12 +88,12 @@ class Extract(Job[list[Extracted]]):
 
 
 class _Extractor:
-    def __init__(self, extraction: Extraction, setting: Setting) -> None:
-        self._extraction, dialect = extraction, setting.dialect
-        setting = setting._replace(in_scan=True, selectors=extraction.selectors, plugin_types=extraction.plugin_types)
+    def __init__(self, extraction: Extraction, context: CompileContext) -> None:
+        self._extraction, dialect = extraction, context.dialect
+        context = context._replace(in_scan=True, selectors=extraction.selectors, plugin_types=extraction.plugin_types)
         self._filters = [(compile_selectors(each.selectors, dialect), each.wanted) for each in extraction.filters]
         self._matcher = extraction.selectors and compile_selectors(extraction.selectors, dialect)
-        self._readers = [compile_value(value, setting) for value in extraction.values]
+        self._readers = [compile_value(value, context) for value in extraction.values]
 
     def extract(self, page: Page) -> tuple[int | None, list[list[Any]]]:
         nodes = self._rows(page)

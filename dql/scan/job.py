@@ -8,14 +8,14 @@ from copy import copy
 from importlib import import_module
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from dql.dom.page import Loading, Page, load
+from dql.dom.page import Page, ReadOptions, load
 from dql.language.errors import DocumentError, Error
 from dql.language.tree import Syntax
 from dql.scan.deadline import Deadline, TooSlow, too_slow
 from dql.sources.container import Container
 from dql.sources.document import Document, Unreadable
-from dql.sources.leftovers import Leftovers
-from dql.values.remarks import Remarks
+from dql.sources.skipped import Skipped
+from dql.values.diagnostics import Diagnostics
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ class Job(ABC, Generic[T]):
 
     syntax: tuple[Syntax, ...] = ()  # The selectors and values that it uses, so that workers get their plugins.
 
-    def start(self, engine: str, remarks: Remarks) -> None:
+    def start(self, engine: str, diagnostics: Diagnostics) -> None:
         """Raise an Error here, or in `add`, to end the whole scan."""
 
     @abstractmethod
@@ -79,8 +79,8 @@ class BatchResult(Generic[T]):
         self.names: list[str] = []  # Of the readable documents.
         self.places: list[int] = []
         self.errors: list[DocumentError] = []
-        self.remarks = Remarks()
-        self.leftovers = Leftovers()
+        self.diagnostics = Diagnostics()
+        self.skipped = Skipped()
 
 
 def warm_up() -> None:
@@ -88,32 +88,34 @@ def warm_up() -> None:
     import_module("dql.dom.browser")
 
 
-def run_batch(job: Job[T], loading: Loading, plugins: bytes, batch: Sequence[Document | Parcel]) -> BatchResult[T]:
+def run_batch(
+    job: Job[T], read_options: ReadOptions, plugins: bytes, batch: Sequence[Document | Parcel]
+) -> BatchResult[T]:
     """Whatever goes wrong with one document, the others are still read."""
     if plugins:
         from dql.scan.plugins import install_plugins
 
         install_plugins(plugins)
     job, result, added = copy(job), BatchResult[T](), []
-    job.start(loading.engine, result.remarks)
+    job.start(read_options.engine, result.diagnostics)
 
     def read(document: Document) -> Any:
         """The page ends with this call, so the next tree can take its memory."""
-        page = load(document, loading)
+        page = load(document, read_options)
         found = job.add(page)
-        result.remarks.hear(page)
+        result.diagnostics.hear(page)
         return found
 
-    deadline = Deadline(loading.limits.seconds, loading.in_worker)
+    deadline = Deadline(read_options.limits.seconds, read_options.in_worker)
     with deadline.armed():
-        for document in _opened(batch, result.leftovers):
+        for document in _opened(batch, result.skipped):
             try:
                 with deadline:
                     found = read(document)
             except Error:
                 raise
             except (Exception, TooSlow) as problem:
-                result.errors.append(DocumentError(document.name, _cause(problem, loading)))
+                result.errors.append(DocumentError(document.name, _cause(problem, read_options)))
             else:
                 added.append(found)
                 result.names.append(document.name)
@@ -122,21 +124,21 @@ def run_batch(job: Job[T], loading: Loading, plugins: bytes, batch: Sequence[Doc
     return result
 
 
-def _opened(batch: Sequence[Document | Parcel], leftovers: Leftovers) -> Iterator[Document]:
+def _opened(batch: Sequence[Document | Parcel], skipped: Skipped) -> Iterator[Document]:
     for each in batch:
         if isinstance(each, Document):
             yield each
         else:
-            documents = leftovers.expand(each.container, each.place)
+            documents = skipped.expand(each.container, each.place)
             yield from (document for document in documents if each.wanted is None or document.name in each.wanted)
 
 
-def _cause(problem: BaseException, loading: Loading) -> str:
+def _cause(problem: BaseException, read_options: ReadOptions) -> str:
     match problem:
         case Unreadable():
             return str(problem)
         case TooSlow():
-            return too_slow(loading.limits.seconds)
+            return too_slow(read_options.limits.seconds)
         case MemoryError():
             return "there was not enough memory for it"
     return f"reading it raised {type(problem).__name__}: {problem}"

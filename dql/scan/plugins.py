@@ -10,7 +10,7 @@ from functools import lru_cache
 from dql.language import css
 from dql.language.syntax import Accessor
 from dql.language.tree import Syntax
-from dql.nodes import plugins
+from dql.objects import plugins
 
 
 class Unserializable(Exception):

@@ -7,13 +7,13 @@ from contextlib import closing
 from functools import cached_property
 from typing import TypeVar
 
-from dql.dom.page import Loading, Page
+from dql.dom.page import Page, ReadOptions
 from dql.language.tree import Syntax
 from dql.scan.dispatch import Dispatcher
 from dql.scan.job import BatchResult, Job, Map, run_batch
 from dql.scan.log import Gap, Log
 from dql.sources.corpus import Corpus
-from dql.values.remarks import Remarks
+from dql.values.diagnostics import Diagnostics
 
 T = TypeVar("T")
 Batches = Generator[BatchResult[T], None, None]
@@ -22,22 +22,22 @@ Batches = Generator[BatchResult[T], None, None]
 class Runner:
     """What cannot be read is left out, and kept in `log`."""
 
-    def __init__(self, corpus: Corpus, loading: Loading, dispatcher: Dispatcher) -> None:
+    def __init__(self, corpus: Corpus, read_options: ReadOptions, dispatcher: Dispatcher) -> None:
         self.corpus = corpus
-        self.loading = loading
+        self.read_options = read_options
         self.dispatcher = dispatcher
         self.log = Log()
 
     def aside(self) -> Runner:
         """For a second look, whose errors and notes are no news."""
-        return Runner(self.corpus, self.loading, self.dispatcher)
+        return Runner(self.corpus, self.read_options, self.dispatcher)
 
     def run(self, job: Job[T], corpus: Corpus | None = None) -> Batches[T]:
         """`corpus` is a part of its own."""
-        return self.logged(self.dispatcher.scan(job, self.corpus if corpus is None else corpus, self.loading))
+        return self.logged(self.dispatcher.scan(job, self.corpus if corpus is None else corpus, self.read_options))
 
     def logged(self, results: Batches[T]) -> Batches[T]:
-        log, remarks, read = self.log, Remarks(), 0
+        log, diagnostics, read = self.log, Diagnostics(), 0
         known = {error.doc for error in log.errors}  # From an earlier job.
         try:
             with closing(results):
@@ -45,11 +45,11 @@ class Runner:
                     log.errors += [error for error in result.errors if error.doc not in known]
                     read += len(result.names)
                     log.documents_read = max(read, log.documents_read or 0)
-                    remarks.merge(result.remarks)
+                    diagnostics.merge(result.diagnostics)
                     yield result
         finally:
-            log.corpus_notes = log.corpus_notes or self.corpus.leftovers.notes()
-            log.notes += [note for note in log.corpus_notes + remarks.notes() if note not in log.notes]
+            log.corpus_notes = log.corpus_notes or self.corpus.skipped.notes()
+            log.notes += [note for note in log.corpus_notes + diagnostics.notes() if note not in log.notes]
 
     def map(
         self, function: Callable[[Page], T], names: Iterable[str] | None = None, syntax: Iterable[Syntax] = ()
@@ -65,7 +65,7 @@ class Runner:
     def load(self, names: Iterable[str]) -> list[Page]:
         """Parse these in this process, in the set's order."""
         documents = list(self.corpus.only(wanted)) if (wanted := set(names)) else []
-        [result] = self.logged(run_batch(Map(lambda page: page), self.loading, b"", each) for each in [documents])
+        [result] = self.logged(run_batch(Map(lambda page: page), self.read_options, b"", each) for each in [documents])
         return result.value
 
     def unreadable(self, name: str) -> Exception | None:
@@ -73,7 +73,7 @@ class Runner:
 
     def failed_pages(self, besides: Container[str] = ()) -> tuple[Gap, ...]:
         """After a scan: the pages for which a crawl got only an error response or an empty body."""
-        failed = self.corpus.leftovers.attempts.failed
+        failed = self.corpus.skipped.attempts.failed
         return tuple((each.name, each.error or "") for each in failed if each.name not in besides)
 
     @cached_property

@@ -11,6 +11,7 @@ from dql.selectors.dialect import Dialect
 from dql.selectors.filters import NOTHING, Filter, keep
 from dql.selectors.html import attributes, language
 from dql.selectors.standard import NEVER
+from dql.util.text import ascii_lower
 
 _LOGICAL = ("is", "where", "not", "has")
 STRUCTURAL = frozenset(
@@ -65,4 +66,4 @@ def _only_word(part: css.PseudoClass) -> str:
     if not is_name or (word.quoted and not word.span.text.startswith("$")):
         hint = f"try: :{part.name}({word.text})" if is_name else "write letters, digits and hyphens, a letter first"
         raise QueryError(f"Chromium takes one unquoted name in :{part.name}()", word.span, hint)
-    return css.ascii_lower(css.unescape(word.text))
+    return ascii_lower(css.unescape(word.text))

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 
 from dql.language import css
-from dql.language.errors import QueryError, nearest
+from dql.language.errors import QueryError
 from dql.selectors.browser import BrowserDialect
 from dql.selectors.dialect import Dialect
 from dql.selectors.matcher import Matcher, compile_step
 from dql.selectors.registry import pseudo_classes
+from dql.util.text import nearest
 
 # Chromium matches nothing, or refuses the selector, once a number needs more than 31 bits.
 _FORMULA = r"even|odd|[+-]?[0-9]{0,9}n(?:[+-][0-9]{1,9})?|[+-]?[0-9]{1,9}"

@@ -13,6 +13,7 @@ from dql.selectors.browser import STRUCTURAL, BrowserDialect
 from dql.selectors.filters import Filter, keep
 from dql.selectors.html.attributes import compare
 from dql.selectors.logical import an_plus_b
+from dql.util.text import ascii_lower
 
 
 class XmlDialect(BrowserDialect):
@@ -51,7 +52,7 @@ def _name_test(compound: css.Compound) -> str:
 
 
 def _attribute(part: css.Attribute) -> Filter:
-    fold = css.ascii_lower if part.flag == "i" else str
+    fold = ascii_lower if part.flag == "i" else str
 
     def test(page: Page, node: RawNode) -> bool:
         return any(

@@ -7,6 +7,7 @@ from dql.language.errors import QueryError
 from dql.selectors import xpath_text
 from dql.selectors.filters import Context, Filter, Needs, Nodes
 from dql.selectors.step import ELEMENTS
+from dql.util.text import sql_string
 
 
 def selected_by(part: css.PseudoClass, _: object) -> Filter:
@@ -15,7 +16,7 @@ def selected_by(part: css.PseudoClass, _: object) -> Filter:
     assert part.arguments
     argument = part.arguments[0]
     expression = argument.text
-    as_value = f"to read it, select XPATH({css.sql_string(expression)})"
+    as_value = f"to read it, select XPATH({sql_string(expression)})"
     if not isinstance(result := spider.check_xpath(argument), list):
         kind = "a boolean" if isinstance(result, bool) else "a number" if isinstance(result, float) else "a string"
         raise QueryError(f":xpath() must select nodes, and this gives {kind}", argument.span, as_value)

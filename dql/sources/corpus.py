@@ -20,9 +20,9 @@ from dql.sources.attempts import Attempts
 from dql.sources.container import Container
 from dql.sources.document import USUAL_RATIO, Document
 from dql.sources.files import PLAIN_ENDINGS
-from dql.sources.leftovers import Leftovers
 from dql.sources.measure import measure, signature
-from dql.sources.urls import public
+from dql.sources.skipped import Skipped
+from dql.util.credentials import public
 
 _MEASURED_AT_ONCE = 10_000
 
@@ -78,10 +78,10 @@ class Origin(NamedTuple):
 class Corpus:
     """`names` and `entries` run side by side. A container is one entry, however many documents it holds."""
 
-    def __init__(self, names: list[str], entries: list[Entry], origin: Origin, leftovers: Leftovers) -> None:
+    def __init__(self, names: list[str], entries: list[Entry], origin: Origin, skipped: Skipped) -> None:
         self.names = names
         self.origin = origin
-        self.leftovers = leftovers
+        self.skipped = skipped
         self._entries = entries
         self._places: Sequence[int] = range(len(names))
         self.wanted: set[str] | None = None
@@ -105,7 +105,7 @@ class Corpus:
         return islice(kept, len(wanted)) if expand == self._expand else kept
 
     def _all(self, expand: Callable[[Container, int], Iterator[Any]]) -> Iterator[Any]:
-        self.leftovers.restart(self._is_judged, self._saved_pages())
+        self.skipped.restart(self._is_judged, self._saved_pages())
         for name, entry, size, place in zip(self.names, self._entries, self._measures[0], self._places, strict=True):
             if isinstance(entry, Shelf):
                 yield entry.document(name, size, place)
@@ -127,12 +127,12 @@ class Corpus:
             given.add(response.name)
             return True
 
-        return self.leftovers.expand(container, place, admits if self.has_errors else None)
+        return self.skipped.expand(container, place, admits if self.has_errors else None)
 
     @cached_property
     def _attempts(self) -> Attempts:
         """Only the rest of the set can tell whether an error was retried, so the first one costs a reading of it."""
-        ahead = Leftovers()
+        ahead = Skipped()
         ahead.restart(True, self._saved_pages())
         for entry, place in zip(self._entries, self._places, strict=True):
             if isinstance(entry, Container):
@@ -163,9 +163,9 @@ class Corpus:
 
     def require_documents(self) -> None:
         """Once it has been read: only then is it known whether its containers held any."""
-        if self.wanted is None and len(self.leftovers.empty) == self.origin.entries:
-            message, *hints = reversed(self.leftovers.of_containers())
-            self.leftovers.entries, self.leftovers.empty = Counter(), []  # The error says it all.
+        if self.wanted is None and len(self.skipped.empty) == self.origin.entries:
+            message, *hints = reversed(self.skipped.of_containers())
+            self.skipped.entries, self.skipped.empty = Counter(), []  # The error says it all.
             raise NoDocuments(message, self.origin.span, *hints)
 
     @cached_property
@@ -197,7 +197,7 @@ class Corpus:
                 yield (
                     shelf.real_folder,
                     paths.replace("\0" + shelf.prefix, "\0")[1:],
-                    _manner(Document(".html", kind=shelf.kind)),
+                    _reading_key(Document(".html", kind=shelf.kind)),
                 )
 
     @cached_property
@@ -263,17 +263,17 @@ class Corpus:
     def at(self, places: list[int]) -> Corpus:
         columns: tuple[list[Any], ...] = (self.names, self._entries, *self._measures)
         names, entries, sizes, signatures = (list(map(column.__getitem__, places)) for column in columns)
-        subset = Corpus(names, entries, self.origin, self.leftovers)
+        subset = Corpus(names, entries, self.origin, self.skipped)
         subset._places, subset.has_errors = places, self.has_errors
         subset._is_judged, subset._whole = self._is_judged, self._whole or self
         vars(subset)["_measures"] = sizes, signatures
         return subset
 
     def only(self, names: set[str]) -> Corpus:
-        """Those documents, wherever they are. It stops once it has them, so it keeps no count of leftovers."""
+        """Those documents, wherever they are. It stops once it has them, so it keeps no count of what it skips."""
         pairs = enumerate(zip(self.names, self._entries, strict=True))
         subset = self.at([place for place, (name, entry) in pairs if name in names or isinstance(entry, Container)])
-        subset.wanted, subset.leftovers = names, Leftovers()
+        subset.wanted, subset.skipped = names, Skipped()
         return subset
 
 
@@ -281,7 +281,7 @@ def _described(entry: Shelf | Document) -> object:
     return entry if isinstance(entry, Shelf) else (entry.path, entry.url, entry.kind)
 
 
-def _manner(document: Document) -> int:
+def _reading_key(document: Document) -> int:
     name = "" if document.name.endswith(PLAIN_ENDINGS) else document.name.rpartition("/")[2]
     return zlib.crc32(f"{name} {document.kind} {document.charset} {document.status} {document.media_type}".encode())
 
@@ -289,5 +289,5 @@ def _manner(document: Document) -> int:
 def _signature(entry: Document | Container) -> int:
     if isinstance(entry, Document) and entry.path and not entry.problem:
         with suppress(OSError):
-            return signature(os.stat(entry.path), _manner(entry))
+            return signature(os.stat(entry.path), _reading_key(entry))
     return 0

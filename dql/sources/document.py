@@ -7,9 +7,10 @@ import os
 from datetime import datetime
 from typing import IO, NamedTuple
 
-from dql.language.errors import Error, os_cause
+from dql.language.errors import Error
 from dql.sources.compression import coding_shown, unpacking
 from dql.sources.signatures import HEAD, format_shown, looks_like_markup
+from dql.util.text import os_cause
 
 CUT_SHORT = "it is cut short"
 EMPTY_BODY = "the body is empty"

@@ -12,11 +12,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from dql.language.errors import os_cause
 from dql.sources import listings, manifest, saved_pages
 from dql.sources.measure import signature, tick_after
 from dql.sources.screening import BACKUP, is_hidden_folder, may_be_page, reason_by_name
 from dql.sources.signatures import extension_of, names_an_asset
+from dql.util.text import os_cause
 
 PLAIN_ENDINGS = (".html", ".htm")
 
@@ -41,7 +41,7 @@ class Listing(NamedTuple):
     passed_over: set[str]
 
 
-class Search:
+class FileWalk:
     """One pattern's walk. `start` is where a relative pattern starts."""
 
     def __init__(self, pattern: str, start: str, remembers: bool = False) -> None:

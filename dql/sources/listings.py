@@ -14,8 +14,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from dql.language.cache import cache_folder
 from dql.sources.measure import signature
+from dql.util.cache import cache_folder
 
 _KEPT = 16
 _FORMAT = 2  # Raise it when listings change, or the rules for names that they follow.

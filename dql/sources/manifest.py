@@ -10,10 +10,11 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from dql.language.errors import Error, os_cause
+from dql.language.errors import Error
 from dql.sources.container import Container
 from dql.sources.document import Document
 from dql.sources.responses import LONGEST_BLANK, Response, timestamp
+from dql.util.text import os_cause
 
 NAME = ".dql-manifest.jsonl"
 _FORMAT = "dql-fetch"

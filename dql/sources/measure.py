@@ -10,12 +10,12 @@ from operator import attrgetter
 _identity = attrgetter("st_dev", "st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 
 
-def signature(status: os.stat_result, manner: int) -> int:
-    """`manner` stands for whatever besides the content decides how the file is read."""
-    return hash(_identity(status)) ^ manner
+def signature(status: os.stat_result, reading_key: int) -> int:
+    """`reading_key` stands for whatever besides the content decides how the file is read."""
+    return hash(_identity(status)) ^ reading_key
 
 
-def measure(root: str, paths: str, manner: int) -> tuple[array[int], array[int]]:
+def measure(root: str, paths: str, reading_key: int) -> tuple[array[int], array[int]]:
     """The sizes and signatures of the NUL-separated paths below a folder; 0 for a file that is gone."""
     sizes, signatures = array("q"), array("q")
     current: str | None = None
@@ -31,7 +31,7 @@ def measure(root: str, paths: str, manner: int) -> tuple[array[int], array[int]]
                     current, handle = folder, os.open(os.path.join(root, folder), os.O_RDONLY)
             status = os.stat(os.path.join(root, path) if handle is None else name, dir_fd=handle)
             sizes.append(status.st_size)
-            signatures.append(hash(_identity(status)) ^ manner)
+            signatures.append(hash(_identity(status)) ^ reading_key)
         except OSError:
             sizes.append(0)
             signatures.append(0)

@@ -7,8 +7,9 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import groupby
+from typing import Any, Protocol
 
-from dql.language.errors import NoDocuments, OutputIsInput, QueryError, nearest, os_cause
+from dql.language.errors import NoDocuments, OutputIsInput, QueryError
 from dql.language.syntax import Documents, Location
 from dql.sources.archives.archive import Archive
 from dql.sources.archives.related import relate
@@ -16,16 +17,25 @@ from dql.sources.archives.scrapy_cache import ScrapyCache, is_cache_file
 from dql.sources.compression import codings_named
 from dql.sources.container import Container
 from dql.sources.corpus import Base, Corpus, Entry, Origin, Shelf
-from dql.sources.document import Document
-from dql.sources.files import Found, Listing, Search, display_name
-from dql.sources.leftovers import Leftovers, describe_files
+from dql.sources.document import Document, Limits
+from dql.sources.files import FileWalk, Found, Listing, display_name
 from dql.sources.manifest import Manifests
-from dql.sources.network import Network
 from dql.sources.pipes import Pipes, Spool
 from dql.sources.refusals import TABLE_ADVICE, UNLESS_ENCODED, other_format, refusal
 from dql.sources.screening import HIDDEN, begins_as_page, names_a_page, reason_by_bytes
 from dql.sources.signatures import TABLES, extension_of, first_bytes_of, is_archive, unpacked_head
+from dql.sources.skipped import Skipped, describe_files
 from dql.sources.urls import is_url
+from dql.util.text import nearest, os_cause
+
+
+class Network(Protocol):
+    """What dql.net gives, for the URLs among the documents."""
+
+    limits: Limits
+
+    def remote(self, locations: Iterable[Location], seen: set[str], addresses: Callable[[str], str] | None) -> Any:
+        """A Container, with the files that it `passed_over`."""
 
 
 def resolve(
@@ -54,11 +64,11 @@ def resolve(
         if os.path.isfile(output) and found.has(os.path.realpath(output)):
             message = f"{output} is one of these documents, and writing it would destroy it"
             raise OutputIsInput(message, documents.span, "write to a file outside the documents")
-    found.leftovers.files -= found.seen.keys()
-    found.names, found.entries = relate(found.names, found.entries, found.leftovers.files)
+    found.skipped.files -= found.seen.keys()
+    found.names, found.entries = relate(found.names, found.entries, found.skipped.files)
     spelling = "\0".join(location.text for location in documents.locations)
     origin = Origin(documents.span, spelling, found.folders, len(found.names))
-    return Corpus(found.names, found.entries, origin, found.leftovers)
+    return Corpus(found.names, found.entries, origin, found.skipped)
 
 
 class _Resolver:
@@ -73,7 +83,7 @@ class _Resolver:
         self.names: list[str] = []
         self.entries: list[Entry] = []
         self.folders: list[str] = []
-        self.leftovers = Leftovers()
+        self.skipped = Skipped()
 
     def add(self, location: Location) -> None:
         while self._unseen:
@@ -92,23 +102,21 @@ class _Resolver:
             folder, name = os.path.split(pattern)
             listing = Listing([], [Found(name, os.path.realpath(path), named=True)], set())
             return self._add_files(location, _screened(listing, location, folder), start, folder)
-        search = Search(pattern, start, self._remembers)
+        search = FileWalk(pattern, start, self._remembers)
         listing = _screened(search.files(), location, search.folder)
         if not listing.plain and not listing.others:
             raise _nothing_found(location, search, listing)
-        self.leftovers.files |= listing.passed_over
+        self.skipped.files |= listing.passed_over
         return self._add_files(location, listing, start, search.folder)
 
     def has(self, real: str) -> bool:
         return real in self.seen or any(_has(paths, real, shelf.real_folder) for shelf, paths in self._unseen)
 
     def add_urls(self, locations: Iterator[Location]) -> None:
-        from dql.sources.remote import Remote
-
-        remote = Remote(locations, self._network, self._urls, self._addresses)
+        remote = self._network.remote(locations, self._urls, self._addresses)
         if remote.name:  # Or the set has them all already.
             self._append(remote.identity, remote)
-        self.leftovers.files |= remote.passed_over
+        self.skipped.files |= remote.passed_over
 
     def _append(self, key: str, entry: Document | Container) -> None:
         if key not in self.seen:
@@ -218,7 +226,7 @@ def _has(paths: list[str], real: str, real_folder: str) -> bool:
     return paths[(place := bisect_left(paths, below)) : place + 1] == [below]
 
 
-def _nothing_found(location: Location, search: Search, listing: Listing) -> NoDocuments:
+def _nothing_found(location: Location, search: FileWalk, listing: Listing) -> NoDocuments:
     hints = []
     folder = os.path.join(search.start, search.folder).rstrip("/") or "."
     if listing.passed_over:
@@ -232,7 +240,7 @@ def _nothing_found(location: Location, search: Search, listing: Listing) -> NoDo
         hints.append(f"there is no {os.path.abspath(folder)}")
         if os.path.isdir(parent or ".") and (guess := nearest(name, _names_in(parent or "."))):
             hints.append(f"did you mean {location.text.replace(name, guess)}?")
-    elif "**" not in location.text and any(Search(search.folder or ".", search.start).files()[:2]):
+    elif "**" not in location.text and any(FileWalk(search.folder or ".", search.start).files()[:2]):
         hints.append(f"for every document below that folder, try: {search.folder or '.'}")
     return NoDocuments(f"no documents in {location.text}", location.span, *hints)
 

@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import NamedTuple
 
-from dql.language.errors import clipped
 from dql.sources.document import EMPTY_BODY, Document, Limits, Unreadable, read
 from dql.sources.signatures import HEAD, looks_like_markup, names_an_asset
+from dql.util.text import clipped
 
 PARTIAL = "it is only a part of the page (HTTP 206)"
 _XML_TYPES = {"text/xml", "application/xml", *(f"application/{each}+xml" for each in ("xhtml", "rss", "atom", "rdf"))}

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 
-from dql.language.credentials import public as public
-
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 
 

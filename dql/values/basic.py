@@ -11,15 +11,15 @@ from dql.dom.tree import RawNode
 from dql.language.errors import QueryError
 from dql.language.syntax import Accessor
 from dql.selectors.compile import compile_selectors
-from dql.values.reader import Move, Reader, Setting
+from dql.values.reader import CompileContext, Move, Reader
 
 
 def text(page: Page, node: RawNode) -> str:
     return page.text(node)
 
 
-def attribute(accessor: Accessor, setting: Setting) -> Reader:
-    name, sought = accessor.arguments[0].text, setting.remarks.attributes
+def attribute(accessor: Accessor, context: CompileContext) -> Reader:
+    name, sought = accessor.arguments[0].text, context.diagnostics.attributes
 
     def read(page: Page, node: RawNode) -> str | None:
         value = page.tree.attribute(node, name)
@@ -33,15 +33,15 @@ def attribute(accessor: Accessor, setting: Setting) -> Reader:
     return Reader(read)
 
 
-def url(accessor: Accessor, setting: Setting) -> Reader:
-    read = attribute(accessor, setting).read
+def url(accessor: Accessor, context: CompileContext) -> Reader:
+    read = attribute(accessor, context).read
     return Reader(lambda page, node: None if (value := read(page, node)) is None else resolve(page, node, value))
 
 
-def without(accessor: Accessor, setting: Setting) -> Move:
+def without(accessor: Accessor, context: CompileContext) -> Move:
     if accessor.selectors is None:
         raise QueryError("::without needs a selector", accessor.span, "write it as ::without(s)")
-    matcher = compile_selectors(accessor.selectors, setting.dialect, relative=True)
+    matcher = compile_selectors(accessor.selectors, context.dialect, relative=True)
 
     def move(page: Page, node: RawNode) -> tuple[Page, RawNode]:
         whole = page.whole  # Selectors see the page as it is, also after an earlier cut.
@@ -54,7 +54,7 @@ def without(accessor: Accessor, setting: Setting) -> Move:
     return move
 
 
-def ordinal(_: Accessor, __: Setting) -> Reader:
+def ordinal(_: Accessor, __: CompileContext) -> Reader:
     """A column is read from each row in turn, so the calls on one page count its rows."""
 
     def read(page: Page, _: RawNode) -> int:

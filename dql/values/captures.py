@@ -8,22 +8,23 @@ from typing import TYPE_CHECKING
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language import css
-from dql.language.errors import QueryError, plural
+from dql.language.errors import QueryError
 from dql.language.syntax import Accessor
-from dql.values.reader import Reader, Setting
+from dql.util.text import plural
+from dql.values.reader import CompileContext, Reader
 
 if TYPE_CHECKING:
     from dql.selectors.automaton import TreePattern
 
 
-def capture(accessor: Accessor, setting: Setting) -> Reader:
-    pattern = _pattern(accessor, setting)
+def capture(accessor: Accessor, context: CompileContext) -> Reader:
+    pattern = _pattern(accessor, context)
     group = _group(accessor.arguments[0].text, pattern, accessor)
     return Reader(lambda page, node: (pattern.match(page, node) or {}).get(group))
 
 
-def format_captures(accessor: Accessor, setting: Setting) -> Reader:
-    pattern = _pattern(accessor, setting)
+def format_captures(accessor: Accessor, context: CompileContext) -> Reader:
+    pattern = _pattern(accessor, context)
     pieces = [
         piece if place % 2 == 0 or piece == "\\" else _group(piece, pattern, accessor)
         for place, piece in enumerate(re.split(r"\\([0-9]+|\\)", accessor.arguments[0].text))
@@ -37,10 +38,10 @@ def format_captures(accessor: Accessor, setting: Setting) -> Reader:
     return Reader(read)
 
 
-def _pattern(accessor: Accessor, setting: Setting) -> TreePattern:
+def _pattern(accessor: Accessor, context: CompileContext) -> TreePattern:
     from dql.selectors.automaton import tree_pattern
 
-    options = setting.selectors.options if setting.selectors else ()
+    options = context.selectors.options if context.selectors else ()
     expressions = {
         part.arguments[0]
         for option in options

@@ -14,7 +14,7 @@ from dql.dom.pruned import JoinedTree, pruned
 from dql.dom.text import collapse
 from dql.dom.tree import RawNode, Tree
 from dql.language.syntax import Accessor
-from dql.values.reader import Move, Setting
+from dql.values.reader import CompileContext, Move
 
 _GROUPS = ("thead", "tbody", "tfoot")
 _DEEPEST = 6  # The levels of headings among which a name may skip some.
@@ -27,7 +27,7 @@ class _Cell(NamedTuple):
     node: RawNode
 
 
-def cell(accessor: Accessor, setting: Setting) -> Move:
+def cell(accessor: Accessor, context: CompileContext) -> Move:
     heading = collapse(accessor.arguments[0].text)
 
     def move(page: Page, node: RawNode) -> tuple[Page, RawNode] | None:
@@ -39,10 +39,10 @@ def cell(accessor: Accessor, setting: Setting) -> Move:
             return None
         table = page.remember(("table", element), lambda: _Table(page, element, with_hidden=True))
         if table.columns(heading) is None:
-            if setting.remarks.headings.is_sampling(heading):
-                setting.remarks.headings.miss(heading, table.headings)
+            if context.diagnostics.headings.is_sampling(heading):
+                context.diagnostics.headings.miss(heading, table.headings)
             return None
-        setting.remarks.headings.found.add(heading)
+        context.diagnostics.headings.found.add(heading)
         # A hidden cell takes up no column. Yet a style sheet may hide its heading, so the widths decide.
         if not table.fits(row):
             shown = page.remember(("shown table", element), lambda: _Table(page, element, with_hidden=False))

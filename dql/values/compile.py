@@ -7,30 +7,31 @@ from typing import Any
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
-from dql.language.errors import QueryError, nearest
+from dql.language.errors import QueryError
 from dql.language.syntax import Accessor, Hop, PageValue
+from dql.util.text import nearest
 from dql.values.hops import compile_hop
-from dql.values.reader import Move, Reader, Setting
+from dql.values.reader import CompileContext, Move, Reader
 from dql.values.registry import INTERNAL, PseudoElementRule, pseudo_elements
 
 _SQL_TYPES = "int integer bigint float double decimal numeric varchar date timestamp boolean".split()
 
 
-def compile_value(value: PageValue, setting: Setting) -> Reader:
+def compile_value(value: PageValue, context: CompileContext) -> Reader:
     """The fields of a record must all be page values. Given the document, it reads from the root."""
     if not value.hops:
-        read, type_ = _accessors(value.accessors, setting)
+        read, type_ = _accessors(value.accessors, context)
         return Reader(lambda page, node: read(page, page.tree.root if node is page.tree.document else node), type_)
-    setting = setting._replace(selectors=value.hops[-1].selectors)
-    reader = _record(value, setting) if value.fields else _accessors(value.accessors, setting)
+    context = context._replace(selectors=value.hops[-1].selectors)
+    reader = _record(value, context) if value.fields else _accessors(value.accessors, context)
     for hop in reversed(value.hops):
         bare = hop is value.hops[-1] and not value.accessors
-        reader = _through(hop, reader, bare, setting)
+        reader = _through(hop, reader, bare, context)
     return reader
 
 
-def _through(hop: Hop, rest: Reader, bare: bool, setting: Setting) -> Reader:
-    (first, every), read = compile_hop(hop, setting.dialect), rest.read
+def _through(hop: Hop, rest: Reader, bare: bool, context: CompileContext) -> Reader:
+    (first, every), read = compile_hop(hop, context.dialect), rest.read
 
     def read_first(page: Page, node: RawNode) -> Any:
         found = first(page, node)
@@ -53,9 +54,9 @@ def _through(hop: Hop, rest: Reader, bare: bool, setting: Setting) -> Reader:
     }[hop.quantifier]
 
 
-def _record(value: PageValue, setting: Setting) -> Reader:
+def _record(value: PageValue, context: CompileContext) -> Reader:
     readers = {
-        str(field.alias): compile_value(field.expression, setting)
+        str(field.alias): compile_value(field.expression, context)
         for field in value.fields
         if isinstance(field.expression, PageValue)
     }
@@ -64,20 +65,20 @@ def _record(value: PageValue, setting: Setting) -> Reader:
     return Reader(lambda page, node: {name: read(page, node) for name, read in reads}, f"STRUCT({fields})")
 
 
-def _accessors(accessors: Sequence[Accessor], setting: Setting) -> Reader:
+def _accessors(accessors: Sequence[Accessor], context: CompileContext) -> Reader:
     """Any number that move to another node, one that reads it (else ::text), then any that convert."""
     if not accessors:
         return Reader(lambda page, node: page.text(node))
     first, *others = accessors
-    built = _rule(first).build(first, setting)
+    built = _rule(first).build(first, context)
     if not isinstance(built, Reader):
-        return _after(built, _accessors(others, setting))
+        return _after(built, _accessors(others, context))
     for accessor in others:
         if not (convert := _rule(accessor).convert) or built.type != "VARCHAR":
             raise QueryError(
                 f"{accessor.span.text} cannot follow {first.span.text}, which gives a value", accessor.span
             )
-        built, first = convert(accessor, setting, built.read), accessor
+        built, first = convert(accessor, context, built.read), accessor
     return built
 
 

@@ -8,11 +8,11 @@ from dql.dom.hidden import is_hidden
 from dql.dom.page import Page
 from dql.dom.text import BLOCKS, collapse, is_read
 from dql.dom.tree import TEXT, RawNode, Tree
-from dql.language.css import sql_string
-from dql.language.errors import DataError, QueryError, clipped
+from dql.language.errors import DataError, QueryError
 from dql.language.syntax import Accessor
+from dql.util.text import clipped, sql_string
 from dql.values import basic
-from dql.values.reader import FALLIBLE_NUMBER, Read, Reader, Setting
+from dql.values.reader import FALLIBLE_NUMBER, CompileContext, Read, Reader
 
 _APART = "\0"  # Stands where tags part two runs of digits, as in <b>173</b><b>34</b>. No page text holds it.
 _SUP = "\1"  # Stands where a <sup> opens.
@@ -23,7 +23,7 @@ _COMMA_LANGUAGE = (
 )
 
 
-def number(accessor: Accessor, setting: Setting, source: Read | None = None) -> Reader:
+def number(accessor: Accessor, context: CompileContext, source: Read | None = None) -> Reader:
     """`source` reads the text, where that is not the node's own."""
     from dql.values.amounts import RAISED, read_number  # Late, as its patterns take time to compile.
 
@@ -46,12 +46,12 @@ def number(accessor: Accessor, setting: Setting, source: Read | None = None) -> 
         except ValueError as problem:
             shown = sql_string(clipped(collapse(str(text).replace(_APART, " ").replace(_SUP, ""))))
             message = f"{shown} in {page.document.name} {problem}"
-            if setting.in_scan:
+            if context.in_scan:
                 return "!" + message
             raise DataError(message, accessor.span) from None
-        return repr(found) if setting.in_scan and found is not None else found
+        return repr(found) if context.in_scan and found is not None else found
 
-    return Reader(read, FALLIBLE_NUMBER if setting.in_scan else "DOUBLE")
+    return Reader(read, FALLIBLE_NUMBER if context.in_scan else "DOUBLE")
 
 
 def _writes_commas(tree: Tree) -> bool:

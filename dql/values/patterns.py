@@ -7,10 +7,10 @@ from dql.dom.tree import RawNode
 from dql.language.syntax import Accessor
 from dql.selectors.regex import compile_regex
 from dql.values.basic import text
-from dql.values.reader import Read, Reader, Setting
+from dql.values.reader import CompileContext, Read, Reader
 
 
-def first_match(accessor: Accessor, _: Setting, source: Read = text) -> Reader:
+def first_match(accessor: Accessor, _: CompileContext, source: Read = text) -> Reader:
     pattern = compile_regex(accessor.arguments[0].text, accessor.arguments[0].span)
     group = min(pattern.groups, 1)
 

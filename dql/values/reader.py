@@ -9,7 +9,7 @@ from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.css import Selectors
 from dql.language.syntax import Accessor
-from dql.values.remarks import Remarks
+from dql.values.diagnostics import Diagnostics
 
 Read = Callable[[Page, RawNode], Any]
 Move = Callable[[Page, RawNode], tuple[Page, RawNode] | None]
@@ -23,11 +23,11 @@ class Reader(NamedTuple):
     type: str = "VARCHAR"  # In DuckDB.
 
 
-class Setting(NamedTuple):
+class CompileContext(NamedTuple):
     """What values are compiled for."""
 
     dialect: str
-    remarks: Remarks
+    diagnostics: Diagnostics
     in_scan: bool = False  # The values are bound for DuckDB, not for Python code.
     selectors: Selectors | None = None  # What matched the node that is read.
     plugin_types: Mapping[Accessor, str] = {}

@@ -13,16 +13,16 @@ from dql.values import basic, captures, cells, plain, spider, structured
 from dql.values.markdown import markdown
 from dql.values.number import number
 from dql.values.patterns import first_match
-from dql.values.reader import Move, Read, Reader, Setting
+from dql.values.reader import CompileContext, Move, Read, Reader
 
 
 class PseudoElementRule(NamedTuple):
     name: str
     summary: str
-    build: Callable[[Accessor, Setting], Reader | Move]
+    build: Callable[[Accessor, CompileContext], Reader | Move]
     takes: str = ""  # The arguments, as help shows them.
     words: tuple[int, int] = (0, 0)  # The fewest and most arguments.
-    convert: Callable[[Accessor, Setting, Read], Reader] | None = None  # If it can also follow text.
+    convert: Callable[[Accessor, CompileContext, Read], Reader] | None = None  # If it can also follow text.
 
     @property
     def usage(self) -> str:

@@ -7,10 +7,10 @@ from functools import partial
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.syntax import Accessor
-from dql.values.reader import Reader, Setting
+from dql.values.reader import CompileContext, Reader
 
 
-def parsel_value(accessor: Accessor, _: Setting) -> Reader:
+def parsel_value(accessor: Accessor, _: CompileContext) -> Reader:
     from dql.dom.mirror import mirror_of  # Late, so that other queries do not wait for lxml.
     from dql.selectors import spider
 

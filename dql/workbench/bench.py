@@ -11,11 +11,11 @@ from typing import IO, Any
 
 import dql
 from dql.api.survey import Survey
-from dql.interactive.sanitizing import Rendition
+from dql.interactive.sanitizing import SanitizedPage
 from dql.language import printer, syntax
-from dql.language.errors import clipped
 from dql.language.parser import parse
 from dql.output.writer import Writer
+from dql.util.text import clipped
 from dql.workbench.spread import Spread
 from dql.workbench.table import table
 from dql.workbench.typed import Typed
@@ -41,7 +41,7 @@ class Bench:
             survey = self._querying.survey()
             stack.callback(survey.close)
             self.close = stack.pop_all().close
-        self._last_shown: tuple[str, Rendition] | None = None
+        self._last_shown: tuple[str, SanitizedPage] | None = None
         self._indexer = threading.Thread(target=_index, args=[survey])
         self._indexer.start()
 
@@ -87,10 +87,10 @@ class Bench:
 
     def page(self, doc: str) -> Answer:
         with self._showing.superseding():
-            rendition = self._showing.rendition(doc)
-            self._last_shown = doc, rendition
-            nodes = list(islice(rendition, _MOST_NODES))
-        return {"nodes": nodes, "isQuirks": rendition.is_quirks, "isCut": len(nodes) == _MOST_NODES}
+            sanitized = self._showing.sanitized(doc)
+            self._last_shown = doc, sanitized
+            nodes = list(islice(sanitized, _MOST_NODES))
+        return {"nodes": nodes, "isQuirks": sanitized.is_quirks, "isCut": len(nodes) == _MOST_NODES}
 
     def marks(self, text: str, doc: str, start: int) -> Answer:
         typed, session = Typed(text), self._marking
@@ -99,24 +99,24 @@ class Bench:
             return {"marks": marks, "table": table(session, typed.select, start, doc)}
 
     def node(self, doc: str, number: int) -> Answer:
-        rendition = self._rendition(doc)
-        return {"text": rendition.node(number).text, "lineage": rendition.lineage(number)}
+        sanitized = self._sanitized(doc)
+        return {"text": sanitized.node(number).text, "lineage": sanitized.lineage(number)}
 
     def selectors(self, doc: str, number: int) -> Answer:
-        path = self._rendition(doc).node(number).path
+        path = self._sanitized(doc).node(number).path
         with self._learning.superseding():
             ranked = dql.rank_selectors(None, doc, path, session=self._learning)
         return {"selectors": [each._asdict() | {"typed": _as_typed(each.selector)} for each in ranked]}
 
     def strings(self, doc: str) -> Answer:
-        rendition = self._rendition(doc)
+        sanitized = self._sanitized(doc)
         found = dql.page_strings(None, doc, session=self._showing)
-        return {"strings": [{"text": text, "number": rendition.number(path)} for text, path in found]}
+        return {"strings": [{"text": text, "number": sanitized.number(path)} for text, path in found]}
 
     def subtree(self, doc: str, strings: list[str]) -> Answer:
-        rendition = self._rendition(doc)
+        sanitized = self._sanitized(doc)
         text, path = dql.smallest_subtree(None, doc, strings, session=self._showing)
-        return {"text": clipped(text, 200), "number": rendition.number(path)}
+        return {"text": clipped(text, 200), "number": sanitized.number(path)}
 
     def essence(self, doc: str, strings: list[str]) -> Answer:
         with self._learning.superseding():
@@ -130,10 +130,10 @@ class Bench:
                 self._learning.require(doc)
             return _lesson(learn(None, examples, session=self._learning))
 
-    def _rendition(self, doc: str) -> Rendition:
+    def _sanitized(self, doc: str) -> SanitizedPage:
         """The one on show, if it can be, as numbers mean nothing in a file that has changed since."""
         last = self._last_shown
-        return last[1] if last and last[0] == doc else self._showing.rendition(doc)
+        return last[1] if last and last[0] == doc else self._showing.sanitized(doc)
 
     def _copies(self, typed: Typed, spread: Spread) -> Answer:
         """For each form, its `text`, or the `reason` that there is none."""

@@ -8,8 +8,8 @@ import dql
 from dql.interactive.explorer import Explorer
 from dql.interactive.origin import Origin
 from dql.language import syntax
-from dql.language.errors import clipped
 from dql.output.cells import text_batches
+from dql.util.text import clipped
 
 ROWS_AT_ONCE = 100
 _CELL_LENGTH = 400

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 import dql
 from dql.language import css, syntax
-from dql.language.errors import printable
 from dql.language.naming import column_names
 from dql.language.printer import unparse
+from dql.util.text import printable
 
 _NEVER_NULL = {*"text own-text raw-text plain markdown html inner-html tag node path depth attrs".split()}
 

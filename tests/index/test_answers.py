@@ -7,7 +7,7 @@ import pytest
 
 import dql
 from dql.index import pack
-from dql.nodes import plugins
+from dql.objects import plugins
 from dql.scan import dispatch
 from dql.selectors import registry
 from dql.selectors.filters import Filter

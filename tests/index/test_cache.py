@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 import dql
-from dql.index.census import Outline
+from dql.index.statistics import Outline
 from tests.support import commands
 
 COUNT = "SELECT COUNT(*) FROM site WHERE #main b"

@@ -23,4 +23,4 @@ def target(request):
 
 @pytest.fixture
 def no_retries(monkeypatch):
-    monkeypatch.setattr("dql.sources.http._PAUSES", ())
+    monkeypatch.setattr("dql.net.http._PAUSES", ())

@@ -72,7 +72,7 @@ def test_an_endless_site_stops_and_resumes(web, target):
 
 
 def test_the_default_limit_is_for_crawls(web, monkeypatch):
-    monkeypatch.setattr("dql.collect.fetch._MOST_PAGES", 2)
+    monkeypatch.setattr("dql.net.collect.fetch._MOST_PAGES", 2)
     web.otherwise = linking(1, 2, 3)
     assert len(crawl(web.url).saved) == 2
     assert len(crawl([f"{web.url}/{n}" for n in range(3)], "list", follow=None).saved) == 3

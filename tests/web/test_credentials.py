@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import dql
-from dql.language.credentials import masked, public
+from dql.util.credentials import masked, public
 from tests.support import commands
 from tests.support.shop import products
 

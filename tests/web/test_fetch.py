@@ -153,7 +153,7 @@ def test_robots_hold_on_every_hop(web, other_web):
 
 
 def test_unknown_rules_forbid(web, monkeypatch):
-    monkeypatch.setattr("dql.sources.http._PAUSES", ())
+    monkeypatch.setattr("dql.net.http._PAUSES", ())
     web.pages = {"/robots.txt": reply(status=500), "/": "<h1>x"}
     assert "robots.txt could not be read: HTTP 500" in fetch(web, ["/"], "saved").errors[0].cause
 

@@ -12,7 +12,7 @@ import pytest
 from ada_url import URL
 
 import dql
-from dql.sources.cookies import Jar
+from dql.net.cookies import Jar
 from tests.support import commands
 from tests.support.web import in_turn, reply
 

@@ -11,8 +11,8 @@ from zipfile import ZipFile
 import pytest
 
 import dql
-from dql.sources.background import LOOK_AHEAD
-from dql.sources.urls import public
+from dql.net.background import LOOK_AHEAD
+from dql.util.credentials import public
 from tests.support import commands
 from tests.support.web import dripping, in_turn, redirect, reply
 
@@ -91,7 +91,7 @@ def test_one_request_a_run_and_nothing_left_behind(web, tmp_path, monkeypatch):
     ],
 )
 def test_a_bad_answer_costs_only_its_own_document(web, monkeypatch, page, cause, requests):
-    monkeypatch.setattr("dql.sources.http._PAUSES", (0, 0))
+    monkeypatch.setattr("dql.net.http._PAUSES", (0, 0))
     web.pages = {"/bad": page, "/good": "<h1>good"}
     result = headings([f"{web.url}/bad", f"{web.url}/good"], max_document_size=1 << 20)
     assert result.rows == [(f"{web.url}/good", "good")]

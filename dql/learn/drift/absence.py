@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from dql.language.errors import plural
 from dql.learn.drift.layout import Layout
 from dql.learn.drift.profile import Profile
+from dql.util.text import plural
 
 _SAME_TEMPLATE = 0.5  # The share of their structure that two pages must have in common.
 

@@ -8,7 +8,7 @@ from functools import partial
 from statistics import median
 from typing import NamedTuple
 
-from dql.differences.probes import Probe, all_selectors
+from dql.checks.engines.probes import Probe, all_selectors
 from dql.learn.drift.layout import fingerprint
 from dql.learn.drift.lineage import Lineage
 from dql.learn.drift.study import Portrait, Sighting, Study, study

@@ -8,12 +8,12 @@ from itertools import chain
 from math import sqrt
 from typing import NamedTuple
 
-from dql.language.errors import clipped
 from dql.learn.drift.layout import Layout
 from dql.learn.drift.places import Places
 from dql.learn.drift.profile import Likeness
 from dql.learn.drift.study import LONGEST_VALUE
 from dql.learn.drift.traits import KINDS, Trait, traits
+from dql.util.text import clipped
 
 _SAME_TEXT = 3.5  # Evidence, on the scale of the traits' weights.
 _ONE_EDIT = 3.0

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from dql.differences.probes import Probe
+from dql.checks.engines.probes import Probe
 from dql.dom.describe import label
 from dql.dom.page import Page
 from dql.learn.drift.layout import Layout, fingerprint

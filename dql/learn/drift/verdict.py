@@ -5,16 +5,16 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import NamedTuple
 
-from dql.differences.matches import nodes_of
+from dql.checks.engines.matches import nodes_of
 from dql.dom.describe import label
 from dql.dom.page import Page
-from dql.language.errors import clipped
 from dql.learn.drift.absence import absence
 from dql.learn.drift.layout import Layout
 from dql.learn.drift.places import Places
 from dql.learn.drift.profile import Past, Profile
 from dql.learn.drift.repair import repair
 from dql.learn.drift.search import Search, Suspect
+from dql.util.text import clipped
 
 _ENOUGH = 3.5  # The evidence that a repair needs.
 _ENOUGH_IF_OPTIONAL = 5.0  # More, where the page looks like those that never had the element.

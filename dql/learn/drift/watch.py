@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dql.differences.matches import nodes_of
-from dql.differences.probes import Probe
+from dql.checks.engines.matches import nodes_of
+from dql.checks.engines.probes import Probe
 from dql.dom.page import Page
 
 

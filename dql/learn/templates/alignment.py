@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from dql.dom.tree import TEXT
+from dql.learn.templates.clustering import overlap
 from dql.learn.templates.pieces import RUN, Piece
-from dql.learn.templates.sorting import overlap
 
 _WIDEST = 150  # Aligning is quadratic in the number of children that are no records.
 _LARGE_BLOCK = 12  # Texts.

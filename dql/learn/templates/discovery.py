@@ -11,10 +11,10 @@ from itertools import islice
 
 from dql.dom.page import Page
 from dql.learn.matching import matches
+from dql.learn.templates.clustering import FEWEST_PAGES, Traits, held_by, some, sort_pages, tally
 from dql.learn.templates.guards import Guard, find_guard
 from dql.learn.templates.holes import Hole, find_holes
 from dql.learn.templates.pieces import cut
-from dql.learn.templates.sorting import FEWEST_PAGES, Traits, held_by, some, sort_pages, tally
 from dql.learn.templates.template import Part, induce
 from dql.learn.templates.traits import traits_of
 from dql.scan.runner import Runner

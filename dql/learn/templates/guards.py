@@ -10,7 +10,7 @@ from dql.dom.page import Page
 from dql.language.parser import parse_selector
 from dql.language.syntax import NOWHERE, Expression, Filter, braces, operation
 from dql.learn.matching import matches
-from dql.learn.templates.sorting import Traits, tally
+from dql.learn.templates.clustering import Traits, tally
 
 _SPARES = 3  # Any of these will do, so a page on which one is renamed is still judged.
 _MOST_CLAUSES = 5

@@ -6,8 +6,8 @@ from collections import Counter
 from itertools import pairwise
 
 from dql.dom.tree import TEXT
+from dql.learn.templates.clustering import overlap
 from dql.learn.templates.pieces import RUN, Piece
-from dql.learn.templates.sorting import overlap
 
 _LONGEST = 4
 _FEWEST = 4  # Whole runs, before they count as a pattern.

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from html import escape
 
 from dql.dom.tree import TEXT
-from dql.language.errors import clipped, printable
 from dql.learn.templates.holes import Hole
 from dql.learn.templates.pieces import RUN
 from dql.learn.templates.template import Part
+from dql.util.text import clipped, printable
 
 _Filling = dict[Part, list[Hole]]
 

@@ -10,7 +10,7 @@ from dql.dom.page import Page
 from dql.dom.text import UNREAD
 from dql.language.css import identifier, string
 from dql.learn.names import is_generated
-from dql.learn.templates.sorting import Traits
+from dql.learn.templates.clustering import Traits
 
 _NAMING_ATTRIBUTES = ("itemprop", "property", "name", "data-testid")
 _MOST_IDS = 60  # A page with more uses them as anchors in its content.

@@ -9,6 +9,7 @@ from dql.dom.tree import RawNode
 from dql.language import css
 from dql.selectors.filters import Filter, keep
 from dql.selectors.html.elements import namespace
+from dql.util.text import ascii_lower
 
 # https://html.spec.whatwg.org/multipage/parsing.html#adjust-foreign-attributes, and the two tables before it.
 _NAMESPACED = frozenset(
@@ -34,22 +35,22 @@ _CASELESS_VALUES = frozenset(
 
 
 def is_ordinary(part: css.Attribute) -> bool:
-    name = css.ascii_lower(part.name)
+    name = ascii_lower(part.name)
     return part.namespace is None and name not in _NAMESPACED and name not in _CAPITALISED
 
 
 def attribute_filter(part: css.Attribute) -> Filter:
-    wanted = css.ascii_lower(part.name)
+    wanted = ascii_lower(part.name)
 
     def is_named(name: str, in_html: bool) -> bool:
         if not in_html and name in _NAMESPACED:
             return part.namespace == "*" and name.rpartition(":")[2] == wanted
-        return css.ascii_lower(name) == wanted
+        return ascii_lower(name) == wanted
 
     def test(page: Page, node: RawNode) -> bool:
         in_html = namespace(page, node) == "html"
         folds = part.flag == "i" or (in_html and wanted in _CASELESS_VALUES and part.namespace is None)
-        fold = css.ascii_lower if folds else str
+        fold = ascii_lower if folds else str
         values = (value for name, value in page.tree.attributes(node).items() if is_named(name, in_html))
         return any(compare(fold(value), part.operator, fold(part.value)) for value in values)
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
-from dql.language.css import ascii_lower
+from dql.util.text import ascii_lower
 
 T = TypeVar("T")
 SPACES = " \t\n\f\r"

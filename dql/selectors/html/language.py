@@ -7,9 +7,9 @@ import unicodedata
 
 from dql.dom.page import Page
 from dql.dom.tree import TEXT, RawNode
-from dql.language.css import ascii_lower
 from dql.selectors.html.controls import input_type
 from dql.selectors.html.elements import html_elements, html_tag, inherited, keyword, namespace, once_a_page
+from dql.util.text import ascii_lower
 
 _DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 _READ_BY_VALUE = frozenset("hidden text search tel url email password submit reset button".split())

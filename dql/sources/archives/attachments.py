@@ -11,11 +11,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from dql.language.errors import clipped
 from dql.sources.archives.member import Beside
 from dql.sources.compression import PIECE, unpacking
 from dql.sources.document import DAMAGE, Limits, Unreadable, cause_of, read_whole
 from dql.sources.signatures import HEAD, coding_of
+from dql.util.text import clipped
 
 _LONGEST = 1024
 # Within a JSON string the quotes would be escaped, so no page's text can pass for this.

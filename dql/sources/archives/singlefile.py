@@ -11,7 +11,8 @@ from dql.sources.archives.member import Member
 from dql.sources.archives.zip import zip_members
 from dql.sources.document import DAMAGE, Document, Limits, Unreadable, cause_of, read_whole
 from dql.sources.responses import moment
-from dql.sources.urls import is_url, public
+from dql.sources.urls import is_url
+from dql.util.credentials import public
 
 # With "create a root directory", the files lie in a folder that is named after the time and the tab.
 _TOP = re.compile(r"(?:\d+_\d+/)?(index\.html|manifest\.json|sfz-pages\.json)")

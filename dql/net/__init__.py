@@ -1,0 +1,1 @@
+"""URLs and buckets as documents, and `dql fetch`."""

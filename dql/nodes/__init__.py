@@ -1,1 +1,0 @@
-"""Nodes for Python code, and the plugins that are given them."""

@@ -1,0 +1,1 @@
+"""What every layer uses: text for messages, the cache folder, credentials and interruption."""

@@ -1,1 +1,0 @@
-"""Views: classes that say what data a page holds."""
