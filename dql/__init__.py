@@ -48,12 +48,12 @@ if TYPE_CHECKING:
     from dql.objects.declare import one as one
     from dql.objects.declare import optional as optional
     from dql.objects.node import Node as Node
+    from dql.objects.node import Nodes as Nodes
     from dql.objects.parsing import parse as parse
     from dql.objects.plugins import load_plugin as load_plugin
     from dql.objects.plugins import pseudo_class as pseudo_class
     from dql.objects.plugins import pseudo_element as pseudo_element
     from dql.objects.plugins import text_rule as text_rule
-    from dql.objects.sequence import Nodes as Nodes
     from dql.objects.view import View as View
     from dql.scan.dispatch import Progress as Progress
 
@@ -75,10 +75,9 @@ _EXPORTS = {
     "dql.scan.dispatch": "Progress",
     "dql.execution.results": "Stream",
     "dql.language.errors": "DataError DocumentError Error PluginError QueryError",
-    "dql.objects.node": "Node",
+    "dql.objects.node": "Node Nodes",
     "dql.objects.parsing": "parse",
     "dql.objects.plugins": "load_plugin pseudo_class pseudo_element text_rule",
-    "dql.objects.sequence": "Nodes",
     "dql.objects.declare": "exists many one optional",
     "dql.objects.view": "View",
 }

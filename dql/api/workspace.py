@@ -22,7 +22,6 @@ from dql.net.network import Network
 from dql.scan.dispatch import Dispatcher
 from dql.scan.runner import Runner
 from dql.sources.corpus import Base, Corpus
-from dql.sources.pipes import Pipes
 from dql.sources.resolve import resolve
 from dql.util.cache import cache_folder
 
@@ -56,7 +55,7 @@ class Workspace:
         self.documents = None if options.documents is None else named_documents(options.documents)
         self.outputs = [os.fspath(path) for path in options.outputs]
         self.defaults = Defaults()
-        self.pipes = Pipes()
+        self.pipes: dict[str, Any] = {}
         # Only a worker can be stopped inside compiled code, so a deliberate limit gets workers.
         isolates = options.timeout != Options().timeout
         self.dispatcher = Dispatcher(

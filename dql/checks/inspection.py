@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from dql.checks.near_miss import Hint
 from dql.checks.outcome import Excerpt
 from dql.dom.describe import label
 from dql.dom.page import Page
+from dql.dom.source import column_of, source_lines
 from dql.dom.tree import RawNode
 from dql.language.css import Selectors
 from dql.language.syntax import PageValue
@@ -93,10 +93,11 @@ def _follow(page: Page, node: RawNode, value: PageValue) -> tuple[Hint, Nodes]:
 
 def _excerpt(page: Page, node: RawNode | None, line: int | None) -> Excerpt | None:
     """The source round a node, or else the top of the page's body."""
-    source = page.remember("source lines", lambda: re.split(r"\r\n?|\n", page.tree.source()))
+    source = source_lines(page)
     column = 0
     if node is not None:
-        line, column = page.tree.line(node), page.tree.column(node)
+        line = page.tree.line(node)
+        column = column_of(page, node, source[line - 1]) if line and line <= len(source) else 0
     centre = line or next((n + _CONTEXT_LINES for n, text in enumerate(source, 1) if "<body" in text), 1)
     lines = []
     for number in range(max(1, centre - _CONTEXT_LINES), min(len(source), centre + _CONTEXT_LINES) + 1):

@@ -10,6 +10,7 @@ from itertools import permutations
 
 from dql.language import css, syntax
 from dql.language.errors import QueryError
+from dql.language.nullability import reads_every_node
 from dql.language.syntax import Assert, Call, Expression, Literal, Operation, PageValue, Select
 from dql.planner.null_tests import (
     hides_absence,
@@ -20,7 +21,6 @@ from dql.planner.null_tests import (
     refuse_null_comparisons,
 )
 from dql.selectors.regex import compile_regex
-from dql.values.nullability import reads_every_node
 
 _COMPARE: dict[str, Callable[[float, float], bool]] = {
     "=": operator.eq, "<>": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge

@@ -61,12 +61,12 @@ _OPTIONS = [
         "--no-index", "use_index", flag_value=False, default=None, help="Parse every page, whatever the index knows."
     ),
 ]
-_READING_OPTIONS = [
-    click.option(
-        "--engine",
-        type=click.Choice(["browser", "lxml"], case_sensitive=False),
-        help="Whose tree: a browser's, or a Scrapy spider's; wins over USE. [default: browser]",
-    ),
+_ENGINE_OPTION = click.option(
+    "--engine",
+    type=click.Choice(["browser", "lxml"], case_sensitive=False),
+    help="Whose tree: a browser's, or a Scrapy spider's; wins over USE. [default: browser]",
+)
+SCAN_OPTIONS = [
     click.option(
         "--jobs", "-j", type=int, metavar="N", help="Workers. [default: all cores, or none for a small input]"
     ),
@@ -83,11 +83,11 @@ _READING_OPTIONS = [
 
 def reading_options(command: Command) -> Command:
     """Just those that say how documents are read."""
-    return with_options(_READING_OPTIONS, command)
+    return with_options([_ENGINE_OPTION, *SCAN_OPTIONS], command)
 
 
 def session_options(command: Command) -> Command:
-    return with_options(_OPTIONS + _READING_OPTIONS, command)
+    return with_options(_OPTIONS, reading_options(command))
 
 
 def with_options(options: list[Any], command: Command) -> Command:

@@ -12,14 +12,6 @@ from dql.language.keywords import is_reserved_tag
 from dql.util.text import clipped
 
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*$")
-_ESCAPES = str.maketrans({"&": "&amp;", '"': "&quot;", "<": "&lt;", ">": "&gt;", "\xa0": "&nbsp;"})
-
-
-def start_tag(tree: Tree, node: RawNode) -> str:
-    if not tree.is_element(node):
-        return tree.tag(node)
-    attributes = tree.attributes(node).items()
-    return f"<{tree.tag(node)}" + "".join(f' {name}="{value.translate(_ESCAPES)}"' for name, value in attributes) + ">"
 
 
 def label(tree: Tree, node: RawNode) -> str:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from dql.dom.describe import start_tag
 from dql.dom.text import BLOCKS, is_read
-from dql.dom.tree import TEXT, RawNode, Tree
+from dql.dom.tree import TEXT, RawNode, Tree, start_tag
 
 
 def pruned(tree: Tree, top: RawNode, is_cut: Callable[[RawNode], bool]) -> Tree:

@@ -15,6 +15,8 @@ COMMENT = "#comment"
 DOCUMENT = "#document"
 OTHER = "#other"
 
+_ESCAPES = str.maketrans({"&": "&amp;", '"': "&quot;", "<": "&lt;", ">": "&gt;", "\xa0": "&nbsp;"})
+
 
 class Tree(ABC):
     dialect: str  # Which rules its selectors follow.
@@ -122,3 +124,10 @@ class Tree(ABC):
         """The elements above a node, nearest first."""
         while (node := self.parent(node)) is not None and node is not self.document:
             yield node
+
+
+def start_tag(tree: Tree, node: RawNode) -> str:
+    if not tree.is_element(node):
+        return tree.tag(node)
+    attributes = tree.attributes(node).items()
+    return f"<{tree.tag(node)}" + "".join(f' {name}="{value.translate(_ESCAPES)}"' for name, value in attributes) + ">"

@@ -6,10 +6,9 @@ from functools import cached_property
 
 from lxml import etree
 
-from dql.dom.describe import start_tag
 from dql.dom.encoding import for_xml_parser
 from dql.dom.lxml import LxmlTree, TextNode, compiled
-from dql.dom.tree import RawNode
+from dql.dom.tree import RawNode, start_tag
 from dql.dom.xml_lines import Place, source_places
 from dql.dom.xml_parsing import parse_xml
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
-from dql.dom.describe import start_tag
 from dql.dom.page import Page
+from dql.dom.source import column_of, source_lines
+from dql.dom.tree import start_tag
 from dql.execution.results import Provenance, Rows
 from dql.interactive.explorer import Explorer
 from dql.language.css import Selectors
@@ -90,9 +90,9 @@ def _sighting(page: Page, node: Any) -> NodeSource:
     tree = page.tree
     nearby = [node, *tree.children(node), *tree.ancestors(node)]
     written = next((each for each in nearby if tree.line(each)), node)
-    lines = re.split(r"\r\n?|\n", tree.source())
+    lines = source_lines(page)
     centre = min(tree.line(written) or 1, len(lines))
-    column = _column(page, written, lines[centre - 1])
+    column = column_of(page, written, lines[centre - 1])
     cut = max(0, column - _LINE_LENGTH // 2)
     source = [
         (number, lines[number - 1][cut if number == centre else 0 :][:_LINE_LENGTH])
@@ -100,24 +100,3 @@ def _sighting(page: Page, node: Any) -> NodeSource:
     ]
     text = clipped(page.text(node), _LINE_LENGTH)
     return NodeSource(page.document.name, start_tag(tree, node), text, tree.line(node), source, (centre, column - cut))
-
-
-def _column(page: Page, node: Any, line: str) -> int:
-    """Parsers give no column for text, and lxml none at all. Then it is found by counting its like on the line."""
-    tree = page.tree
-    tag = tree.tag(node)
-    if not tree.is_element(node):
-        start = (
-            min(_column(page, parent, line), len(line)) if _shares_line(page, parent := tree.parent(node), node) else 0
-        )
-        return max(start, line.find(tree.raw_text(node).strip().partition("\n")[0][:40], start))
-    if column := tree.column(node):
-        return column
-    alike = [each for each in tree.descendants() if tree.tag(each) == tag and _shares_line(page, each, node)]
-    markup = rf"<!--.*?-->|<({re.escape(tag)})(?![^\s/>])(?:(?<=<script).*?</script)?|<script\b.*?</script"
-    starts = [found.start() for found in re.finditer(markup, line, re.IGNORECASE) if found[1]]
-    return dict(zip(alike, starts, strict=False)).get(node, 0)
-
-
-def _shares_line(page: Page, other: Any, node: Any) -> bool:
-    return page.tree.is_element(other) and page.tree.line(other) == page.tree.line(node)

@@ -77,6 +77,10 @@ class OutputIsInput(QueryError):
     """A file that is to be written is among the documents."""
 
 
+class NotInLxml(QueryError):
+    """A selector that cssselect cannot run. The first hint says why."""
+
+
 class NoDocuments(QueryError):
     """What FROM names holds no documents."""
 

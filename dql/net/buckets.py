@@ -13,6 +13,7 @@ from dql.net import s3
 from dql.sources.compression import codings_named
 from dql.sources.document import Unreadable
 from dql.sources.responses import Response
+from dql.sources.screening import is_hidden_folder, may_be_page, reason_by_name
 from dql.sources.signatures import extension_of, is_archive, names_an_asset
 from dql.util.credentials import public
 from dql.util.text import clipped
@@ -73,10 +74,11 @@ def list_objects(url: str) -> Listing:
         return Listing([Stored(prefix + key, size, store, key) for key, size in sizes.items()], set())
     pattern, listing = whole[start:], Listing([], set())
     for key, size in sorted(sizes.items()):
-        if _is_hidden(key[start:], pattern):
+        *folders, name = key[start:].split("/")
+        is_hidden = any(map(is_hidden_folder, filter(None, folders))) or (name[:1] == "." and not may_be_page(name))
+        if is_hidden and "/." not in "/" + pattern:
             continue
-        name = key.rpartition("/")[2]
-        if not names_an_asset(name) or extension_of(name) == extension_of(pattern):
+        if not (reason_by_name(name) or names_an_asset(name)) or extension_of(name) == extension_of(pattern):
             listing.objects.append(Stored(prefix + key, size, store, key))
         else:
             listing.passed_over.add(prefix + key)
@@ -168,10 +170,6 @@ def _guarded(stored: Stored, blocks: Iterator[bytes]) -> Iterator[bytes]:
 
 def _is_s3(url: str) -> bool:
     return url.startswith(("s3://", "s3a://"))
-
-
-def _is_hidden(below: str, pattern: str) -> bool:
-    return "/." in "/" + below and "/." not in "/" + pattern
 
 
 @contextmanager

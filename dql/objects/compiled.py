@@ -8,7 +8,6 @@ from dql.language import syntax
 from dql.language.errors import QueryError
 from dql.language.naming import column_names
 from dql.language.parser import parse_expression, parse_selector
-from dql.objects import plugins
 from dql.selectors.compile import compile_selectors
 from dql.selectors.matcher import Matcher
 from dql.values.compile import compile_value
@@ -34,6 +33,3 @@ def page_value(expression: syntax.Expression) -> syntax.PageValue:
     named = zip(expression.fields, column_names(expression.fields), strict=True)
     fields = (syntax.Item(field.span, page_value(field.expression), name) for field, name in named)
     return expression.replace(fields=tuple(fields))
-
-
-plugins.ON_CHANGE += [matcher_for.cache_clear, reader_for.cache_clear]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 from dql.dom.tree import RawNode
 from dql.language.errors import DataError, Error, QueryError
@@ -13,25 +13,32 @@ from dql.objects.compiled import matcher_for, page_value, reader_for
 from dql.objects.node import Node
 from dql.util.text import clipped, plural
 
-if TYPE_CHECKING:
-    from dql.objects.view import View
-
 T = TypeVar("T", covariant=True)
 
 _SHOWN_LINES = 8
 
 
+class HasFields:
+    """What a field needs of a View."""
+
+    _fields: ClassVar[dict[str, Field[Any]]] = {}
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._cache: dict[Field[Any], Any] = {}
+
+
 class Field(Generic[T]):
     """`kind` is "one", "optional", "many" or "exists". It has either a `value` or a `nested` view."""
 
-    def __init__(self, kind: str, selector: str, value: str | type[View], convert: Callable[[Any], Any] | None) -> None:
-        from dql.objects.view import View
-
+    def __init__(
+        self, kind: str, selector: str, value: str | type[HasFields], convert: Callable[[Any], Any] | None
+    ) -> None:
         if not isinstance(selector, str):
             raise Error(f"{kind}() takes a selector first, not {selector!r}")
         if convert is not None and not callable(convert):
             raise Error(f"convert takes a function, not {convert!r}")
-        if not (isinstance(value, str) or (isinstance(value, type) and issubclass(value, View))):
+        if not (isinstance(value, str) or (isinstance(value, type) and issubclass(value, HasFields))):
             hints = ["pass a function as convert=…"] if callable(value) else []
             raise Error(f'{kind}() takes a value such as "@href", or a View class, not {value!r}', None, *hints)
         matcher_for(selector, "browser", relative=True)  # A mistake shows where the field is declared.
@@ -49,8 +56,8 @@ class Field(Generic[T]):
     @overload
     def __get__(self, view: None, owner: type) -> Self: ...
     @overload
-    def __get__(self, view: View, owner: type) -> T: ...
-    def __get__(self, view: View | None, owner: type) -> Any:
+    def __get__(self, view: HasFields, owner: type) -> T: ...
+    def __get__(self, view: HasFields | None, owner: type) -> Any:
         if view is None:
             return self
         if self not in view._cache:

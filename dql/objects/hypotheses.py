@@ -8,6 +8,7 @@ from typing import Any
 
 from dql.language import css
 from dql.language.elements import doubtful_words
+from dql.language.nullability import is_never_null
 from dql.language.parser import parse_expression, parse_selector
 from dql.language.syntax import (
     NOWHERE,
@@ -29,7 +30,6 @@ from dql.language.tree import Syntax
 from dql.objects.compiled import page_value
 from dql.objects.field import Field
 from dql.selectors.registry import pseudo_classes
-from dql.values.nullability import is_never_null
 
 Path = tuple[Field[Any], ...]
 

@@ -1,16 +1,17 @@
-"""A node of a parsed page, for Python code."""
+"""The nodes of a parsed page, for Python code."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any, overload
 
 from dql.dom import describe
 from dql.dom.page import Page
 from dql.dom.text import own_text
-from dql.dom.tree import RawNode
+from dql.dom.tree import RawNode, start_tag
 from dql.language.errors import Error
-from dql.objects.sequence import Nodes
+from dql.objects.compiled import matcher_for, reader_for
 from dql.util.text import clipped
 from dql.values.markdown import markdown
 from dql.values.plain import plain_text
@@ -32,7 +33,7 @@ class Node:
         return hash(self._raw)
 
     def __repr__(self) -> str:
-        return f"Node({clipped(describe.start_tag(self._page.tree, self._raw))}, line {self.line})"
+        return f"Node({clipped(start_tag(self._page.tree, self._raw))}, line {self.line})"
 
     # ---- What it holds
 
@@ -74,8 +75,6 @@ class Node:
 
     def value(self, expression: str) -> Any:
         """Any page value, as a query writes it: "@href", "{.price}::number", "ALL {li}"."""
-        from dql.objects.compiled import reader_for
-
         return reader_for(expression, self._page.tree.dialect).read(self._page, self._scope)
 
     # ---- Where it is
@@ -142,8 +141,6 @@ class Node:
 
     def select(self, selector: str, *, reverse: bool = False) -> Nodes:
         """The matches inside this node, as `ALL {selector}` finds them. `reverse` gives the last first."""
-        from dql.objects.compiled import matcher_for
-
         matcher = matcher_for(selector, self._page.tree.dialect, relative=True)
 
         def find() -> Iterator[Node]:
@@ -153,15 +150,11 @@ class Node:
         return Nodes(find())
 
     def first(self, selector: str) -> Node | None:
-        from dql.objects.compiled import matcher_for
-
         found = matcher_for(selector, self._page.tree.dialect, relative=True).first(self._page, self._scope)
         return None if found is None else Node(self._page, found)
 
     def matches(self, selector: str) -> bool:
         """Whether the selector, run on the whole page, finds this node."""
-        from dql.objects.compiled import matcher_for
-
         page = self._page.whole
         return self._raw in matcher_for(selector, page.tree.dialect, relative=False).members(page)
 
@@ -174,3 +167,60 @@ class Node:
         """The root stands for the document, as it does in a query with no WHERE."""
         tree = self._page.tree
         return tree.document if self._raw is tree.root else self._raw
+
+
+class Nodes:
+    """Nodes are found only as they are asked for, and kept, so the series can be read again."""
+
+    def __init__(self, nodes: Iterable[Node]) -> None:
+        self._unread = iter(nodes)
+        self._read: list[Node] = []
+
+    def __iter__(self) -> Iterator[Node]:
+        place = 0
+        while self._reaches(place):
+            yield self._read[place]
+            place += 1
+
+    def __len__(self) -> int:
+        self._read += self._unread
+        return len(self._read)
+
+    def __bool__(self) -> bool:
+        return self._reaches(0)
+
+    @overload
+    def __getitem__(self, index: int) -> Node: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Node]: ...
+    def __getitem__(self, index: int | slice) -> Node | list[Node]:
+        if isinstance(index, slice) or index < 0 or not self._reaches(index):
+            len(self)
+        return self._read[index]
+
+    def __repr__(self) -> str:
+        return f"Nodes({', '.join(map(repr, islice(self, 5)))}{', …' * self._reaches(5)})"
+
+    def first(self) -> Node | None:
+        return self[0] if self else None
+
+    def last(self) -> Node | None:
+        return self[-1] if self else None
+
+    def filter(self, test: Callable[[Node], object] | str) -> Nodes:
+        """Those for which a function is true, or that match a selector."""
+        return Nodes(node for node in self if (node.matches(test) if isinstance(test, str) else test(node)))
+
+    def after(self, landmark: Node) -> Nodes:
+        """Those wholly after it: neither its ancestors nor its descendants."""
+        return self.filter(lambda node: node.position(landmark) == "after")
+
+    def before(self, landmark: Node) -> Nodes:
+        return self.filter(lambda node: node.position(landmark) == "before")
+
+    def inside(self, landmark: Node) -> Nodes:
+        return self.filter(lambda node: node.position(landmark) == "descendant")
+
+    def _reaches(self, place: int) -> bool:
+        self._read += islice(self._unread, max(0, place + 1 - len(self._read)))
+        return place < len(self._read)

@@ -13,10 +13,11 @@ from dql.dom.tree import RawNode
 from dql.language import css
 from dql.language.errors import Error, PluginError, Span
 from dql.language.syntax import Accessor
+from dql.objects.compiled import matcher_for, reader_for
 from dql.objects.node import Node
 from dql.selectors import registry as class_registry
 from dql.selectors.filters import Filter, Needs, keep
-from dql.selectors.rule import ANY_NUMBER, PseudoClassRule
+from dql.selectors.registry import ANY_NUMBER, PseudoClassRule
 from dql.values import custom
 from dql.values import registry as element_registry
 from dql.values.plain import TEXT_RULES, TextRule
@@ -27,7 +28,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 PSEUDO_CLASS, PSEUDO_ELEMENT, TEXT_RULE = "pseudo-class :", "pseudo-element ::", "text rule for "
 
 REGISTERED: dict[tuple[str, str], Plugin] = {}
-ON_CHANGE: list[Callable[[], None]] = []
+ON_CHANGE: list[Callable[[], None]] = [matcher_for.cache_clear, reader_for.cache_clear]
 
 
 class Plugin(NamedTuple):

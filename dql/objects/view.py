@@ -4,34 +4,31 @@ from __future__ import annotations
 
 from functools import cached_property
 from inspect import getattr_static
-from typing import Any, ClassVar
+from typing import Any
 
 from dql.language.errors import Error
 from dql.language.printer import script
-from dql.objects.field import Field
+from dql.objects.field import Field, HasFields
 from dql.objects.hypotheses import assertions
 from dql.objects.node import Node
 from dql.objects.parsing import parse
 
 
-class View:
+class View(HasFields):
     """The data that a page, or one node of it, holds. Fields are read on first use, and kept."""
-
-    _fields: ClassVar[dict[str, Field[Any]]] = {}
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
         cls._fields = {name: member for name, member in members.items() if isinstance(member, Field)}
-        for name in cls._fields.keys() & {*vars(View), "_node", "_cache"}:
+        for name in cls._fields.keys() & {*vars(View), "_node", "_cache", "_fields"}:
             raise Error(f"{cls.__name__}.{name} would hide a part of every View", None, "give the field another name")
 
     def __init__(self, html: str | bytes | Node, *, url: str | None = None, engine: str | None = None) -> None:
         """`url` is the page's address, for ::url(). `engine` is "browser", the default, or "lxml"."""
         if isinstance(html, Node) and (url or engine):
             raise Error("a Node already has its address and engine", None, "pass them to dql.parse()")
-        self._node = html if isinstance(html, Node) else parse(html, url=url, engine=engine or "browser")
-        self._cache: dict[Field[Any], Any] = {}
+        super().__init__(html if isinstance(html, Node) else parse(html, url=url, engine=engine or "browser"))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._node!r})"

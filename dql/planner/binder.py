@@ -8,7 +8,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from dql.database import Database, Rejected
 from dql.language import printer, syntax
@@ -18,11 +19,13 @@ from dql.language.naming import column_names
 from dql.language.syntax import Expression, Item, PageValue
 from dql.planner.null_tests import for_each_item, presence_test
 from dql.planner.numbers import Numbers, catchable, finite, unquoted
-from dql.planner.ranking import Ranking
 from dql.planner.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, Sql, is_number_type, verbatim
 from dql.util.text import quoted, sql_string
 from dql.values.compile import compile_value
 from dql.values.reader import FALLIBLE_NUMBER, CompileContext
+
+if TYPE_CHECKING:
+    from dql.planner.ranking import Ranking
 
 _COMPARISONS = (*RANGES, "=", "<>", "IN", "IS DISTINCT FROM")
 _IN_SQL = {"[]": "({})[{}]", "[:]": "({})[{}:{}]", ".": "({})[{}]"}  # Where SQL's form is not DQL's.
@@ -65,11 +68,16 @@ class Binder:
         self._database = database
         self.names = Names(items, {}, context)
         self.numbers = Numbers(database)
-        self.ranking = Ranking(database, self.numbers)
         self.aggregates: dict[str, Sql] = {}  # By the name of the column that stands for each.
         self.unnests: dict[str, Sql] = {}
         self._nesting = 0
         self._aliased: dict[object, Sql] = {}
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        from dql.planner.ranking import Ranking
+
+        return Ranking(self._database, self.numbers)
 
     def item(self, item: Item, names: Names | None = None) -> Sql:
         names = names or self.names

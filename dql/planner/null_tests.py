@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from dql.language import syntax
 from dql.language.errors import QueryError
+from dql.language.nullability import is_never_null, reads_every_node
 from dql.language.printer import PATTERN_TESTS, unparse
 from dql.language.syntax import Call, Expression, Literal, Operation, PageValue, Select
 from dql.language.tree import Syntax
-from dql.values.nullability import is_never_null, reads_every_node
 
 _GIVE_BLANK = ("regexp_extract", "split_part", "concat", "concat_ws")
 _GIVE_LISTS = "regexp_extract_all list_filter array_filter filter list_transform list_distinct list_intersect".split()

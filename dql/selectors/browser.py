@@ -9,8 +9,7 @@ from dql.language import css
 from dql.language.errors import QueryError
 from dql.selectors.dialect import Dialect
 from dql.selectors.filters import NOTHING, Filter, keep
-from dql.selectors.html import attributes, language
-from dql.selectors.standard import NEVER
+from dql.selectors.registry import NEVER
 from dql.util.text import ascii_lower
 
 _LOGICAL = ("is", "where", "not", "has")
@@ -25,7 +24,9 @@ class BrowserDialect(Dialect):
         if isinstance(part, css.Tag):
             return part.namespace != ""
         if isinstance(part, css.Attribute):
-            return part.flag != "s" and attributes.is_ordinary(part)
+            from dql.selectors.html.attributes import is_ordinary
+
+            return part.flag != "s" and is_ordinary(part)
         if not isinstance(part, css.PseudoClass):
             return True
         if part.name not in STRUCTURAL and part.name not in _LOGICAL:
@@ -40,6 +41,8 @@ class BrowserDialect(Dialect):
         )
 
     def filter(self, part: css.Simple) -> Filter:
+        from dql.selectors.html import attributes, language  # Late, as most selectors are native.
+
         if isinstance(part, css.Attribute):
             if part.flag == "s":
                 raise QueryError("Chromium refuses the flag s", part.span, f"try: {part.replace(flag='')}")

@@ -24,6 +24,10 @@ class Dialect(ABC):
     def filter(self, part: css.Simple) -> Filter:
         """DQL's own evaluation of standard CSS that is not native."""
 
+    def queries(self, options: Sequence[Sequence[css.Compound]]) -> tuple[str, str]:
+        """From the document, and from an element."""
+        return self.query(options, scoped=False), self.query(options, scoped=True)
+
     def all_native(self, selectors: css.Selectors) -> bool:
         compounds = (compound for option in selectors.options for compound in option.compounds)
         return all(self.is_native(part) for compound in compounds for part in compound.parts)

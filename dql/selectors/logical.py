@@ -6,21 +6,19 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 from itertools import accumulate
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from dql.dom.tree import RawNode
 from dql.language import css
+from dql.selectors.chain import Chain
 from dql.selectors.filters import Context, Filter, Needs, Nodes
+from dql.selectors.registry import Compile
 from dql.selectors.step import ELEMENTS
 
-if TYPE_CHECKING:
-    from dql.selectors.matcher import Chain, Matcher
-
-Compile = Callable[[css.Selectors], "Matcher"]
 T = TypeVar("T")
 
 
-def _inner(part: css.PseudoClass, compile_: Compile) -> Matcher:
+def _inner(part: css.PseudoClass, compile_: Compile) -> list[Chain]:
     assert part.selectors
     return compile_(part.selectors)
 
@@ -50,7 +48,7 @@ def _counts_outer_matches(option: css.Selector) -> bool:
 
 def any_of(part: css.PseudoClass, compile_: Compile) -> Filter:
     assert part.selectors
-    chains = _inner(part, compile_).chains
+    chains = _inner(part, compile_)
     outer = [_counts_outer_matches(option) for option in part.selectors.options]
 
     def run(context: Context, nodes: Nodes) -> Nodes:
@@ -78,7 +76,7 @@ def none_of(part: css.PseudoClass, compile_: Compile) -> Filter:
 
 
 def has(part: css.PseudoClass, compile_: Compile) -> Filter:
-    chains = _inner(part, compile_).chains
+    chains = _inner(part, compile_)
 
     def reach(chain: Chain, context: Context, nodes: Nodes) -> list[Nodes]:
         reached = [nodes]
@@ -106,7 +104,7 @@ def has(part: css.PseudoClass, compile_: Compile) -> Filter:
 
 def nth_child_of(part: css.PseudoClass, compile_: Compile) -> Filter:
     assert part.arguments
-    chains = _inner(part, compile_).chains
+    chains = _inner(part, compile_)
     is_wanted = an_plus_b(part.arguments[0].text)
 
     def wanted(context: Context) -> set[RawNode]:
@@ -140,7 +138,7 @@ def an_plus_b(formula: str) -> Callable[[int], bool]:
 
 def landmark(part: css.PseudoClass, compile_: Compile) -> Filter:
     """:after(), :before() and :inside()."""
-    chains = _inner(part, compile_).chains
+    chains = _inner(part, compile_)
 
     def holds(chain: Chain, context: Context) -> Callable[[int], bool]:
         number, last = context.page.order.number, context.page.order.last

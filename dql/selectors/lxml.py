@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from cssselect import HTMLTranslator
 
 from dql.language import css
-from dql.language.errors import QueryError, Span
+from dql.language.errors import NotInLxml, QueryError, Span
 from dql.selectors.dialect import Dialect
 from dql.selectors.filters import Filter
 from dql.selectors.registry import pseudo_classes
@@ -70,7 +70,7 @@ def _refuse_valueless(expression: css.Argument) -> None:
 
 
 def _refusal(span: Span, reason: str) -> QueryError:
-    return QueryError(
+    return NotInLxml(
         "cssselect cannot run this selector, so neither can the lxml engine",
         span,
         reason,

@@ -12,12 +12,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from dql.sources import listings, manifest, saved_pages
+from dql.sources import listings, saved_pages
 from dql.sources.measure import signature, tick_after
 from dql.sources.screening import BACKUP, is_hidden_folder, may_be_page, reason_by_name
 from dql.sources.signatures import extension_of, names_an_asset
 from dql.util.text import os_cause
 
+MANIFEST = ".dql-manifest.jsonl"
 PLAIN_ENDINGS = (".html", ".htm")
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -141,7 +142,7 @@ class FileWalk:
     def _take(
         self, names: list[str], below: str, real: str, links: set[str], is_linked: bool, files: list[str]
     ) -> None:
-        if not (is_linked or manifest.NAME in files) and below.isascii():
+        if not (is_linked or MANIFEST in files) and below.isascii():
             plain = [
                 below + name
                 for name in names

@@ -8,15 +8,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from dql.language.errors import Error
 from dql.sources.container import Container
 from dql.sources.document import Document
+from dql.sources.files import MANIFEST
 from dql.sources.responses import LONGEST_BLANK, Response, timestamp
 from dql.util.text import os_cause
 
-NAME = ".dql-manifest.jsonl"
 _FORMAT = "dql-fetch"
 _VERSIONS = (1, 2)  # In 2 a line may stand for what is no page, which a reader of 1 would take for one.
 HEADING = json.dumps({"format": _FORMAT, "version": 1}).encode() + b"\n"
@@ -34,18 +35,14 @@ class _NoPage(Container):
         yield self._document
 
 
-class Manifests:
-    """Looks once in each folder."""
-
-    def __init__(self) -> None:
-        self._folders: dict[str, dict[str, Response]] = {}
-        self._latest: dict[str, dict[str | None, str]] = {}
+class Manifest:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._responses = _load(os.path.join(folder, MANIFEST))
 
     def describe(self, document: Document) -> Document | Container:
-        folder, _, name = (document.path or "").rpartition(os.sep)
-        if folder not in self._folders:
-            self._folders[folder] = _load(folder + os.sep + NAME)
-        response = self._folders[folder].get(name)
+        name = os.path.basename(document.path or "")
+        response = self._responses.get(name)
         if not response:
             return document
         document = response.describe(document)
@@ -54,17 +51,15 @@ class Manifests:
         document = response.as_no_page(document, reason)
         if document.problem:
             return document
-        if name != self._latest_in(folder).get(response.requested):
+        if name != self._latest.get(response.requested):
             document = document._replace(error=None, status=None)  # It no longer bears on any verdict.
         return _NoPage(document)
 
-    def _latest_in(self, folder: str) -> dict[str | None, str]:
+    @cached_property
+    def _latest(self) -> dict[str | None, str]:
         """Each URL's last snapshot. The lines tell their order, which times of whole seconds cannot."""
-        if folder not in self._latest:
-            entries = self._folders[folder].items()
-            present = ((name, each) for name, each in entries if os.path.exists(folder + os.sep + name))
-            self._latest[folder] = {response.requested: name for name, response in present}
-        return self._latest[folder]
+        present = (name for name in self._responses if os.path.exists(os.path.join(self._folder, name)))
+        return {self._responses[name].requested: name for name in present}
 
 
 def reason_to_pass(response: Response, path: str, size: int) -> str | None:

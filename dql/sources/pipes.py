@@ -13,24 +13,17 @@ from dql.sources.signatures import is_archive
 _ENOUGH_TO_TELL = 1 << 20
 
 
-class Pipes:
-    def __init__(self) -> None:
-        self._kept: dict[str, bytes | Spool] = {}
-
-    def read(self, path: str, limits: Limits) -> bytes | Spool:
-        """A page, read no further than shows it to be too large; or an archive, which may be of any size."""
-        if path == "-" and sys.stdin.closed:
-            raise Error("standard input held the statements, so it has no page", None, "give the statements with -q")
-        if path not in self._kept:
-            with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as pipe:
-                head = pipe.read(_ENOUGH_TO_TELL)
-                if is_archive(path, head):
-                    self._kept[path] = Spool(head, pipe)
-                elif len(head) < _ENOUGH_TO_TELL:  # A terminal would wait for a second end of input.
-                    self._kept[path] = head
-                else:
-                    self._kept[path] = head + read_up_to(pipe, limits.size + 1 - len(head))
-        return self._kept[path]
+def read_pipe(path: str, limits: Limits) -> bytes | Spool:
+    """A page, read no further than shows it to be too large; or an archive, which may be of any size."""
+    if path == "-" and sys.stdin.closed:
+        raise Error("standard input held the statements, so it has no page", None, "give the statements with -q")
+    with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as pipe:
+        head = pipe.read(_ENOUGH_TO_TELL)
+        if is_archive(path, head):
+            return Spool(head, pipe)
+        if len(head) < _ENOUGH_TO_TELL:  # A terminal would wait for a second end of input.
+            return head
+        return head + read_up_to(pipe, limits.size + 1 - len(head))
 
 
 class Spool:

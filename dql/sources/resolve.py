@@ -7,26 +7,24 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import groupby
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from dql.language.errors import NoDocuments, OutputIsInput, QueryError
 from dql.language.syntax import Documents, Location
-from dql.sources.archives.archive import Archive
-from dql.sources.archives.related import relate
-from dql.sources.archives.scrapy_cache import ScrapyCache, is_cache_file
 from dql.sources.compression import codings_named
 from dql.sources.container import Container
 from dql.sources.corpus import Base, Corpus, Entry, Origin, Shelf
 from dql.sources.document import Document, Limits
-from dql.sources.files import FileWalk, Found, Listing, display_name
-from dql.sources.manifest import Manifests
-from dql.sources.pipes import Pipes, Spool
+from dql.sources.files import MANIFEST, FileWalk, Found, Listing, display_name
 from dql.sources.refusals import TABLE_ADVICE, UNLESS_ENCODED, other_format, refusal
-from dql.sources.screening import HIDDEN, begins_as_page, names_a_page, reason_by_bytes
+from dql.sources.screening import HIDDEN, begins_as_page, is_cache_file, names_a_page, reason_by_bytes
 from dql.sources.signatures import TABLES, extension_of, first_bytes_of, is_archive, unpacked_head
 from dql.sources.skipped import Skipped, describe_files
 from dql.sources.urls import is_url
 from dql.util.text import nearest, os_cause
+
+if TYPE_CHECKING:
+    from dql.sources.manifest import Manifest
 
 
 class Network(Protocol):
@@ -42,14 +40,14 @@ def resolve(
     documents: Documents,
     folder: str,
     base: Base | None,
-    pipes: Pipes,
+    pipes: dict[str, Any],
     network: Network,
     remembers: bool,
     outputs: Iterable[str],
 ) -> Corpus:
     """The documents in order, each once. Relative paths start at `folder`. `remembers` allows kept listings.
 
-    `outputs` are files that are about to be replaced, so none may be among the documents.
+    `pipes` keeps what each pipe gave. `outputs` are files that are about to be replaced, so none may be documents.
     """
     if not documents.locations:
         raise NoDocuments("the list of documents is empty", documents.span)
@@ -65,18 +63,24 @@ def resolve(
             message = f"{output} is one of these documents, and writing it would destroy it"
             raise OutputIsInput(message, documents.span, "write to a file outside the documents")
     found.skipped.files -= found.seen.keys()
-    found.names, found.entries = relate(found.names, found.entries, found.skipped.files)
+    if found.has_archives:
+        from dql.sources.archives.related import relate
+
+        found.names, found.entries = relate(found.names, found.entries, found.skipped.files)
     spelling = "\0".join(location.text for location in documents.locations)
     origin = Origin(documents.span, spelling, found.folders, len(found.names))
     return Corpus(found.names, found.entries, origin, found.skipped)
 
 
 class _Resolver:
-    def __init__(self, folder: str, base: Base | None, pipes: Pipes, network: Network, remembers: bool) -> None:
+    def __init__(
+        self, folder: str, base: Base | None, pipes: dict[str, Any], network: Network, remembers: bool
+    ) -> None:
         self._remembers = remembers
         self._folder, self._base, self._pipes, self._network = folder, base, pipes, network
         self._limits = network.limits
-        self._manifests = Manifests()
+        self._manifests: dict[str, Manifest | None] = {}  # By folder.
+        self.has_archives = False
         self._urls: set[str] = set()
         self._unseen: list[tuple[Shelf, list[str]]] = []  # Pages that join `seen` only if another location follows.
         self.seen: dict[str, Entry] = {}  # By real path.
@@ -125,11 +129,15 @@ class _Resolver:
             self.entries.append(entry)
 
     def _add_pipe(self, location: Location, path: str) -> None:
+        from dql.sources.archives.archive import Archive
+        from dql.sources.pipes import Spool, read_pipe
+
         try:
-            given = self._pipes.read(path, self._limits)
+            given = self._pipes[path] = self._pipes[path] if path in self._pipes else read_pipe(path, self._limits)
         except OSError as error:
             return self._append(path, Document(location.text, problem=os_cause(error)))
         if isinstance(given, Spool):
+            self.has_archives = True
             archive = Archive(location.text, given.size, given.open, self._limits, location.kind, self._addresses)
             return self._append(path, archive)
         if refused := _refused(location, "", location.text, given):
@@ -163,19 +171,34 @@ class _Resolver:
             problem = problem or os_cause(error)
         last = name.rpartition("/")[2]
         if is_cache_file(file.real):
+            from dql.sources.archives.scrapy_cache import ScrapyCache
+
             real, shown = (os.path.normpath(os.path.join(path, "../../..")) for path in (file.real, written))
             self._append(real, ScrapyCache(display_name(shown), self._limits, location.kind))
             if file.real not in self.seen and isinstance(cache := self.seen[real], ScrapyCache):
                 self.seen[file.real] = cache
                 cache.add(file.real, size)
         elif not problem and file.is_archive:
+            from dql.sources.archives.archive import Archive
+
+            self.has_archives = True
             self._append(file.real, Archive.at(file.real, name, self._limits, location.kind, self._addresses))
         else:
             url = self._base and self._base.address(os.path.join(folder, file.path), folder)
             page = Document(
                 name, size, file.real, url=url, kind=location.kind, problem=problem, codings=codings_named(last)
             )
-            self._append(file.real, self._manifests.describe(page))
+            self._append(file.real, manifest.describe(page) if (manifest := self._manifest(file.real)) else page)
+
+    def _manifest(self, path: str) -> Manifest | None:
+        folder = os.path.dirname(path)
+        if folder not in self._manifests:
+            self._manifests[folder] = None
+            if os.path.lexists(os.path.join(folder, MANIFEST)):
+                from dql.sources.manifest import Manifest
+
+                self._manifests[folder] = Manifest(folder)
+        return self._manifests[folder]
 
     @property
     def _addresses(self) -> Callable[[str], str] | None:

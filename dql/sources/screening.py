@@ -24,6 +24,15 @@ _WHOLE_PAGE = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s|<\?xml[^>]*+>|<!--(?>.*?-->))*+<(?:!doctype\s+html|html)[\s>]", re.IGNORECASE | re.DOTALL
 )
 _TEMPLATE = re.compile(rb"\{%|<%[=@\s]|<\?php")
+_CACHE_ENDINGS = ("meta", "_body", "_headers", "_data")
+_CACHE_FILE = re.compile(
+    r"(?:^|[/\\])([0-9a-f]{2})[/\\]\1[0-9a-f]{14,}[/\\](?:(?:pickled_)?meta|re(?:quest|sponse)_(?:body|headers|data))$"
+)
+
+
+def is_cache_file(path: str) -> bool:
+    """One of those that Scrapy's HTTP cache keeps for a response."""
+    return path.endswith(_CACHE_ENDINGS) and bool(_CACHE_FILE.search(path))
 
 
 def is_hidden_folder(name: str) -> bool:

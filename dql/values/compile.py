@@ -74,11 +74,12 @@ def _accessors(accessors: Sequence[Accessor], context: CompileContext) -> Reader
     if not isinstance(built, Reader):
         return _after(built, _accessors(others, context))
     for accessor in others:
-        if not (convert := _rule(accessor).convert) or built.type != "VARCHAR":
+        if not (rule := _rule(accessor)).reads_text or built.type != "VARCHAR":
             raise QueryError(
                 f"{accessor.span.text} cannot follow {first.span.text}, which gives a value", accessor.span
             )
-        built, first = convert(accessor, context, built.read), accessor
+        built, first = rule.build(accessor, context, built.read), accessor
+        assert isinstance(built, Reader)
     return built
 
 

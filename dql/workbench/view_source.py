@@ -10,10 +10,9 @@ from collections.abc import Iterator
 import dql
 from dql.language import css, syntax
 from dql.language.naming import column_names
+from dql.language.nullability import reads_every_node
 from dql.language.printer import unparse
 from dql.util.text import printable
-
-_NEVER_NULL = {*"text own-text raw-text plain markdown html inner-html tag node path depth attrs".split()}
 
 
 def view_source(select: syntax.Select, documents_by_count: Counter[int]) -> str:
@@ -91,7 +90,7 @@ def _needs(value: syntax.PageValue) -> str | None:
             return f"[{css.identifier(argument.text)}]"
         case [syntax.Accessor(name="number")]:
             return ":matches('[0-9]')"
-    return "" if not value.accessors or value.accessors[-1].name in _NEVER_NULL else None
+    return "" if reads_every_node(value) else None
 
 
 def _narrowed(selectors: css.Selectors, suffix: str) -> str | None:

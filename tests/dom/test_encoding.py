@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import dql
-from dql.dom.page import Loading, load
+from dql.dom.page import ReadOptions, load
 from dql.sources.document import Document
 from tests.support.archives import response
 from tests.support.environment import need
@@ -129,7 +129,10 @@ def test_the_index_keeps_the_note(site):
 )
 def test_the_lxml_engine_picks_the_parser_that_scrapy_does(document, root, in_a_browser, for_a_spider):
     document = document._replace(data=f"<{root}/>".encode())
-    assert [load(document, Loading(each)).tree.syntax for each in ("browser", "lxml")] == [in_a_browser, for_a_spider]
+    assert [load(document, ReadOptions(each)).tree.syntax for each in ("browser", "lxml")] == [
+        in_a_browser,
+        for_a_spider,
+    ]
 
 
 def test_declarations_count_as_in_chromium():

@@ -5,14 +5,14 @@ from lxml import etree
 
 import dql
 from dql.dom.kind import is_xml
-from dql.dom.page import Loading, load
+from dql.dom.page import ReadOptions, load
 from dql.sources.document import Document, Unreadable
 
 FEED = '<?xml version="1.0"{}?><rss version="2.0"><channel><item><description>{}</description></item></channel></rss>'
 
 
 def page_of(data, kind=None, charset=None, **loading):
-    return load(Document("page", data=data, kind=kind, charset=charset), Loading(**loading))
+    return load(Document("page", data=data, kind=kind, charset=charset), ReadOptions(**loading))
 
 
 def text_of(*arguments, **options):

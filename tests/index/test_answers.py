@@ -11,7 +11,7 @@ from dql.objects import plugins
 from dql.scan import dispatch
 from dql.selectors import registry
 from dql.selectors.filters import Filter
-from dql.selectors.rule import PseudoClassRule
+from dql.selectors.registry import PseudoClassRule
 
 TAGS = ["div", "p", "A", "svg", "foreignObject", "template", "table", "td", "x-y"]
 NAMES = ["a", "A", "b", "é", "É"]

@@ -1,6 +1,5 @@
-from tests.engine.test_cluster import cluster  # noqa: F401
-
 import dql
+from tests.scan.test_cluster import cluster  # noqa: F401
 from tests.support.archives import har, response, revisit, warc_fields
 
 

@@ -10,7 +10,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 import dql
 from dql.sources.document import Document
-from dql.sources.manifest import Manifests
+from dql.sources.manifest import Manifest
 from tests.support import commands
 from tests.support.web import dripping, in_turn, redirect, reply
 
@@ -49,7 +49,7 @@ def test_version_1_of_the_manifest(site, pages):
     assert dql.query("SELECT {h1}, ::doc-url, ::status, ::fetched FROM $pages", pages=pages).rows == [
         ("saved/a.html", "Привет", "https://a.test/y/", 203, datetime(2025, 3, 4, 5, 6, 7))
     ]
-    assert Manifests().describe(Document("a", path=os.path.abspath("saved/a.html"))).charset == "koi8-r"
+    assert Manifest("saved").describe(Document("a", path=os.path.abspath("saved/a.html"))).charset == "koi8-r"
 
 
 @pytest.mark.parametrize(

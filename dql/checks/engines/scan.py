@@ -10,7 +10,7 @@ from dql.checks.engines.causes import Experiments
 from dql.checks.engines.matches import Comparison, compiled, matches
 from dql.checks.engines.probes import Probe, all_selectors
 from dql.dom.page import Page, ReadOptions, load
-from dql.language.errors import QueryError
+from dql.language.errors import NotInLxml, QueryError
 from dql.scan.runner import Runner
 
 
@@ -43,7 +43,7 @@ def _differences(probes: Sequence[Probe], browser: Page, lxml: Page) -> Iterator
             compiled(probe, "lxml")
         except QueryError as refusal:
             cause = (
-                f"cssselect cannot run it: {refusal.hints[0]}" if "cssselect" in refusal.message else refusal.message
+                f"cssselect cannot run it: {refusal.hints[0]}" if isinstance(refusal, NotInLxml) else refusal.message
             )
             yield Difference(str(probe), document.name, len(ours), None, "count", cause)
             continue

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from dql.net.collect.target import Snapshot, Target
 from dql.sources import manifest
+from dql.sources.files import MANIFEST
 from dql.sources.responses import Response
 
 
@@ -18,7 +19,7 @@ class Folder(Target):
     def __init__(self, path: str) -> None:
         self._folder = Path(path)
         self._draft = self._folder / ".dql-draft"
-        super().__init__(os.path.join(path, manifest.NAME))
+        super().__init__(os.path.join(path, MANIFEST))
 
     def save(self, response: Response, body: bytes) -> None:
         """The page gets its name last, so that it is never seen in part or without its entry."""
@@ -39,7 +40,7 @@ class Folder(Target):
 
     def _raise_version(self) -> None:
         """Only now, so that a folder of pages alone stays open to older readers. One byte changes."""
-        with open(self._folder / manifest.NAME, "r+b") as file:
+        with open(self._folder / MANIFEST, "r+b") as file:
             if found := re.search(rb'"version"\s*:\s*1\b', file.readline()):
                 file.seek(found.end() - 1)
                 file.write(b"2")

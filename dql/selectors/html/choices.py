@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.selectors.html.controls import form_owner, input_type, is_disabled_option, is_submit_button, owning_select
-from dql.selectors.html.elements import has, html_elements, html_tag, once_a_page
+from dql.selectors.html.elements import has, html_elements, html_inputs, html_tag, once_a_page
 
 
 def radio_group(page: Page, node: RawNode) -> Hashable:
@@ -19,7 +19,7 @@ def radio_group(page: Page, node: RawNode) -> Hashable:
 @once_a_page
 def checked_radios(page: Page) -> dict[Hashable, RawNode]:
     """By group. Each checked button unchecks those before it."""
-    return {radio_group(page, node): node for node in html_elements(page, "input[type=radio i][checked]")}
+    return {radio_group(page, node): node for node in html_inputs(page, "radio", "checked")}
 
 
 @once_a_page
@@ -73,7 +73,7 @@ def is_default(page: Page, node: RawNode) -> bool:
 
 @once_a_page
 def _default_buttons(page: Page) -> set[RawNode]:
-    buttons = [node for node in html_elements(page, "button, input") if is_submit_button(page, node)]
+    buttons = [node for node in html_elements(page, "button", "input") if is_submit_button(page, node)]
     buttons = [node for node in buttons if html_tag(page, page.tree.parent(node)) != "select"]
     first = {form_owner(page, button): button for button in reversed(buttons)}
     return {button for form, button in first.items() if form is not None}

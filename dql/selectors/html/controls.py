@@ -85,7 +85,8 @@ def _disabled_by_parent(page: Page, node: RawNode) -> bool | None:
 
 @once_a_page
 def _first_legends(page: Page) -> set[RawNode]:
-    return set(html_elements(page, "fieldset > legend:first-of-type"))
+    firsts = {page.tree.parent(node): node for node in reversed(html_elements(page, "legend"))}
+    return {node for parent, node in firsts.items() if html_tag(page, parent) == "fieldset"}
 
 
 def is_enabled(page: Page, node: RawNode) -> bool:

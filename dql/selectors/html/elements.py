@@ -23,16 +23,16 @@ def html_tag(page: Page, node: RawNode) -> str:
     return page.tree.tag(node) if namespace(page, node) == "html" else ""
 
 
-def html_elements(page: Page, query: str) -> list[RawNode]:
+def html_elements(page: Page, *tags: str) -> list[RawNode]:
     tree = page.tree
-    if tree.dialect == "browser":
-        found = tree.select(query, tree.document)
-    else:  # This tree's own matcher takes no CSS. The imports are late, as the compiler needs this module.
-        from dql.language.parser import parse_selector
-        from dql.selectors.compile import compile_selectors
+    query = ", ".join(tags) if tree.dialect == "browser" else " | ".join(f"descendant-or-self::{tag}" for tag in tags)
+    return [node for node in tree.select(query, tree.document) if namespace(page, node) == "html"]
 
-        found = list(compile_selectors(parse_selector(query), tree.dialect).all(page, tree.document))
-    return [node for node in found if namespace(page, node) == "html"]
+
+def html_inputs(page: Page, type_: str, attribute: str) -> list[RawNode]:
+    """Those of that type which have the attribute."""
+    inputs = (node for node in html_elements(page, "input") if has(page, node, attribute))
+    return [node for node in inputs if keyword(page, node, "type") == type_]
 
 
 def has(page: Page, node: RawNode, name: str) -> bool:

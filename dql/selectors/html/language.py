@@ -33,7 +33,11 @@ def _own_language(page: Page, node: RawNode) -> str | None:
 
 @once_a_page
 def _page_language(page: Page) -> str:
-    declarations = html_elements(page, "meta[http-equiv=content-language i][content]")
+    declarations = [
+        node
+        for node in html_elements(page, "meta")
+        if keyword(page, node, "http-equiv") == "content-language" and page.tree.attribute(node, "content") is not None
+    ]
     return (page.tree.attribute(declarations[-1], "content") or "") if declarations else ""
 
 

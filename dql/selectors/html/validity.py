@@ -9,7 +9,7 @@ from contextlib import suppress
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.selectors.html import choices, controls, quantities
-from dql.selectors.html.elements import SPACES, has, html_elements, html_tag, inherited, once_a_page
+from dql.selectors.html.elements import SPACES, has, html_elements, html_inputs, html_tag, inherited, once_a_page
 from dql.selectors.html.patterns import breaks_pattern
 
 _DOMAIN_LABEL = "[a-zA-Z0-9](?:[a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?"
@@ -76,7 +76,7 @@ def _if_datalist(page: Page, node: RawNode) -> bool | None:
 
 @once_a_page
 def _invalid_elements(page: Page) -> set[RawNode]:
-    fields = html_elements(page, "input, select, textarea")
+    fields = html_elements(page, "input", "select", "textarea")
     failing = [node for node in fields if _is_validated(page, node) and _fails(page, node)]
     above: set[RawNode] = set()
     for node in failing:
@@ -112,7 +112,7 @@ def _fails(page: Page, node: RawNode) -> bool:
 
 @once_a_page
 def _required_groups(page: Page) -> set[Hashable]:
-    radios = html_elements(page, "input[type=radio i][required][name]:not([name=''])")
+    radios = (node for node in html_inputs(page, "radio", "required") if page.tree.attribute(node, "name"))
     return {choices.radio_group(page, node) for node in radios}
 
 
@@ -129,7 +129,9 @@ def _lacks_choice(page: Page, select: RawNode) -> bool:
 @once_a_page
 def _first_items(page: Page) -> dict[RawNode | None, RawNode]:
     """By `select`. A blank option that comes first is a prompt, not a choice."""
-    return {controls.owning_select(page, item): item for item in reversed(html_elements(page, "option, optgroup, hr"))}
+    return {
+        controls.owning_select(page, item): item for item in reversed(html_elements(page, "option", "optgroup", "hr"))
+    }
 
 
 def _fits_type(kind: str | None, value: str) -> bool:

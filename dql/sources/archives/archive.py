@@ -15,12 +15,11 @@ from dql.sources.archives import attachments
 from dql.sources.archives.capture import Capture, WantsBody
 from dql.sources.archives.crawl import Crawl
 from dql.sources.archives.member import Beside, Member
-from dql.sources.archives.scrapy_cache import is_cache_file
 from dql.sources.compression import codings_named, unpacking
 from dql.sources.container import Container, named
 from dql.sources.document import DAMAGE, Document, Limits, Unreadable, cause_of, read_whole, too_large
 from dql.sources.files import display_name
-from dql.sources.screening import reason_to_pass
+from dql.sources.screening import is_cache_file, reason_to_pass
 from dql.sources.signatures import HEAD, archive_format, coding_of, format_shown
 from dql.sources.urls import is_url
 

@@ -19,8 +19,6 @@ _BY_DIGEST = re.compile(r"([0-9a-f]{40})\.\w+")
 
 def relate(names: list[str], entries: list[Entry], passed_over: set[str]) -> tuple[list[str], list[Entry]]:
     """The set less its HARs' attachments, with its archives told of each other. Updates `passed_over`."""
-    if Archive not in set(map(type, entries)):
-        return names, entries
     hars = {each.path: each.name for each in entries if isinstance(each, Archive) and each.path and _is_har(each)}
     if hars and (len(hars) < len(entries) or passed_over):
         names, entries = _without_attachments(names, entries, hars, passed_over)

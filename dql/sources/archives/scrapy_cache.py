@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from datetime import UTC, datetime
@@ -13,15 +12,6 @@ from dql.sources.compression import unpacking
 from dql.sources.container import Container, named
 from dql.sources.document import DAMAGE, Document, Limits, Unreadable, cause_of, read_whole
 from dql.sources.responses import Response, by_name
-
-_FILES = ("meta", "_body", "_headers", "_data")
-_CACHE_FILE = re.compile(
-    r"(?:^|[/\\])([0-9a-f]{2})[/\\]\1[0-9a-f]{14,}[/\\](?:(?:pickled_)?meta|re(?:quest|sponse)_(?:body|headers|data))$"
-)
-
-
-def is_cache_file(path: str) -> bool:
-    return path.endswith(_FILES) and bool(_CACHE_FILE.search(path))
 
 
 class ScrapyCache(Container):
