@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import argparse
 import html
 import json
 import math
@@ -48,11 +49,14 @@ def measure(name: str, found: list[float | None], prices: list[tuple[str, float]
     return shares
 
 
-def main(arguments: list[str]) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--list", action="store_true", help="list the strings that are not read rightly")
+    options = parser.parse_args()
     if not (path := DATA / "prices" / "prices.json").exists():
         sys.exit(f"no prices under {DATA}; set DQL_DATA")
     prices = json.loads(path.read_text("utf-8"))
-    texts, listing = [text for text, _ in prices], "--list" in arguments
+    texts, listing = [text for text, _ in prices], options.list
     ours = measure("::number", with_dql(texts), prices, listing)
     print(f"93% right: {verdict(ours['right'] >= 0.93)}; at most 1% wrong: {verdict(ours['wrong'] <= 0.01)}")
     if find_spec("price_parser"):
@@ -61,4 +65,4 @@ def main(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

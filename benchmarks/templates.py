@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import argparse
 import gzip
 import json
 import random
@@ -148,9 +149,13 @@ def time_both(scratch: Path) -> None:
             print(f"dql {command}, {count:,} pages: {took.seconds:.1f} s, {took.megabytes:.0f} MB")
 
 
-def main(arguments: list[str]) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sites", nargs="*")
+    parser.add_argument("--no-timing", action="store_true", help="measure accuracy only")
+    options = parser.parse_args()
     swde = DATA / "swde"
-    sites = [each for each in arguments if each != "--no-timing"] or sorted(path.stem for path in swde.glob("*.json"))
+    sites = options.sites or sorted(path.stem for path in swde.glob("*.json"))
     if not sites:
         sys.exit(f"no SWDE sites under {DATA}; set DQL_DATA")
     print(prepare())
@@ -169,9 +174,9 @@ def main(arguments: list[str]) -> None:
             print(f"hold on the {half} half: {share(held, total[half])}, {verdict(held >= target * total[half])}")
         for kind in ("removed", "renamed"):
             print(f"{kind} and caught: {share(total[f'{kind} caught'], total[kind])}")
-        if "--no-timing" not in arguments:
+        if not options.no_timing:
             time_both(Path(folder))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
