@@ -35,4 +35,5 @@ def test_a_query_on_one_page_loads_little(site):
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     packages = {name.split(".")[1] for name in done.stdout.split() if name.startswith("dql.")}
     assert "planner" in packages
+    assert "dql.values.number" not in done.stdout.split()
     assert packages.isdisjoint(["checks", "learn", "net", "objects", "interactive", "output", "repl"])

@@ -8,14 +8,13 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from dql.api.workspace import Defaults, Workspace
+from dql.api.workspace import Defaults, Network, Workspace
 from dql.execution import tables
 from dql.execution.executor import Executor
 from dql.execution.results import Judgement, Prose, Rows, Stream
 from dql.language import syntax
 from dql.language.errors import DataError, NoDocuments, QueryError
 from dql.language.parser import parse_script
-from dql.net.network import Network
 from dql.planner.plan import Shape
 from dql.sources.corpus import Base, Corpus
 

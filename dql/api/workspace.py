@@ -18,15 +18,17 @@ from dql.language import syntax
 from dql.language.errors import Error, Source, Span
 from dql.language.lowering import locations_of
 from dql.language.parser import parse_documents
-from dql.net.network import Network
 from dql.scan.dispatch import Dispatcher
 from dql.scan.runner import Runner
 from dql.sources.corpus import Base, Corpus
+from dql.sources.document import Limits
 from dql.sources.resolve import resolve
 from dql.util.cache import cache_folder
 
 if TYPE_CHECKING:
     from dql.index.store import Store
+    from dql.net.downloads import Connection
+    from dql.net.remote import Remote
 
 
 class Defaults(NamedTuple):
@@ -45,6 +47,30 @@ class Scope(NamedTuple):
     folder: str  # Where their relative paths start.
     engine: str
     base: str | None
+
+
+class Network:
+    """A run's way to the network, which costs nothing until a URL is named."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+
+    def remote(
+        self, locations: Iterable[syntax.Location], seen: set[str], addresses: Callable[[str], str] | None
+    ) -> Remote:
+        from dql.net.remote import Remote
+
+        return Remote(locations, self._connection, seen, addresses)
+
+    @cached_property
+    def _connection(self) -> Connection:
+        from dql.net.downloads import Connection
+
+        return Connection(self.limits)
+
+    def close(self) -> None:
+        if connection := vars(self).pop("_connection", None):
+            connection.close()
 
 
 class Workspace:

@@ -16,6 +16,7 @@ from dql.util.text import clipped
 
 _TABLE_PART = r"(?i)<t[rdh][\s>]"
 _FEW_ELEMENTS = 25  # A page this small that lacks what was sought is probably an error page or a captcha.
+_NAVIGATION = 3  # With this many links, it is one of the site's own.
 
 
 def diagnose(page: Page, scope: RawNode, selectors: css.Selectors) -> Hint:
@@ -31,7 +32,8 @@ def diagnose(page: Page, scope: RawNode, selectors: css.Selectors) -> Hint:
         if hint := search.nearest():
             return hint._replace(text="; ".join(filter(None, [search.stopped(), hint.text])))
     parts = [max(searches, key=lambda search: search.step).stopped()]
-    if is_whole_page and len(_elements(page, _FEW_ELEMENTS)) < _FEW_ELEMENTS and (text := page.text(tree.root)):
+    is_small = is_whole_page and len(_elements(page, _FEW_ELEMENTS)) < _FEW_ELEMENTS
+    if is_small and len(tree.having("href")) < _NAVIGATION and (text := page.text(tree.root)):
         parts.append(f"the page says only '{clipped(text, 60)}'" if len(text) < 300 else "")
     return Hint(
         "; ".join(filter(None, parts)) or f"nothing like {selectors} is {'on the page' if is_whole_page else 'inside'}"

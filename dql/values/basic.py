@@ -14,10 +14,6 @@ from dql.selectors.compile import compile_selectors
 from dql.values.reader import CompileContext, Move, Reader
 
 
-def text(page: Page, node: RawNode) -> str:
-    return page.text(node)
-
-
 def attribute(accessor: Accessor, context: CompileContext) -> Reader:
     name, sought = accessor.arguments[0].text, context.diagnostics.attributes
 

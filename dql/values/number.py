@@ -11,7 +11,7 @@ from dql.dom.tree import TEXT, RawNode, Tree
 from dql.language.errors import DataError, QueryError
 from dql.language.syntax import Accessor
 from dql.util.text import clipped, sql_string
-from dql.values import basic
+from dql.values import reader
 from dql.values.reader import FALLIBLE_NUMBER, CompileContext, Read, Reader
 
 _APART = "\0"  # Stands where tags part two runs of digits, as in <b>173</b><b>34</b>. No page text holds it.
@@ -30,7 +30,7 @@ def number(accessor: Accessor, context: CompileContext, source: Read | None = No
     mark = accessor.arguments[0].text if accessor.arguments else None
     if mark not in (None, ".", ","):
         raise QueryError("the decimal mark is '.' or ','", accessor.span)
-    text_of = _marked_text if source is None or source is basic.text else source
+    text_of = _marked_text if source is None or source is reader.text else source
     raised = str.maketrans("0123456789", RAISED)
 
     def convert(page: Page, text: str) -> float | None:

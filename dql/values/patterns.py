@@ -6,8 +6,7 @@ from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.syntax import Accessor
 from dql.selectors.regex import compile_regex
-from dql.values.basic import text
-from dql.values.reader import CompileContext, Read, Reader
+from dql.values.reader import CompileContext, Read, Reader, text
 
 
 def first_match(accessor: Accessor, _: CompileContext, source: Read = text) -> Reader:

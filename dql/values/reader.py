@@ -31,3 +31,7 @@ class CompileContext(NamedTuple):
     in_scan: bool = False  # The values are bound for DuckDB, not for Python code.
     selectors: Selectors | None = None  # What matched the node that is read.
     plugin_types: Mapping[Accessor, str] = {}
+
+
+def text(page: Page, node: RawNode) -> str:
+    return page.text(node)

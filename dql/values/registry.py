@@ -9,7 +9,7 @@ from dql.dom.text import own_text
 from dql.dom.tree import start_tag
 from dql.language.errors import Error
 from dql.util.late import Late
-from dql.values.reader import Move, Read, Reader
+from dql.values.reader import Move, Read, Reader, text
 
 
 class PseudoElementRule(NamedTuple):
@@ -35,7 +35,7 @@ def _in(module: str, name: str) -> Late:
 
 
 _RULES = [
-    _fixed("text", "All text inside, as read.", lambda page, node: page.text(node)),
+    _fixed("text", "All text inside, as read.", text),
     _fixed("own-text", "The same, from direct text children only.", lambda page, node: own_text(page.tree, node)),
     _fixed("raw-text", "The DOM's textContent, untouched.", lambda page, node: page.tree.raw_text(node)),
     _fixed("plain", "Text with layout: lines, paragraphs and the addresses of links.", _in("plain", "plain_text")),

@@ -143,3 +143,10 @@ def test_reports_say_what_was_passed_over(site):
         report = session.check("ASSERT EXISTS {h1} FROM p")
     assert "passed over 1 file" in report.json()
     assert "passed over 1 file" in report.html()
+
+
+def test_query_reports_progress(site):
+    site({"a.html": "<h1>A"})
+    seen = []
+    dql.query("SELECT {h1} FROM a.html", on_progress=seen.append)
+    assert seen

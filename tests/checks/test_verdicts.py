@@ -135,3 +135,11 @@ def test_a_failure_cannot_go_unnoticed_in_python(session):
     for call in (report.raise_for_failures, lambda: session.query("ASSERT EXISTS {i} AS 'has items'")):
         with pytest.raises(dql.CheckFailed, match=r"(?s)has items.*p/c\.html"):
             call()
+
+
+def test_an_attribute_named_with_its_at_sign_is_not_called_missing(site):
+    site({"a.html": '<a href="/x">x</a>'})
+    with dql.connect() as session:
+        shown = session.check("ASSERT {a}::attr(@href) = '/y' FROM a.html").text()
+    assert "= '/x'" in shown
+    assert "has no" not in shown

@@ -85,3 +85,9 @@ def test_errors(site, arguments):
     done = dql("engines", *arguments.split())
     assert done.returncode == 2
     assert done.stderr.startswith("error: ")
+
+
+def test_it_takes_the_limits_that_its_errors_name(site):
+    site({"a.html": "<p>" + "a" * 2000})
+    assert dql("engines", "a.html", "-s", "p", "--timeout", "5").returncode == 0
+    assert "--max-document-size" in dql("engines", "a.html", "-s", "p", "--max-document-size", "1K").stderr

@@ -13,7 +13,7 @@ PAGE = """<title>T</title><div id=x81723 class='css-1q2w3e4 md:flex'><h1 class=n
 def page(site):
     site({"a.html": PAGE})
     with dql.connect() as session:
-        return next(session._pages("a.html").load(["a.html"]))
+        return session._runner("a.html").load(["a.html"])[0]
 
 
 def test_every_candidate_picks_its_node_in_a_query(page):

@@ -137,11 +137,11 @@ def test_a_kept_listing_sees_what_files_hold_now(site, monkeypatch):
     monkeypatch.setattr(listings, "trusted_devices", lambda: {root.stat().st_dev})
 
     def listed():
-        listing = files.Search(".", "", remembers=True).files()
+        listing = files.FileWalk(".", "", remembers=True).files()
         return listing.plain, [file.path for file in listing.others]
 
     eventually(lambda: listed() and listings.recall((str(root.resolve()), ["**", "*"])))
     assert listed() == (["a.html", "a_files/ad.html"], ["Node.js"])
     site({"a.html": MARKED})
-    monkeypatch.delattr(files.Search, "_visit")
+    monkeypatch.delattr(files.FileWalk, "_visit")
     assert listed() == (["a.html"], ["Node.js"])

@@ -42,7 +42,7 @@ def test_scripts_name_the_urls_without_them(web, command):
     done = commands.dql(*command.split(), *urls, *labels)
     assert done.returncode == 0, done.stderr
     script = done.stdout + "".join(path.read_text() for path in Path().glob("types/*"))
-    assert f"'{web.url}/p000.html'" in script
+    assert f"USE [\n    {web.url}/p000.html,\n" in script
     assert "s3cret" not in script + done.stderr
     assert all(request.headers["Authorization"] for request in web.requests)
 
