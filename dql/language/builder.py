@@ -8,9 +8,10 @@ from typing import Any
 
 from lark import Token
 
-from dql.language import syntax
+from dql.language import css, syntax
 from dql.language.css import Argument
 from dql.language.errors import QueryError, Span
+from dql.language.keywords import RESERVED
 from dql.language.selector_builder import SelectorBuilder, Written, refuse_stray_word
 from dql.language.syntax import Accessor, Documents, Expression, Hop, Item, Literal, Operation, PageValue, Select
 
@@ -71,9 +72,17 @@ class Builder(SelectorBuilder):
     # ---- Clauses
 
     def build_item(self, span: Span, expression: Expression, alias: Token | None) -> Item:
+        is_word = (alias and alias.upper() in RESERVED) or alias in syntax.BUILT_IN_NAMES
+        if alias and alias.type == "BARE_ALIAS" and (is_word or not isinstance(expression, syntax.Call)):
+            raise QueryError(
+                f"unexpected {alias}", self.span_of(alias), f"add a comma, or name the column with AS {alias}"
+            )
         if alias == '""':
             raise QueryError("a column's name cannot be empty", self.span_of(alias))
         return Item(span, expression, alias and self.text_of(alias))
+
+    def build_expansion(self, span: Span, value: Expression, _: Token) -> Item:
+        return Item(span, syntax.Expansion(span, value))
 
     def build_star(self, span: Span) -> Item:
         return Item(span, syntax.Star(span))
@@ -89,6 +98,13 @@ class Builder(SelectorBuilder):
         for option in () if is_braced else written.options:
             refuse_stray_word(option, in_braces=False)
         return written, condition, is_braced
+
+    def build_page_test(self, _: Span, condition: Expression) -> tuple[Any, ...]:
+        return _written(css.PseudoClass(condition.span._replace(end=condition.span.start), "root")), condition, False
+
+    def build_spider_rows(self, span: Span, call: Token, query: Token) -> Written:
+        accessor = self.build_spider_value(span, None, call, query)
+        return _written(css.PseudoClass(span, accessor.name, accessor.arguments))
 
     def build_group(self, _: Span, keys: tuple[Expression, ...] = ()) -> tuple[Expression, ...]:
         return keys
@@ -115,6 +131,9 @@ class Builder(SelectorBuilder):
     def build_base(self, span: Span, url: Token) -> Setting:
         return "base", self._given(url)
 
+    def build_url(self, span: Span, url: Token) -> Setting:
+        return "url", self._given(url)
+
     def build_allow_empty(self, _: Span) -> Setting:
         return "allow_empty", True
 
@@ -139,6 +158,15 @@ class Builder(SelectorBuilder):
     def build_read_as(self, span: Span, opening: Token, documents: Documents) -> Documents:
         kind = opening[:-1].strip().lower()
         return Documents(span, tuple(place.replace(kind=place.kind or kind) for place in documents.locations))
+
+    def build_table_name(self, span: Span, name: Token) -> Documents:
+        return Documents(span, (syntax.Location(span, self.text_of(name), is_table=True),))
+
+    def build_pages(self, span: Span, source: Documents, *columns: Token | None) -> Documents:
+        if any(place.columns for place in source.locations):
+            raise QueryError("PAGES reads a table, not other PAGES", source.span)
+        names = tuple(self.text_of(column) for column in columns if column)
+        return Documents(span, tuple(place.replace(columns=names) for place in source.locations))
 
     # ---- Operators
 
@@ -190,6 +218,9 @@ class Builder(SelectorBuilder):
     def build_field(self, span: Span, record: Expression, name: Token) -> Operation:
         return Operation(span, ".", (record, Literal(self.span_of(name), "string", self.text_of(name))))
 
+    def build_converted(self, span: Span, inner: Expression, accessor: Accessor) -> syntax.Converted:
+        return syntax.Converted(span, inner, accessor)
+
     # ---- Atoms
 
     def build_literal(self, span: Span, token: Token) -> Literal:
@@ -223,6 +254,10 @@ class Builder(SelectorBuilder):
         *inside, condition = children
         distinct, arguments, order = inside or (None, None, None)
         keywords, values = zip(*arguments, strict=True) if arguments else ((), ())
+        if name.lower() == "on":
+            from dql.language.mistakes import no_distinct_on
+
+            raise no_distinct_on(span)
         if name.lower() in ("any", "some", "all"):
             raise QueryError(f"there is no {name}(…)", span, "try: x IN list, or list_filter(list, lambda x: …)")
         return syntax.Call(span, name.lower(), values, keywords, bool(distinct), order or (), condition)
@@ -261,18 +296,23 @@ class Builder(SelectorBuilder):
 
     # ---- Values read from the page
 
-    def build_hop(self, span: Span, quantifier: Token | None, axis: Token | None, written: Written) -> tuple[Any, ...]:
+    def build_hop(
+        self, span: Span, quantifier: Token | None, axis: Token | None, written: Written, until: Written | None
+    ) -> tuple[Any, ...]:
         selectors = self.plain(written.replace(accessors=()))
-        hop = Hop(span, selectors, (axis or "inside").lower(), (quantifier or "first").lower())
-        return (hop, *written.accessors)
+        if until and _word(axis) != "NEXT":
+            raise QueryError("UNTIL goes with NEXT", until.span, f"try: ALL NEXT {{{selectors}}} UNTIL {{{until}}}")
+        words = ((axis or "inside").lower(), (quantifier or "first").lower())
+        return (Hop(span, selectors, *words, until and self.plain(until)), *written.accessors)
+
+    def build_quantified(self, span: Span, quantifier: Token, name: Token | None, last: Accessor) -> tuple[Any, ...]:
+        first, *others = self.build_page_value(span, *filter(None, [name]), last).accessors
+        return first.replace(quantifier=quantifier.lower()), *others
 
     def build_spider_value(self, span: Span, quantifier: Token | None, call: Token, query: Token) -> Accessor:
         is_parameter = query.type == "PARAMETER"
-        arguments = (
-            Argument(self.span_of(query), self.text_of(query), not is_parameter, is_parameter),
-            Argument(span, (quantifier or "first").lower()),
-        )
-        return Accessor(span, call[:-1].strip().upper(), arguments)
+        argument = Argument(self.span_of(query), self.text_of(query), not is_parameter, is_parameter)
+        return Accessor(span, call[:-1].strip().upper(), (argument,), quantifier=(quantifier or "first").lower())
 
     def build_page_value(self, span: Span, *children: Any) -> PageValue:
         hops: list[Hop] = []
@@ -288,6 +328,10 @@ class Builder(SelectorBuilder):
             else:
                 (hops if isinstance(part, Hop) else fields).append(part)
         return PageValue(span, tuple(hops), tuple(accessors), tuple(fields))
+
+
+def _written(part: css.Simple) -> Written:
+    return Written(part.span, css.of_one(part).options)
 
 
 def _word(token: Token | None) -> str:

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterable
 
 from dql.language.tree import Syntax
-from dql.util.text import sql_string
+from dql.util.text import quoted, sql_string
 
 # CSS takes these for letters, but in a name they come from pasting, so DQL wants them escaped.
 PASTED = "\u200b‘’“”"
+SPIDER_CALLS = ("CSS", "XPATH")
 
 
 class Argument(Syntax):
@@ -21,6 +22,10 @@ class Argument(Syntax):
 
     def __str__(self) -> str:
         return sql_string(self.text) if self.quoted else "$" * self.is_parameter + self.text
+
+    @property
+    def as_in_a_spider(self) -> str:
+        return quoted(self.text) if "'" in self.text and '"' not in self.text else str(self)
 
     @property
     def value(self) -> str | int | float:
@@ -75,6 +80,8 @@ class PseudoClass(Syntax):
     selectors: Selectors | None = None
 
     def __str__(self) -> str:
+        if self.name in SPIDER_CALLS:
+            return f"{self.name}({self.arguments and self.arguments[0].as_in_a_spider})"
         if self.arguments is None:
             return f":{identifier(self.name)}"
         words = ", ".join(map(str, self.arguments))
@@ -110,11 +117,21 @@ class Selectors(Syntax):
         return ", ".join(map(str, self.options))
 
     @property
+    def spider(self) -> PseudoClass | None:
+        """The call, if these stand for WHERE CSS(…) or WHERE XPATH(…). It is then their only part."""
+        part = next(iter(self.options[0].compounds[0].parts), None)
+        return part if isinstance(part, PseudoClass) and part.name in SPIDER_CALLS else None
+
+    @property
     def picks_one(self) -> bool:
         """It ends in a position, and so has at most one match."""
         last = self.options[0].compounds[-1].parts
         is_placed = any(isinstance(part, PseudoClass) and part.name in ("first", "last", "nth") for part in last)
         return is_placed and len(self.options) == 1
+
+
+def of_one(part: Simple) -> Selectors:
+    return Selectors(part.span, (Selector(part.span, (Compound(part.span, " ", (part,)),)),))
 
 
 def spell(compounds: Iterable[Compound]) -> str:

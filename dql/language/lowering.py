@@ -16,6 +16,10 @@ from dql.util.text import nearest
 T = TypeVar("T", bound=Syntax)
 
 NUMBER = r"[ \t\n\r]*[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?[ \t\n\r]*"
+SQL_TYPES = frozenset(
+    """int integer smallint bigint hugeint float real double decimal numeric varchar boolean bool timestamp timestamptz
+    interval""".split()
+)
 RANGES = ("<", ">", "<=", ">=", "BETWEEN")
 
 
@@ -77,8 +81,10 @@ def _bound(node: Syntax, parameters: Mapping[str, Any]) -> Syntax:
 def _places(written: Location, parameters: Mapping[str, Any]) -> list[Location]:
     if not written.is_parameter:
         return [written]
-    given = locations_of(value_of(written.text, written.span, parameters), written.span)
-    return [each.replace(kind=written.kind) for each in given]
+    value = value_of(written.text, written.span, parameters)
+    if isinstance(value, Mapping) or (written.columns and not isinstance(value, str | os.PathLike | list | tuple)):
+        return [written.replace(is_parameter=False, held=syntax.Held(value))]
+    return [each.replace(kind=written.kind, columns=written.columns) for each in locations_of(value, written.span)]
 
 
 def _plain(node: Syntax) -> Syntax:
@@ -88,8 +94,19 @@ def _plain(node: Syntax) -> Syntax:
             return inner
         case syntax.Accessor(is_bare=True):
             return node.replace(is_bare=False)
+        case syntax.PageValue(accessors=[*others, last]) if last.name in SQL_TYPES:
+            inner = node.replace(hops=_settled(node.hops), accessors=tuple(others))
+            if not node.hops and len(others) == 1 and re.fullmatch(r"[\w-]+", others[0].span.text):
+                return _cast(syntax.Reference(others[0].span, others[0].span.text), last, span)  # Perhaps an alias.
+            return _cast(inner if node.hops or others else syntax.built_in(span, "text"), last, span)
         case syntax.PageValue():
             return node.replace(hops=_settled(node.hops), fields=_without_stars(node.fields))
+        case syntax.Converted(inner=inner, accessor=accessor):
+            return _converted(inner, accessor, span)
+        case syntax.Call(name="text", arguments=[]):
+            return syntax.built_in(span, "text")
+        case syntax.Call(name="attr", arguments=[Literal(kind="string", text=name)]):
+            return syntax.PageValue(span, (), (syntax.attribute_accessor(span, name),))
         case syntax.Select(group=group):
             if group and len(group) == 1 and isinstance(group[0], Operation) and group[0].operator == "ROW":
                 group = group[0].operands
@@ -113,6 +130,33 @@ def _plain(node: Syntax) -> Syntax:
     return node
 
 
+def _cast(value: Expression, type_: syntax.Accessor, span: Span) -> Operation:
+    sizes = f"({', '.join(map(str, type_.arguments))})" * bool(type_.arguments)
+    if not re.fullmatch(r"[\d(), ]*", sizes):
+        raise QueryError("a type's size is a number", type_.span, "as in ::decimal(10, 2)")
+    return Operation(span, "CAST", (value,), word=type_.name.upper() + sizes)
+
+
+def _converted(inner: Expression, accessor: syntax.Accessor, span: Span) -> Expression:
+    """The scan reads a pseudo-element, so it must also take the steps into JSON that come before one."""
+    if accessor.name in SQL_TYPES:
+        return _cast(inner, accessor, span)
+    value, steps = inner, [accessor]
+    while isinstance(value, Operation) and value.operator in (".", "->", "->>", "[]"):
+        value, key = value.operands
+        if not isinstance(key, Literal | Parameter):
+            break
+        is_name = key.kind == "string" if isinstance(key, Literal) else isinstance(key.value, str)
+        steps.insert(0, syntax.Accessor(key.span, "#field", (css.Argument(key.span, key.text, is_name),)))
+    else:
+        if isinstance(value, syntax.PageValue) and not value.fields:
+            return value.replace(span=span, accessors=(*value.accessors, *steps))
+    if accessor.name in ("text", "date", "json") and not accessor.arguments:
+        return _cast(inner, accessor, span)
+    hint = "it can follow a node, its text, or a part of its JSON; to convert other values, use CAST(x AS type)"
+    raise QueryError(f"::{accessor.name} cannot follow what SQL computes", accessor.span, hint)
+
+
 def _checked(node: Syntax) -> Syntax:
     match node:
         case syntax.Select(limit=limit, offset=offset):
@@ -122,8 +166,14 @@ def _checked(node: Syntax) -> Syntax:
         case syntax.Assert(at_least=share) if share:
             if not re.fullmatch(r"[0-9]+\.?[0-9]*|\.[0-9]+", share.text) or not 0 < float(share.text) <= 100:
                 raise QueryError("AT LEAST takes a share above 0% and up to 100%", share.span)
-        case syntax.Use(base=url) if url and not re.match(r"[a-zA-Z][\w+.-]*://[^\s/]*(/|$)", url.text):
-            raise QueryError("BASE needs a whole address", url.span, "try: BASE 'https://example.com/'")
+        case syntax.Use(base=base, url=url) if address := base or url:
+            word = "BASE" if base else "URL"
+            if base and url:
+                raise QueryError(
+                    "USE takes BASE or URL, not both", url.span, "BASE is a folder's address, URL a page's"
+                )
+            if not re.match(r"[a-zA-Z][\w+.-]*://[^\s/]*(/|$)", address.text):
+                raise QueryError(f"{word} needs a whole address", address.span, f"try: {word} 'https://example.com/'")
     return node
 
 
@@ -141,7 +191,7 @@ def _settled(written: tuple[syntax.Hop, ...]) -> tuple[syntax.Hop, ...]:
     hops = list(written)
     for position in range(len(hops) - 1):
         hop, following = hops[position : position + 2]
-        if hop.axis in ("closest", "previous") and following.quantifier == "first":
+        if hop.axis in ("closest", "previous", "next") and not hop.until and following.quantifier == "first":
             hops[position] = hop.replace(quantifier="first")
             hops[position + 1] = following.replace(quantifier=hop.quantifier)
     return tuple(hops)

@@ -57,6 +57,10 @@ def is_misspelt_statement(first_word: str, text: str) -> bool:
     return bool(nearest(first_word, STATEMENTS, 0.75) and {"FROM", "WHERE"} & {*text.upper().split()})
 
 
+def no_distinct_on(span: Span) -> QueryError:
+    return QueryError("there is no DISTINCT ON", span, "try: QUALIFY row_number() OVER (PARTITION BY …) = 1")
+
+
 def check_word(source: Source, before: list[Token], token: Token) -> None:
     """Refuse a keyword that the grammar would take for a tag, attribute or path."""
     word = token.upper()
@@ -326,7 +330,7 @@ def _sql_that_differs(failure: Failure) -> QueryError | None:
     if complete and word in STATEMENTS:
         return QueryError("a ; is missing before this statement", span, "end each statement with ;")
     if [token.upper() for token in failure.taken[1:4]] == ["DISTINCT", "ON", "("]:
-        return QueryError("there is no DISTINCT ON", span, "keep one row of each group with GROUP BY and first(…)")
+        return no_distinct_on(span)
     if complete and word in ("HAVING", "ORDER", "LIMIT") and "_ALLOW" in failure.expected:
         return QueryError(f"ASSERT takes no {word}", span, "its condition may hold aggregates: ASSERT COUNT(*) > 1 …")
     if complete and word in _CLAUSES:

@@ -130,9 +130,10 @@ def _clauses(statement: syntax.Statement, spread: bool | None) -> Iterator[Line]
             else:
                 yield Line("EXPLAIN", opening)
             yield from _clauses(inner, spread)
-        case syntax.Use(documents=documents, engine=engine, base=base):
+        case syntax.Use(documents=documents, engine=engine, base=base, url=url):
             *lines, last = _documents("USE ", documents, "", spread is not None)
             settings = f" ENGINE {engine}" * bool(engine) + (f" BASE {_text(base)}" if base else "")
+            settings += f" URL {_text(url)}" if url else ""
             yield from [*lines, last._replace(text=last.text + settings)]
         case syntax.RawSql(text=text):
             yield Line(f"SQL {text}", span)
@@ -231,14 +232,18 @@ def _text(node: Syntax) -> str:
         case syntax.Lambda(variables=variables, body=body):
             return f"lambda {', '.join(variables)}: {_text(body)}"
         case syntax.PageValue(hops=hops, accessors=accessors, fields=fields):
-            gap = " " * bool(hops and accessors and accessors[0].name.isupper())
+            gap = " " * bool(hops and accessors and (accessors[0].name.isupper() or accessors[0].quantifier != "first"))
             record = f" ({_listed(fields)})" * bool(fields)
             return " ".join(map(_text, hops)) + gap + "".join(map(_text, accessors)) + record
-        case syntax.Hop(selectors=selectors, axis=axis, quantifier=quantifier):
+        case syntax.Hop(selectors=selectors, axis=axis, quantifier=quantifier, until=until):
             words = [word.upper() for word in (quantifier, axis) if word not in ("first", "inside")]
-            return " ".join([*words, f"{{{selectors}}}"])
-        case syntax.Accessor():
-            return _accessor(node)
+            return " ".join([*words, f"{{{selectors}}}"]) + f" UNTIL {{{until}}}" * bool(until)
+        case syntax.Accessor(quantifier=quantifier):
+            return f"{quantifier.upper()} " * (quantifier != "first") + _accessor(node)
+        case syntax.Converted(inner=inner, accessor=accessor):
+            return _operand(inner, len(_TIGHTER) - 1) + _text(accessor)
+        case syntax.Expansion(inner=inner):
+            return _receiver(inner) + ".*"
         case Item():
             return _text(node.expression) + _alias(node)
         case syntax.SortKey():
@@ -250,6 +255,8 @@ def _text(node: Syntax) -> str:
         case syntax.Location(text=text, kind=kind):
             is_plain = re.fullmatch(r"(?!--)[\w./*~?:=&%+#@-]+", text) and text.upper() not in KEYWORDS
             written = f"${text}" if node.is_parameter else text if is_plain else sql_string(text)
+            written = f"TABLE {name(text)}" if node.is_table else written
+            written = f"PAGES({', '.join([written, *map(name, node.columns)])})" if node.columns else written
             return f"{kind.upper()}({written})" if kind else written
     return str(node)  # Selectors print themselves, as the matchers need their text too.
 
@@ -320,9 +327,8 @@ def _call(call: Call) -> str:
 
 def _accessor(accessor: syntax.Accessor) -> str:
     match accessor:
-        case syntax.Accessor(name="CSS" | "XPATH", arguments=[query, quantifier]):
-            written = quoted(query.text) if "'" in query.text and '"' not in query.text else query  # As in the spider.
-            return f"{quantifier.text.upper()} {accessor.name}({written})".removeprefix("FIRST ")
+        case syntax.Accessor(name="CSS" | "XPATH", arguments=[query]):
+            return f"{accessor.name}({query.as_in_a_spider})"
         case syntax.Accessor(name="attr" | "url" | "json", arguments=[css.Argument(quoted=True, text=text)]) if text:
             is_plain = re.fullmatch(r"\w+(?:(?:-+|:)\w+)*", text)
             if accessor.name == "attr":

@@ -83,8 +83,9 @@ class Hop(Syntax):
     """One pair of braces: a move from a node to the matches of a selector."""
 
     selectors: Selectors
-    axis: str = "inside"  # or "closest", "previous" or "page"
+    axis: str = "inside"  # or "closest", "previous", "next" or "page"
     quantifier: str = "first"  # or "all", "count" or "exists"
+    until: Selectors | None = None
 
 
 class Accessor(Syntax):
@@ -94,6 +95,7 @@ class Accessor(Syntax):
     arguments: tuple[Argument, ...] = ()
     selectors: Selectors | None = None
     is_bare: bool = False  # Sugar: a name before ::, as in href::number.
+    quantifier: str = "first"  # As in ALL ::re(…). It stands on the first accessor, and counts for all of them.
 
 
 class PageValue(Expression):
@@ -106,8 +108,21 @@ class PageValue(Expression):
     @property
     def quantifier(self) -> str:
         """Whether it gives the "first" match's value, a list of "all", their "count", or whether one "exists"."""
-        spiders = (each.arguments[1].text for each in self.accessors if each.name in ("CSS", "XPATH"))
-        return next((each for each in [*(hop.quantifier for hop in self.hops), *spiders] if each != "first"), "first")
+        steps: tuple[Hop | Accessor, ...] = (*self.hops, *self.accessors)
+        return next((each.quantifier for each in steps if each.quantifier != "first"), "first")
+
+
+class Converted(Expression):
+    """Sugar: `x::int`, or a pseudo-element after a part of a JSON value."""
+
+    inner: Expression
+    accessor: Accessor
+
+
+class Expansion(Expression):
+    """`map.*`, an item that stands for a column for each key."""
+
+    inner: Expression
 
 
 class Item(Syntax):
@@ -131,6 +146,16 @@ class Location(Syntax):
     kind: str | None = None  # "html", "xml" or "feed" where the query says so
     from_script: bool = True  # A parameter's path starts at the working folder, not the script's.
     is_parameter: bool = False  # Until it is bound, `text` is then its name.
+    columns: tuple[str, ...] = ()  # In PAGES(…): that of the markup, and perhaps that of the address.
+    is_table: bool = False  # `text` names a DuckDB table.
+    held: Held | None = None  # What a parameter gave, where that is no path.
+
+
+class Held:
+    """A Python value in a tree, such as a data frame. It is compared by identity."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
 
 
 class Documents(Syntax):
@@ -195,6 +220,7 @@ class Use(Syntax):
     documents: Documents
     engine: str | None = None
     base: Given | None = None
+    url: Given | None = None
 
 
 class CreateTable(Syntax):

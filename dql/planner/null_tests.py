@@ -148,7 +148,7 @@ def _instead_of_null(value: Expression, is_on_rows: bool) -> tuple[str, str, str
     if kind == "exists" or name in _GIVE_TRUTH or (isinstance(value, Operation) and value.operator in _CONDITIONS):
         return "false", "{}", "NOT {}"
     match value:
-        case PageValue(accessors=[syntax.Accessor(name="XPATH", arguments=[query, _])]):
+        case PageValue(accessors=[syntax.Accessor(name="XPATH", arguments=[query])]):
             if found := re.match(
                 r"\s*(?:(boolean|not|contains|count|string-length)|string|normalize-space)\(", query.text
             ):

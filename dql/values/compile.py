@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.errors import QueryError
-from dql.language.syntax import Accessor, Hop, PageValue
+from dql.language.syntax import NOWHERE, Accessor, Hop, PageValue
 from dql.util.text import nearest
 from dql.values.hops import compile_hop
-from dql.values.reader import CompileContext, Move, Reader
+from dql.values.reader import CompileContext, Many, Move, Reader
 from dql.values.registry import INTERNAL, PseudoElementRule, pseudo_elements
-
-_SQL_TYPES = "int integer bigint float double decimal numeric varchar date timestamp boolean".split()
 
 
 def compile_value(value: PageValue, context: CompileContext) -> Reader:
@@ -66,21 +64,74 @@ def _record(value: PageValue, context: CompileContext) -> Reader:
 
 
 def _accessors(accessors: Sequence[Accessor], context: CompileContext) -> Reader:
+    quantifier = accessors[0].quantifier if accessors else "first"
+    return _chain(accessors or [Accessor(NOWHERE, "text")], quantifier, context)
+
+
+def _chain(
+    accessors: Sequence[Accessor],
+    quantifier: str,
+    context: CompileContext,
+    source: Reader | None = None,
+    after: str = "",
+) -> Reader:
     """Any number that move to another node, one that reads it (else ::text), then any that convert."""
-    if not accessors:
-        return Reader(lambda page, node: page.text(node))
     first, *others = accessors
-    built = _rule(first).build(first, context)
+    rule = _rule(first)
+    is_field = first.name == "#field"
+    if source and source.type == "JSON" and rule.reads_text and not is_field:
+        from dql.values.json_fields import as_text
+
+        source = as_text(source)
+    elif source and is_field and source.type != "JSON":
+        raise QueryError(f"{after} is no JSON, so a pseudo-element cannot follow a part of it", first.span)
+    elif source and not is_field and not (rule.reads_text and source.type == "VARCHAR"):
+        raise QueryError(f"{first.span.text} cannot follow {after}, which gives a value", first.span)
+    built = rule.build(first, context, source.read) if source else rule.build(first, context)
+    if isinstance(built, Many):
+        return _quantified(built, first.span.text, quantifier, others, context)
     if not isinstance(built, Reader):
-        return _after(built, _accessors(others, context))
-    for accessor in others:
-        if not (rule := _rule(accessor)).reads_text or built.type != "VARCHAR":
-            raise QueryError(
-                f"{accessor.span.text} cannot follow {first.span.text}, which gives a value", accessor.span
-            )
-        built, first = rule.build(accessor, context, built.read), accessor
-        assert isinstance(built, Reader)
+        return _after(built, _chain(others or [Accessor(first.span, "text")], quantifier, context))
+    if others:
+        return _chain(others, quantifier, context, built, first.span.text)
+    if quantifier != "first":
+        hint = f"for that of every match of a selector, try: {quantifier.upper()} {{…}}{first.span.text}"
+        raise QueryError(f"{first.span.text} has one value, so it takes no {quantifier.upper()}", first.span, hint)
     return built
+
+
+def _quantified(
+    many: Many, written: str, quantifier: str, others: Sequence[Accessor], context: CompileContext
+) -> Reader:
+    find, type_, finish = many
+
+    def first(page: Page, node: RawNode) -> Any:
+        return next((finish(page, found) for found in find(page, node)), None)
+
+    if quantifier == "first":
+        return _chain(others, "first", context, Reader(first, type_), written) if others else Reader(first, type_)
+
+    def current(page: Page) -> list[Any]:
+        """Holds the result that the other accessors are reading."""
+        return page.remember(current, lambda: [None])
+
+    rest = (
+        _chain(others, "first", context, Reader(lambda page, _: current(page)[0], type_), written) if others else None
+    )
+
+    def every(page: Page, node: RawNode) -> Iterator[Any]:
+        for found in find(page, node):
+            current(page)[0] = value = finish(page, found)
+            yield rest.read(page, node) if rest else value
+
+    def present(page: Page, node: RawNode) -> Iterator[bool]:
+        return (True for each in (every if rest else find)(page, node) if each is not None)
+
+    return {
+        "all": Reader(lambda page, node: list(every(page, node)), (rest.type if rest else type_) + "[]"),
+        "count": Reader(lambda page, node: sum(present(page, node)), "BIGINT"),
+        "exists": Reader(lambda page, node: any(present(page, node)), "BOOLEAN"),
+    }[quantifier]
 
 
 def _after(move: Move, rest: Reader) -> Reader:
@@ -92,10 +143,7 @@ def _rule(accessor: Accessor) -> PseudoElementRule:
     rule = rules.get(accessor.name) or INTERNAL.get(accessor.name)
     if rule is None:
         guess = nearest(accessor.name, rules, 0.7)
-        if accessor.name in _SQL_TYPES:
-            hint = f"to convert, try: CAST(… AS {accessor.name.upper()})"
-        else:
-            hint = f"did you mean {rules[guess].usage}?" if guess else f"for the attribute, try: @{accessor.name}"
+        hint = f"did you mean {rules[guess].usage}?" if guess else f"for the attribute, try: @{accessor.name}"
         raise QueryError(f"there is no pseudo-element ::{accessor.name}", accessor.span, hint)
     if not rule.words[0] <= len(accessor.arguments) <= rule.words[1]:
         raise QueryError(f"wrong arguments for ::{accessor.name}", accessor.span, f"write it as {rule.usage}")

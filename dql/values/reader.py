@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from dql.dom.page import Page
@@ -21,6 +21,14 @@ FALLIBLE_NUMBER = "TEXT"
 class Reader(NamedTuple):
     read: Read
     type: str = "VARCHAR"  # In DuckDB.
+
+
+class Many(NamedTuple):
+    """What a pseudo-element with several results compiles to. ALL, COUNT and EXISTS say what becomes of them."""
+
+    find: Callable[[Page, RawNode], Iterable[Any]]  # In order, and lazily, as often the first is enough.
+    type: str = "VARCHAR"  # Of each.
+    finish: Callable[[Page, Any], Any] = lambda _, found: found  # Work that counting can do without.
 
 
 class CompileContext(NamedTuple):

@@ -50,8 +50,7 @@ def compiled(probe: Probe, dialect: str) -> tuple[list[Finder], Reader | None]:
     finders = [compile_hop(hop, dialect) for hop in probe.hops]
     if not probe.spider:
         return finders, None
-    query, quantifier = probe.spider.arguments
-    every = probe.spider.replace(arguments=(query, quantifier.replace(text="all")))
+    every = probe.spider.replace(quantifier="all")
     return finders, compile_value(PageValue(every.span, (), (every,)), CompileContext(dialect, Diagnostics()))
 
 

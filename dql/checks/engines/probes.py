@@ -22,8 +22,7 @@ class Probe(NamedTuple):
         rows = hops[:1] if hops and hops[0].axis == "inside" else ()
         words = [*(str(hop.selectors) for hop in rows), *map(unparse, hops[len(rows) :])]
         if self.spider:
-            query, quantifier = self.spider.arguments
-            words.append(unparse(self.spider.replace(arguments=(query, quantifier.replace(text="first")))))
+            words.append(unparse(self.spider.replace(quantifier="first")))
         return " ".join(words)
 
 
