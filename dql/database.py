@@ -195,10 +195,14 @@ class Database:
         self._types.cache_clear()
         self._defined.clear()
 
-    def bind(self, name: str, value: Any) -> str:
+    def bind(self, name: str, value: Any, span: Span) -> str:
         """The SQL for a parameter's value, which is never spliced into text."""
+        value = os.fspath(value) if isinstance(value, os.PathLike) else value
         variable = "dql_" + re.sub("[^a-z0-9]", lambda found: f"_{ord(found[0]):x}_", f"{name} {type(value).__name__}")
-        self.execute(f"SET VARIABLE {variable} = ?", value)
+        try:
+            self.execute(f"SET VARIABLE {variable} = ?", value)
+        except (Rejected, TypeError, ValueError, OverflowError):
+            raise QueryError(f"DuckDB cannot take the value of ${name}, a {type(value).__name__}", span) from None
         self._types.cache_clear()
         return f"getvariable('{variable}')"
 

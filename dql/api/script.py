@@ -15,12 +15,15 @@ from dql.execution.results import Judgement, Prose, Rows, Stream
 from dql.language import syntax
 from dql.language.errors import DataError, NoDocuments, QueryError
 from dql.language.parser import parse_script
+from dql.language.tree import Syntax
 from dql.planner.plan import Shape
+from dql.selectors.compile import compile_selectors
 from dql.sources.corpus import Base, Corpus
 
 if TYPE_CHECKING:
     from dql.checks.judge import Judge
     from dql.checks.outcome import Outcome
+    from dql.execution.composition import Composition
 
 # SQL after which a later statement may mean something new, and so cannot be checked ahead.
 _DEFINES = re.compile(r"(?i)\b(macro|function|type|load)\b")
@@ -59,19 +62,21 @@ class ScriptRun:
         self.network = Network(workspace.read_options.limits)
         self._corpora: dict[tuple[Any, ...], Corpus] = {}
         self._judges: dict[tuple[Any, ...], Judge] = {}
+        self._made: set[str] = set()  # The tables that the statements so far will make.
         self._unreadable: list[Any] = []  # What the tables made so far are missing.
 
     def streams(self, scripts: Sequence[Script]) -> Iterator[Stream]:
         waiting: deque[tuple[Step, bool]] = deque()
         start = self._workspace.defaults
         for statements, self._folder in scripts:
-            last_reader = max((n for n, each in enumerate(statements) if _reads_tables(each)), default=-1)
+            last_reader = max((n for n, each in enumerate(statements) if _names_tables(each)), default=-1)
             if self._how.apart:
                 self._defaults = start
                 mark, restore = self._isolation(start)
                 waiting.append((mark, False))
             for number, statement in enumerate(statements):
                 waiting.append((self._prepare(statement), self._how.keep_last or number < last_reader))
+                self._made |= {statement.name.lower() if isinstance(statement, syntax.CreateTable) else "_"}
                 if isinstance(statement, syntax.RawSql) and _DEFINES.search(statement.text):
                     yield from self._execute(waiting)
             if self._how.apart:
@@ -110,6 +115,34 @@ class ScriptRun:
         return mark, restore
 
     def _prepare(self, statement: syntax.Statement) -> Step:
+        if isinstance(statement, syntax.Use | syntax.RawSql) or not self._reads_tables(statement):
+            return self._plan(statement)
+        defaults, folder = self._defaults, self._folder
+        self._check_selectors(statement)
+
+        def planned_in_turn() -> Stream:
+            """An earlier statement may make the table."""
+            later = self._defaults, self._folder, self._corpora, self._judges
+            self._defaults, self._folder, self._corpora, self._judges = defaults, folder, {}, {}
+            try:
+                return self._plan(statement)()
+            finally:
+                self._defaults, self._folder, self._corpora, self._judges = later
+
+        return planned_in_turn
+
+    def _check_selectors(self, statement: syntax.Statement) -> None:
+        """So much can be checked before the tables exist."""
+        engine = self._workspace.read_options_under(self._defaults).engine
+        for node in statement.walk():
+            if isinstance(node, syntax.Select | syntax.Hop | syntax.Filter) and node.selectors:
+                compile_selectors(node.selectors, engine, relative=isinstance(node, syntax.Hop))
+
+    def _reads_tables(self, statement: syntax.Statement) -> bool:
+        used = self._workspace.documents_under(self._defaults)
+        return _names_tables(statement) or (used is not None and _names_tables(used))
+
+    def _plan(self, statement: syntax.Statement) -> Step:
         workspace = self._workspace
         match statement:
             case syntax.Use():
@@ -120,10 +153,22 @@ class ScriptRun:
                 return self._assert(statement)
             case syntax.Explain():
                 return self._explain(statement.statement)
-            case syntax.CreateTable(select=select):
+            case syntax.CreateTable(select=syntax.Select() as select):
                 rows = self._executor(select).select(select)
                 return lambda: tables.create_table(statement, rows, workspace.database)
+            case syntax.CreateTable(select=syntax.Query() as query):
+                rows = self._composition(query).rows(query)
+                return lambda: tables.create_table(statement, rows, workspace.database)
+            case syntax.Query():
+                rows = self._composition(statement).rows(statement)
+                return lambda: rows
+        assert isinstance(statement, syntax.Select)
         return self._select(statement)
+
+    def _composition(self, statement: Syntax, scans: bool = True) -> Composition:
+        from dql.execution.composition import Composition
+
+        return Composition(statement.span, self._workspace.database, lambda select: self._executor(select, scans))
 
     def _select(self, select: syntax.Select) -> Step:
         executor, folder = self._executor(select), self._folder
@@ -138,12 +183,19 @@ class ScriptRun:
             rows = explained(rows)
         return lambda: _from_folder(rows, folder)
 
-    def _explain(self, statement: syntax.Select | syntax.Assert) -> Step:
+    def _explain(self, statement: syntax.Select | syntax.Query | syntax.Assert) -> Step:
         if isinstance(statement, syntax.Select):
             executor = self._executor(statement, scans=False)
             lines = executor.describe(executor.plan(statement))
+        elif isinstance(statement, syntax.Query):
+            composition = self._composition(statement, scans=False)
+            composition.shape(sql := composition.query(statement, ()))
+            lines = composition.describe(sql)
         elif statement.table:
-            lines = [f"judge the table {statement.table}, reading no documents"]
+            from dql.checks.table import TableClaim
+
+            composition = self._composition(statement, scans=False)
+            lines = composition.describe(TableClaim(statement, composition).sql)
         else:
             from dql.checks.claim import Claim
 
@@ -157,7 +209,7 @@ class ScriptRun:
         from dql.checks.outcome import Outcome
 
         if assertion.table:
-            return lambda: Judgement(self._judge_table(assertion))
+            return lambda: self._judge_table(assertion)
         try:
             executor = self._executor(assertion.rows)
         except NoDocuments as error:
@@ -168,23 +220,25 @@ class ScriptRun:
         claim = judge.add(assertion)
         return lambda: judge.judgement(claim)
 
-    def _judge_table(self, assertion: syntax.Assert) -> Outcome:
+    def _judge_table(self, assertion: syntax.Assert) -> Judgement[Outcome]:
         from dql.checks.outcome import Outcome
-        from dql.checks.table import judge_table
+        from dql.checks.table import TableClaim
 
+        composition = self._composition(assertion)
         try:
-            outcome = judge_table(assertion, self._workspace.database)
-        except DataError as error:
-            return Outcome(assertion.name, assertion.span, error=error)
-        if self._unreadable:  # Their rows may have gone by way of a file, which carries no mark.
+            outcome = TableClaim(assertion, composition).outcome()
+        except (DataError, NoDocuments) as error:
+            return Judgement(Outcome(assertion.name, assertion.span, error=error), composition.log)
+        # Their rows may have gone by way of a file, which carries no mark.
+        if self._unreadable and any(isinstance(node, syntax.SqlText) and node.is_dql for node in assertion.walk()):
             outcome.status, outcome.unreadable = "error", list(self._unreadable)
-        return outcome
+        return Judgement(outcome, composition.log)
 
     def _use(self, use: syntax.Use) -> Step:
         base = Base(use.base.text) if use.base else None
         self._defaults = Defaults(use.documents, self._folder, use.engine, base)
         try:
-            folders = tuple(self._corpus(None, use).origin.folders)
+            folders = () if _names_tables(use) else tuple(self._corpus(None, use).origin.folders)
         except NoDocuments:
             if not self._how.apart:  # In a check, each assertion reports it.
                 raise
@@ -206,8 +260,19 @@ class ScriptRun:
             raise QueryError("this statement has no documents to read", statement.span, hint)
         key = (documents, folder, self._defaults.base)
         if key not in self._corpora:
-            self._corpora[key] = self._workspace.resolve(documents, folder, self._defaults.base, self.network)
+            try:
+                self._corpora[key] = self._workspace.resolve(documents, folder, self._defaults.base, self.network)
+            except NoDocuments as error:
+                raise self._meaning_a_table(error, documents) from None
         return self._corpora[key]
+
+    def _meaning_a_table(self, error: NoDocuments, documents: syntax.Documents) -> NoDocuments:
+        name = next((place.text for place in documents.locations if place.span == error.span), "")
+        if name.lower() in self._made or (name.isidentifier() and tables.exists(name, self._workspace.database)):
+            return NoDocuments(
+                f"{name} is a table, and FROM takes it for a path", error.span, f"try: FROM TABLE {name}"
+            )
+        return error
 
     def _executor(self, select: syntax.Select, scans: bool = True) -> Executor:
         workspace = self._workspace
@@ -224,5 +289,8 @@ def _from_folder(stream: Stream, folder: str) -> Stream:
     return stream
 
 
-def _reads_tables(statement: syntax.Statement) -> bool:
-    return isinstance(statement, syntax.RawSql) or (isinstance(statement, syntax.Assert) and bool(statement.table))
+def _names_tables(root: Syntax) -> bool:
+    return any(
+        isinstance(node, syntax.RawSql | syntax.SqlSelect) or (isinstance(node, syntax.Location) and node.is_table)
+        for node in root.walk()
+    )

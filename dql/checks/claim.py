@@ -65,9 +65,7 @@ class Claim:
         if self._per_document:
             items["doc"] = built_in(span, "doc")
         inner = plan(rows.replace(items=tuple(Item(span, value, f"#{name}") for name, value in items.items())))
-        [scan] = inner.scans
-        reads_errors = scan.extraction.reads_errors and not assertion.skip_errors
-        scan = scan._replace(extraction=scan.extraction._replace(reads_errors=reads_errors, is_judged=True))
+        scan = inner.scans[0].judged(assertion.skip_errors)
         self.plan = inner._replace(scans=(scan,), sql=self._tally(inner, list(items), with_documents), streaming=None)
 
     def _offenders(self, condition: Expression | None) -> Expression:

@@ -37,6 +37,9 @@ def refuse_tautology(assertion: Assert) -> None:
     rows = assertion.rows
     claim = assertion.claim
     refuse_null_comparisons(rows)
+    if window := next((node for node in rows.walk() if isinstance(node, syntax.Window)), None):
+        hint = "select it first: ASSERT n = 1 FROM (SELECT count(*) OVER (…) AS n FROM ./pages WHERE …)"
+        raise QueryError("an assertion takes no window", window.span, hint)
     if not assertion.table:  # There `text` is a column like any other.
         refuse_idle_null_tests(rows, is_assertion=True)
     for node in claim.walk():

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from dql.database import Database, reported_at
 from dql.execution.results import Provenance, Rows
-from dql.execution.staging import Staging
+from dql.execution.staging import StagedScan, Staging
 from dql.language.syntax import Accessor, Select
-from dql.planner.plan import Plan
+from dql.planner.plan import Embedding, Plan, Scan
 from dql.planner.select import plan_select
 from dql.scan.extraction import Extract, Extracted
 from dql.scan.log import Gaps
@@ -40,12 +40,14 @@ class Executor:
     def aside(self) -> Executor:
         return Executor(self.runner.aside(), self._database, self._store)
 
-    def plan(self, select: Select, with_places: bool = False) -> Plan:
+    def plan(self, select: Select, with_places: bool = False, embedding: Embedding | None = None) -> Plan:
         if "dql.objects.plugins" in sys.modules:
             from dql.execution.plugin_types import observed_types
 
             self._plugin_types = self._plugin_types | observed_types(select, self.runner.aside())
-        return plan_select(select, self._database, self.runner.read_options.engine, self._plugin_types, with_places)
+        return plan_select(
+            select, self._database, self.runner.read_options.engine, self._plugin_types, with_places, embedding
+        )
 
     def select(self, select: Select, with_places: bool = False) -> Rows:
         """Plans at once, and scans as the rows are read."""
@@ -66,7 +68,7 @@ class Executor:
         """The same, with each plan's SQL still to run."""
         stagings = [Staging(plan, self._database) for plan in plans]
         try:
-            for _ in self._fill(stagings):
+            for _ in self.fill([scan for staging in stagings for scan in staging.scans]):
                 for staging in stagings:
                     staging.spill()
             yield stagings
@@ -75,16 +77,19 @@ class Executor:
                 staging.drop()
 
     def describe(self, plan: Plan) -> list[str]:
+        return self.describe_reading(plan.scans) + plan.describe()
+
+    def describe_reading(self, scans: Sequence[Scan]) -> list[str]:
         whole = corpus = self.runner.corpus
         lines = []
-        if indexed := self._index_scan(Extract([scan.extraction for scan in plan.scans])):
+        if indexed := self._index_scan(Extract([scan.extraction for scan in scans])):
             corpus = whole.at(indexed.to_parse)
             line = f"index answers {len(whole) - len(corpus):,} of {plural(len(whole), 'document')}"
             lines.append(line + f"; {indexed.not_indexed:,} new, changed or not indexed" * bool(indexed.not_indexed))
         workers = self.runner.dispatcher.workers_for(corpus)
         where = f"on {plural(workers, 'worker')}" if workers else "in this process"
         size = f"{plural(len(corpus), 'document')}, {corpus.size / 1e6:,.1f} MB"
-        return [*lines, f"parse {size}, with the {self.runner.read_options.engine} engine, {where}", *plan.describe()]
+        return [*lines, f"parse {size}, with the {self.runner.read_options.engine} engine, {where}"]
 
     def _batches(self, plan: Plan, rows: Rows, provenance: Provenance) -> Iterator[Relation]:
         staging = Staging(plan, self._database)
@@ -101,7 +106,7 @@ class Executor:
             rows.unmatched = [] if staging.scans[0].matches else staging.scans[0].first_names
             yield
 
-        with closing(self._fill([staging], may_stop_early=wanted is not None)) as filling, staging:
+        with closing(self.fill(staging.scans, may_stop_early=wanted is not None)) as filling, staging:
             for _ in due():
                 batch = staging.run()
                 if skip or wanted is not None:
@@ -111,9 +116,9 @@ class Executor:
                 if wanted == 0:
                     return
 
-    def _fill(self, stagings: Sequence[Staging], may_stop_early: bool = False) -> Generator[None, None, None]:
+    def fill(self, scans: Sequence[StagedScan], may_stop_early: bool = False) -> Generator[None, None, None]:
         """Pauses after each batch."""
-        runner, scans = self.runner, [scan for staging in stagings for scan in staging.scans]
+        runner = self.runner
         try:
             with closing(
                 runner.logged(self._scan(Extract([each.extraction for each in scans]), may_stop_early))
@@ -125,7 +130,11 @@ class Executor:
         finally:
             log = runner.log
             unreadable = tuple((error.doc, error.cause) for error in log.errors)
-            log.gaps = Gaps(unreadable, runner.failed_pages(scans[0].errors_read), log.documents_read or 0)
+            log.gaps = Gaps(
+                unreadable,
+                runner.failed_pages(set.intersection(*(scan.errors_read for scan in scans))),
+                log.documents_read or 0,
+            )
 
     def _scan(self, job: Extract, may_stop_early: bool) -> Batches[list[Extracted]]:
         runner, indexed = self.runner, self._index_scan(job)

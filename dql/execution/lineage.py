@@ -31,7 +31,11 @@ class _Table(NamedTuple):
 
 def gaps_of(table: str, database: Database) -> Gaps:
     """What a table or view lacks."""
-    return _gaps_behind({table.lower()}, _tables(database), database)
+    return gaps_behind({table.lower()}, database)
+
+
+def gaps_behind(names: set[str], database: Database) -> Gaps:
+    return _gaps_behind(names, _tables(database), database)
 
 
 def mark(table: str, gaps: Gaps, database: Database, comment: str = "") -> None:

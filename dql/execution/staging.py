@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
-from dql.database import ConversionRejected, Database, Rejected
+from dql.database import ConversionRejected, Database, Rejected, rejections
 from dql.language.errors import DataError, Error
 from dql.planner.numbers import not_a_number
-from dql.planner.plan import Plan, Scan
+from dql.planner.plan import Plan, Scan, Shape
 from dql.scan.extraction import FLAT_TYPES, Extracted
 
 if TYPE_CHECKING:
@@ -27,7 +27,6 @@ class Staging:
         self._plan = plan
         self._database = database
         self.scans = [StagedScan(scan, database) for scan in plan.scans]
-        self._first_document = 0
 
     def __enter__(self) -> Self:
         return self
@@ -50,38 +49,46 @@ class Staging:
 
     def run(self) -> Relation:
         """The plan's result over everything added since the last run."""
-        first, self._first_document = self._first_document, self.scans[0].documents
         with ExitStack() as stack:
             tables = [stack.enter_context(scan.tables()) for scan in self.scans]
             try:
                 return self._database.fetch(self._sql(tables))
             except Rejected as rejected:
-                raise self._blame(rejected, tables, first) from None
+                raise self._blame(rejected, tables) from None
 
-    def _sql(self, tables: list[dict[str, str]], only: str = "") -> str:
-        """`only` narrows the first scan."""
-        sources = (
-            scan.sources(each, only * (scan is self.scans[0])) for scan, each in zip(self.scans, tables, strict=True)
-        )
-        return f"WITH {', '.join(sources)} FROM ({self._plan.sql})"
+    def shape(self) -> Shape:
+        """Binds the SQL without running it."""
+        with ExitStack() as stack, rejections():
+            bound = self._database.connection.sql(
+                self._sql([stack.enter_context(scan.tables()) for scan in self.scans])
+            )
+            return Shape(tuple(bound.columns), tuple(map(str, bound.types)))
 
-    def _blame(self, rejected: Rejected, tables: list[dict[str, str]], low: int) -> Error:
-        """Find the first document on which the SQL fails, by halving."""
+    def _sql(self, tables: list[dict[str, str]], narrowed: StagedScan | None = None, only: str = "") -> str:
+        sources = [scan.sources(each, only * (scan is narrowed)) for scan, each in zip(self.scans, tables, strict=True)]
+        sql = narrowed.sql if narrowed and len(self.scans) > 1 else self._plan.sql
+        return f"WITH {', '.join(sources)} " * bool(sources) + f"FROM ({sql})"
 
-        def failure(low: int, high: int) -> Rejected | None:
+    def _blame(self, rejected: Rejected, tables: list[dict[str, str]]) -> Error:
+        """Find the first document on which the SQL fails, by halving. Of several selects, each is tried alone."""
+
+        def failure(scan: StagedScan, low: int, high: int) -> Rejected | None:
             try:
-                self._database.fetch(self._sql(tables, f" WHERE d >= {low} AND d < {high}"))
+                self._database.fetch(self._sql(tables, scan, f" WHERE d >= {low} AND d < {high}"))
             except Rejected as again:
                 return again
             return None
 
-        high, doc = self.scans[0].documents, None
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if failure(low, middle) else (middle, high)
-        if not failure(low, low) and (alone := failure(low, high)):
-            rejected = alone
-            [(doc,)] = self._database.fetch(f"SELECT doc FROM {tables[0]['documents']} WHERE d = {low}").fetchall()
+        doc = None
+        suspects = (each for each in self.scans if not failure(each, 0, 0))
+        if scan := next((each for each in suspects if _are_alike(failure(each, 0, each.documents), rejected)), None):
+            low, high = 0, scan.documents
+            while high - low > 1:
+                middle = (low + high) // 2
+                low, high = (low, middle) if failure(scan, low, middle) else (middle, high)
+            if alone := failure(scan, low, high):
+                rejected, documents = alone, tables[self.scans.index(scan)]["documents"]
+                [(doc,)] = self._database.fetch(f"SELECT doc FROM {documents} WHERE d = {low}").fetchall()
         if known := not_a_number(rejected.text, doc, self._plan.number_sites):
             return known
         error = rejected.as_error(self._plan.span, DataError)
@@ -89,12 +96,17 @@ class Staging:
         return DataError(error.message + (f", in {doc}" if doc else ""), error.span, *hints)
 
 
+def _are_alike(again: Rejected | None, first: Rejected) -> bool:
+    """DuckDB's threads may meet another bad value first."""
+    return again is not None and again.text.split()[:4] == first.text.split()[:4]
+
+
 class StagedScan:
     def __init__(self, scan: Scan, database: Database) -> None:
         self._scan = scan
         self._database = database
         self._stored: dict[str, str] = {}  # The temporary table that each has outgrown Python's memory into.
-        self.extraction = scan.extraction
+        self.extraction, self.sql = scan.extraction, scan.sql
         self.documents = self.matches = 0  # So far.
         self.first_names: list[str] = []
         self.errors_read: set[str] = set()

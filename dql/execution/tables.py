@@ -10,7 +10,7 @@ from dql.database import Database, reported_at, words_of
 from dql.execution import lineage
 from dql.execution.results import Rows, Stream
 from dql.language.errors import Error, QueryError, Span
-from dql.language.lowering import RANGES, ranked, value_of
+from dql.language.lowering import is_ranked, ranked, value_of
 from dql.language.syntax import CreateTable, RawSql
 from dql.planner.plan import Shape
 from dql.scan.log import Log
@@ -67,7 +67,7 @@ def run_sql(statement: RawSql, parameters: Mapping[str, Any], database: Database
             names = {name for each in parsed for name in each.named_parameters}
             given = {name: value_of(name, statement.span, parameters) for name in sorted(names)}
             words = words_of(statement.text)
-            bound = {name: ranked(value) if _is_ranked(name, words) else value for name, value in given.items()}
+            bound = {name: ranked(value) if is_ranked(name, words) else value for name, value in given.items()}
             with lineage.passing_marks_on(statement.text, database) as gaps:
                 rows = database.connection.sql(statement.text, params=bound or None) if parsed else None
             if rows is None or (
@@ -81,17 +81,6 @@ def run_sql(statement: RawSql, parameters: Mapping[str, Any], database: Database
     result = Rows(Shape(tuple(rows.columns), tuple(map(str, rows.types))), [rows])
     result.log.gaps = gaps
     return result
-
-
-def _is_ranked(name: str, words: list[str]) -> bool:
-    """Whether the parameter stands beside <, > or BETWEEN anywhere in the statement."""
-    padded = ["", *(word.upper() for word in words), "", ""]
-    for at, word in enumerate(padded):
-        if word == f"${name}".upper() or (word == "$" and padded[at + 1] == name.upper()):
-            after, ands = padded[at + 1 + (word == "$")], [each for each in padded[:at] if each in ("AND", "BETWEEN")]
-            if padded[at - 1] in RANGES or after in RANGES or (padded[at - 1] == "AND" and ands[-2:-1] == ["BETWEEN"]):
-                return True
-    return False
 
 
 def _marked(statement: Span, message: str) -> Span:
@@ -109,6 +98,11 @@ def as_batch(rows: Sequence[Sequence[Any]], shape: Shape, database: Database) ->
     values = {name: [row[place] for row in rows] for place, name in enumerate(shape.columns)}
     items = (f"unnest(${name}::{type_}[]) AS {name}" for name, type_ in zip(values, shape.types, strict=True))
     return database.connection.sql(f"SELECT {', '.join(items)}", params=values).materialize()
+
+
+def exists(name: str, database: Database) -> bool:
+    listing = "SELECT lower(table_name) FROM information_schema.tables"
+    return (name.lower(),) in database.fetch(listing).fetchall()
 
 
 def in_memory(database: Database) -> set[str]:

@@ -63,7 +63,7 @@ class ConfinedSession(Session):
         if not isinstance(statement, syntax.Select | syntax.Assert | syntax.Explain):
             raise QueryError("only SELECT, ASSERT and EXPLAIN run here", statement.span, _ONE_CORPUS)
         for part in statement.walk():
-            if isinstance(part, syntax.Documents) or (isinstance(part, syntax.Assert) and part.table):
+            if isinstance(part, syntax.Documents | syntax.Query | syntax.SqlSelect):
                 raise QueryError(_ONE_CORPUS, part.span, "leave FROM out")
             if isinstance(part, syntax.Call) and part.name.lower() in _REFUSED_FUNCTIONS:
                 raise QueryError(f"{part.name} does not run here", part.span, _ONE_CORPUS)

@@ -10,10 +10,11 @@ from lark import Token
 
 from dql.language import css, syntax
 from dql.language.css import Argument
-from dql.language.errors import QueryError, Span
+from dql.language.errors import QueryError, Source, Span
 from dql.language.keywords import RESERVED
 from dql.language.selector_builder import SelectorBuilder, Written, refuse_stray_word
 from dql.language.syntax import Accessor, Documents, Expression, Hop, Item, Literal, Operation, PageValue, Select
+from dql.language.tree import Syntax
 
 Setting = tuple[str, Any]
 
@@ -22,6 +23,10 @@ _TYPED_LITERALS = ("DATE", "TIME", "TIMESTAMP", "TIMESTAMPTZ", "INTERVAL", "JSON
 
 
 class Builder(SelectorBuilder):
+    def __init__(self, source: Source, composed: Iterable[Syntax] = ()) -> None:
+        super().__init__(source)
+        self._composed = {part.span.start: part for part in composed}
+
     def build_script(self, _: Span, *children: Any) -> tuple[Any, ...]:
         return children
 
@@ -30,31 +35,37 @@ class Builder(SelectorBuilder):
     def build_source(self, _: Span, child: Any) -> Any:
         return child
 
-    build_lone_documents = build_lone_expression = build_having = build_source
+    build_lone_documents = build_lone_expression = build_lone_select = build_having = build_qualify = build_source
 
     # ---- Statements
 
     def build_select(
         self, span: Span, distinct: Token | None, items: tuple[Item, ...], documents: Documents | None, *clauses: Any
     ) -> Select:
-        filters, where, group, having, order, window = clauses
+        filters, where, group, having, qualify, order, window = clauses
         written, condition, is_braced = where or (None, None, False)
         selectors = written and self.plain(written, *_moved_into_select(span, items, written))
         clauses = (filters, selectors, condition, group, having, order or (), *(window or ()))
-        return Select(span, items, bool(distinct), documents, *clauses).replace(is_braced=is_braced)
+        return Select(span, items, bool(distinct), documents, *clauses).replace(is_braced=is_braced, qualify=qualify)
 
-    def build_assertion(self, span: Span, claim: Expression, source: Any, *clauses: Any) -> syntax.Assert:
+    def build_assertion(self, span: Span, claim: Expression, documents: Any, *clauses: Any) -> syntax.Assert:
         filters, where, group, *rules = clauses
-        table, documents = (source, None) if isinstance(source, str) else (None, source)
-        if table is not None and (filters or where or group is not None):
-            hint = "make a table of just the rows to judge, with SQL CREATE TABLE … AS SELECT …"
-            raise QueryError("FROM TABLE takes no WITH, WITHOUT, WHERE or GROUP BY", span, hint)
         written, condition, is_braced = where or (None, None, False)
         selectors = written and self.plain(written, "read it in the condition after ASSERT instead")
         clauses = (filters, selectors, condition, group)
         rows = Select(span, (Item(claim.span, claim),), False, documents, *clauses, is_braced=is_braced)
         settings = _settings(span, rules)
-        return syntax.Assert(span, rows, settings.pop("name", None), table, **settings)
+        return syntax.Assert(span, rows, settings.pop("name", None), **settings)
+
+    def build_table_assertion(
+        self, span: Span, heading: syntax.Query | None, claim: Expression, table: syntax.SqlSelect, *clauses: Any
+    ) -> syntax.Assert:
+        condition, group, *rules = clauses
+        judged = self.build_assertion(span, claim, None, (), None, group, *rules)
+        return judged.replace(rows=judged.rows.replace(condition=condition), table=table, heading=heading)
+
+    def build_composed(self, span: Span, _: Token) -> Syntax:
+        return self._composed[span.start]
 
     def build_explain(self, span: Span, statement: Select | syntax.Assert) -> syntax.Explain:
         return syntax.Explain(span, statement)
@@ -86,9 +97,6 @@ class Builder(SelectorBuilder):
 
     def build_star(self, span: Span) -> Item:
         return Item(span, syntax.Star(span))
-
-    def build_table(self, _: Span, name: Token) -> str:
-        return self.text_of(name)
 
     def build_filter(self, span: Span, word: Token, written: Written) -> syntax.Filter:
         return syntax.Filter(span, self.plain(written), word.type == "WITH")
@@ -251,7 +259,7 @@ class Builder(SelectorBuilder):
         return keyword and keyword[:-2].strip(), value
 
     def build_call(self, span: Span, name: Token, *children: Any) -> syntax.Call:
-        *inside, condition = children
+        *inside, condition, window = children
         distinct, arguments, order = inside or (None, None, None)
         keywords, values = zip(*arguments, strict=True) if arguments else ((), ())
         if name.lower() == "on":
@@ -260,10 +268,15 @@ class Builder(SelectorBuilder):
             raise no_distinct_on(span)
         if name.lower() in ("any", "some", "all"):
             raise QueryError(f"there is no {name}(…)", span, "try: x IN list, or list_filter(list, lambda x: …)")
-        return syntax.Call(span, name.lower(), values, keywords, bool(distinct), order or (), condition)
+        return syntax.Call(span, name.lower(), values, keywords, bool(distinct), order or (), condition, window=window)
+
+    def build_window(self, span: Span, partition: Any, order: Any, frame: Token | None) -> syntax.Window:
+        return syntax.Window(span, partition or (), order or (), _word(frame))
 
     def build_method(self, span: Span, first: Expression, name: Token, others: tuple[Any, ...] | None) -> syntax.Call:
-        return self.build_call(span, name, None, ((None, first), *(others or ())), None, None).replace(is_method=True)
+        return self.build_call(span, name, None, ((None, first), *(others or ())), None, None, None).replace(
+            is_method=True
+        )
 
     def build_extract(self, span: Span, part: Token, moment: Expression) -> Operation:
         return Operation(span, "EXTRACT", (Literal(self.span_of(part), "string", self.text_of(part)), moment))

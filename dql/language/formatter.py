@@ -26,10 +26,14 @@ def formatted(text: str, name: str = "query") -> str:
 def _with_names_kept(node: Syntax) -> Syntax:
     """An item such as `line+1` is named after its own text, which is about to change."""
     field = {syntax.Select: "items", syntax.PageValue: "fields"}.get(type(node))
-    if not field or (isinstance(node, syntax.Select) and node.span.text[:6].upper() == "ASSERT"):
+    if not field or (isinstance(node, syntax.Select) and node.span.text[:6].upper() != "SELECT"):
         return node
     items = getattr(node, field)
-    printed = parse(f"SELECT {', '.join(map(unparse, items)) or 1}").statements[0]
+    alone = (
+        item.transformed(lambda part: syntax.literal(0) if isinstance(part, syntax.Subquery) else part)
+        for item in items
+    )
+    printed = parse(f"SELECT {', '.join(map(unparse, alone)) or 1}").statements[0]
     names = zip(items, column_names(items), column_names(vars(printed)["items"]), strict=False)
     return node.replace(**{field: tuple(item if old == new else item.replace(alias=old) for item, old, new in names)})
 

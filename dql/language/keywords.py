@@ -1,7 +1,7 @@
 """The words of the grammar, for the parser's checks, the printer, and the shell. A test holds the two together."""
 
 STATEMENTS = ("SELECT", "ASSERT", "USE", "EXPLAIN", "CREATE", "SQL")
-CLAUSES = ("FROM", "WITH", "WITHOUT", "WHERE", "GROUP BY", "HAVING", "ORDER BY", "LIMIT", "OFFSET")
+CLAUSES = ("FROM", "WITH", "WITHOUT", "WHERE", "GROUP BY", "HAVING", "QUALIFY", "ORDER BY", "LIMIT", "OFFSET")
 VERDICT_RULES = ("ALLOW EMPTY", "SKIP ERRORS", "AT LEAST", "ELSE WARN", "AS")
 OPERAND_STARTS = (
     *("DISTINCT", "ALL", "COUNT", "EXISTS", "CLOSEST", "PREVIOUS", "NEXT", "PAGE"),
@@ -11,7 +11,7 @@ OPERATORS = ("AS", "AND", "OR", "IS", "IN", "NOT", "LIKE", "ILIKE", "BETWEEN", "
 
 CLAUSE_STARTS = tuple(clause.split()[0] for clause in CLAUSES)
 # OFFSET and SKIP end one too, but only before what they take.
-SELECTOR_ENDS = frozenset("AND GROUP HAVING ORDER LIMIT ALLOW AT ELSE AS".split())
+SELECTOR_ENDS = frozenset("AND GROUP HAVING QUALIFY ORDER LIMIT ALLOW AT ELSE AS".split())
 # No element has these names, so after WHERE they are SQL that would quietly match nothing.
 NO_TAGS = frozenset("OR NOT IS IN LIKE ILIKE BETWEEN TRUE FALSE FROM WITH WITHOUT WHERE ASSERT".split())
 NO_TAGS_IN_CAPITALS = frozenset("UNION JOIN DESC ASC GROUPBY ORDERBY NULL EXISTS".split())
@@ -29,7 +29,7 @@ KEYWORDS = RESERVED.union(
     STATEMENTS,
     OPERAND_STARTS,
     " ".join(VERDICT_RULES).split(),
-    "TABLE ENGINE BASE URL UNTIL REPLACE NULLS FIRST LAST LAMBDA".split(),
+    "TABLE ENGINE BASE URL UNTIL OVER PARTITION REPLACE NULLS FIRST LAST LAMBDA".split(),
 )
 
 

@@ -39,6 +39,17 @@ def ranked(value: Any) -> Any:
     return int(value) if re.fullmatch(r"\s*[+-]?[0-9]{1,38}\s*", value) else float(value)
 
 
+def is_ranked(name: str, words: list[str]) -> bool:
+    """Whether the parameter stands beside <, > or BETWEEN anywhere among these words of SQL."""
+    padded = ["", *(word.upper() for word in words), "", ""]
+    for at, word in enumerate(padded):
+        if word == f"${name}".upper() or (word == "$" and padded[at + 1] == name.upper()):
+            after, ands = padded[at + 1 + (word == "$")], [each for each in padded[:at] if each in ("AND", "BETWEEN")]
+            if padded[at - 1] in RANGES or after in RANGES or (padded[at - 1] == "AND" and ands[-2:-1] == ["BETWEEN"]):
+                return True
+    return False
+
+
 def value_of(name: str, span: Span, parameters: Mapping[str, Any]) -> Any:
     if name not in parameters:
         guess = nearest(name, parameters)

@@ -25,9 +25,9 @@ from dql.util.text import clipped, nearest, sql_string
 
 _CLAUSES = CLAUSE_STARTS[:-1]  # OFFSET is a good name, too.
 _RESERVED = frozenset([*_CLAUSES, "SELECT", "AND", "OR", "AS", "THEN", "WHEN", "ELSE"])
-_CLAUSE_ORDER = "clauses go in this order: FROM, WITH, WITHOUT, WHERE, GROUP BY, HAVING, ORDER BY, LIMIT"
+_CLAUSE_ORDER = "clauses go in this order: FROM, WITH, WITHOUT, WHERE, GROUP BY, HAVING, QUALIFY, ORDER BY, LIMIT"
 _CONDITION = "a condition follows the selector: WHERE a AND "
-_TO_SQL = "keep the rows with CREATE TABLE t AS SELECT …, then use SQL SELECT … FROM t"
+_TO_JOIN = "name each side first: WITH a AS (SELECT …), b AS (SELECT …) SELECT … FROM a JOIN b USING (…)"
 _BEFORE_TAG = ("_WHERE", "COMMA")
 _OPENERS = {"(": ")", "[": "]", "{": "}"}
 # What stands for a whole family of terminals in "expected …", most telling first.
@@ -69,8 +69,6 @@ def check_word(source: Source, before: list[Token], token: Token) -> None:
         if token == word and word in _CLAUSES:
             raise QueryError(f"expected documents before {token}", span, "try: FROM ./pages/*")
     elif token.type == "NAME":
-        if word == "SELECT" and before and before[-1] == "(":
-            raise QueryError("subqueries are for SQL statements", span, _TO_SQL)
         if word in _RESERVED and not (before and before[-1].type in ("_AS", "DOT")):
             raise QueryError(f"expected a value before {token}", span, f"for the attribute, write @{token.lower()}")
     elif refusal := _sql_habit(source, before, token):
@@ -109,8 +107,10 @@ def _stray_keyword(token: Token) -> tuple[str, str]:
     match token.upper():
         case "WITH" | "WITHOUT":
             return f"{token} goes before WHERE", _CLAUSE_ORDER
-        case "UNION" | "JOIN":
-            return f"{token} is for SQL statements", _TO_SQL
+        case "UNION":
+            return "a select must follow UNION", "try: (SELECT …) UNION (SELECT …)"
+        case "JOIN":
+            return "JOIN takes tables, not documents", _TO_JOIN
         case "GROUPBY" | "ORDERBY":
             return f"{token} is two words", f"try: {token[:-2]} BY"
         case "ASC" | "DESC":
@@ -165,13 +165,14 @@ class Failure(NamedTuple):
         return opened[-1] if opened else None
 
 
-def explain(source: Source, tokens: list[Token], error: UnexpectedInput, expected: set[str]) -> QueryError:
+def explain(parsed: Span, tokens: list[Token], error: UnexpectedInput, expected: set[str]) -> QueryError:
+    source = parsed.source
     if isinstance(error, UnexpectedCharacters):
         position = error.pos_in_stream or 0
     elif isinstance(error, UnexpectedToken) and error.token.type != "$END":
         position = error.token.start_pos or 0
     else:
-        position = len(source.text)
+        position = parsed.end
     taken = [token for token in tokens if (token.start_pos or 0) < position]
     while semicolons := [index for index, token in enumerate(taken) if token.type == "SEMICOLON"]:
         taken = taken[semicolons[-1] + 1 :]
@@ -192,6 +193,8 @@ def _open_string(failure: Failure) -> QueryError | None:
 def _unquoted_path(failure: Failure) -> QueryError | None:
     if failure.last.type != "PATH" or failure.word in ("", ";") or failure.word.upper() in STATEMENTS:
         return None
+    if re.match(r"(?i)(\w+\s+){0,4}join\s", failure.rest):
+        return QueryError("JOIN takes tables, not documents", failure.span(), _TO_JOIN)
     if _misspelt_keyword(failure) and not re.match(r"[\w-]+[/.]", failure.rest):
         return None
     if failure.word == "," and "{" in failure.last and not failure.unclosed():
@@ -325,8 +328,11 @@ def _sql_that_differs(failure: Failure) -> QueryError | None:
         return QueryError("there are no block comments", failure.span(2), "a comment starts with --")
     if failure.rest.startswith("::"):
         return QueryError("a pseudo-element can only follow a node", failure.span(2), "to convert, use CAST(x AS type)")
-    if word in ("OVER", "JOIN", "UNION", "QUALIFY"):
-        return QueryError(f"{word} is for SQL statements", span, _TO_SQL)
+    if word in ("JOIN", "UNION"):
+        cause, hint = _stray_keyword(Token("", word))
+        return QueryError(cause, span, hint)
+    if word == "OVER":
+        return QueryError("OVER follows a call, and takes brackets", span, "try: row_number() OVER (ORDER BY …)")
     if complete and word in STATEMENTS:
         return QueryError("a ; is missing before this statement", span, "end each statement with ;")
     if [token.upper() for token in failure.taken[1:4]] == ["DISTINCT", "ON", "("]:
@@ -337,7 +343,7 @@ def _sql_that_differs(failure: Failure) -> QueryError | None:
         return QueryError(f"{word} is out of place", span, _CLAUSE_ORDER)
     if failure.last.type in ("WITH", "WITHOUT"):
         return QueryError(f"the selector after {failure.last} goes in braces", span, f"try: {failure.last} {{…}}")
-    if not failure.taken and word in ("INSERT", "DROP", "SHOW", "DESCRIBE", "COPY", "FROM", "WITH", "SET", "UPDATE"):
+    if not failure.taken and word in ("INSERT", "DROP", "SHOW", "DESCRIBE", "COPY", "FROM", "SET", "UPDATE"):
         return QueryError(f"{word} is no DQL statement", span, f"to hand it to DuckDB, write SQL {word} …")
     if "BOOLEAN" in failure.expected and re.match(r"[.#][\w-]+", failure.rest):
         selector = re.split(r"[\s,;)]", failure.rest)[0]

@@ -18,10 +18,12 @@ from dql.language.errors import QueryError, Source, Span
 from dql.language.keywords import KEYWORDS, NO_TAGS_IN_CAPITALS, SELECTOR_ENDS
 from dql.language.lowering import lower
 from dql.language.syntax import Comment, Documents, Expression, Script, Statement
+from dql.language.tree import Syntax
 from dql.util.cache import cache_folder
 
 MAX_DEPTH = 100
 MAX_LENGTH = 1_000_000
+_MAY_BE_COMPOSED = r"(?i)\b(?:union|except|intersect|table|with)\b|\((?:\s|--.*)*+(?:select|values)\b"
 _COMMENT = re.compile("--.*")
 _SUSPECT = (KEYWORDS | NO_TAGS_IN_CAPITALS) - {"COUNT"}
 
@@ -29,12 +31,11 @@ _SUSPECT = (KEYWORDS | NO_TAGS_IN_CAPITALS) - {"COUNT"}
 @lru_cache(maxsize=1)
 def parse(text: str, name: str = "query") -> Script:
     """As it was written, comments included."""
-    source, statements, tokens = _parse(text, name, "script")
-    gaps = zip(
-        [0, *(token.end_pos or 0 for token in tokens)],
-        [*(token.start_pos or 0 for token in tokens), len(source.text)],
-        strict=True,
-    )
+    source = _source(text, name)
+    taken: list[Span] = []
+    statements = _parse(Span(source, 0, len(source.text)), "script", _composed_parts(source, taken), taken)
+    taken.sort(key=lambda span: span.start)
+    gaps = zip([0, *(span.end for span in taken)], [*(span.start for span in taken), len(source.text)], strict=True)
     found = (each for gap in gaps for each in _COMMENT.finditer(source.text, *gap))
     comments = tuple(Comment(Span(source, *each.span()), each[0].rstrip()) for each in found)
     return Script(Span(source, 0, len(source.text)), statements, comments)
@@ -48,17 +49,17 @@ def parse_script(text: str, parameters: Mapping[str, Any] | None = None, name: s
 @lru_cache(maxsize=1024)
 def parse_selector(text: str) -> Selectors:
     """A selector by itself, in which any tag name is allowed, as it is in braces."""
-    selectors: Selectors = _parse(text, "selector", "lone_selector")[1]
+    selectors: Selectors = _parse_alone(text, "selector", "lone_selector")
     return lower(selectors, {}) if "$" in text else selectors
 
 
 def parse_documents(text: str) -> Documents:
-    documents: Documents = lower(_parse(text, "documents", "lone_documents")[1], {})
+    documents: Documents = lower(_parse_alone(text, "documents", "lone_documents"), {})
     return documents
 
 
 def parse_expression(text: str) -> Expression:
-    expression: Expression = lower(_parse(text, "value", "lone_expression")[1], {})
+    expression: Expression = lower(_parse_alone(text, "value", "lone_expression"), {})
     return expression
 
 
@@ -77,11 +78,41 @@ def load_grammar(name: str, *starts: str) -> Lark:
     return Lark(text, parser="lalr", start=list(starts), propagate_positions=True, cache=tables)
 
 
-def _parse(text: str, name: str, start: str) -> tuple[Source, Any, list[Token]]:
+def _grammar() -> Lark:
+    return load_grammar("dql", "script", "lone_select", "lone_selector", "lone_documents", "lone_expression")
+
+
+def _source(text: str, name: str) -> Source:
     source = Source(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), name)
     _check_text(source)
-    grammar = load_grammar("dql", "script", "lone_selector", "lone_documents", "lone_expression")
-    parser = grammar.parse_interactive(source.text, start)
+    return source
+
+
+def _parse_alone(text: str, name: str, start: str) -> Any:
+    source = _source(text, name)
+    return _parse(Span(source, 0, len(source.text)), start, [], [])
+
+
+def _composed_parts(source: Source, taken: list[Span]) -> list[Syntax]:
+    if not re.search(_MAY_BE_COMPOSED, source.text):
+        return []
+    from dql.language.composition import Composer
+    from dql.language.nesting import statements
+
+    composer = Composer(lambda span, inner: _parse(span, "lone_select", inner, taken))
+    sql_text = re.compile(_grammar().get_terminal("SQL_TEXT").pattern.to_regexp())
+    parts = [part for statement in statements(source, sql_text) for part in composer.parts_of(statement)]
+    taken += composer.verbatim
+    return parts
+
+
+def _parse(span: Span, start: str, composed: list[Syntax], taken: list[Span]) -> Any:
+    """Adds its tokens to `taken`: comments stand between those."""
+    source, pieces, position = span.source, [" " * span.start], span.start
+    for part in composed:
+        pieces += [source.text[position : part.span.start], "\0".ljust(len(part.span.text), "\1")]
+        position = part.span.end
+    parser = _grammar().parse_interactive("".join(pieces) + source.text[position : span.end], start)
     tokens: list[Token] = []
     braces = int(start == "lone_selector")
     try:
@@ -100,9 +131,11 @@ def _parse(text: str, name: str, start: str) -> tuple[Source, Any, list[Token]]:
     except UnexpectedInput as failure:
         from dql.language.mistakes import explain
 
-        raise explain(source, tokens, failure, parser.accepts()) from None
+        raise explain(span, tokens, failure, parser.accepts()) from None
     _check_depth(source, tree)
-    return source, Builder(source).transform(tree), tokens
+    builder = Builder(source, composed)
+    taken += [builder.span_of(token) for token in tokens if token.type != "COMPOSED"]
+    return builder.transform(tree)
 
 
 def _check_text(source: Source) -> None:

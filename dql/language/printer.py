@@ -111,11 +111,17 @@ def _clauses(statement: syntax.Statement, spread: bool | None) -> Iterator[Line]
                 yield Line(keyword, opening)
                 yield from _items(items, INDENT, spread)
             yield from _rows(statement, "", spread is not None)
+        case syntax.Query():
+            yield from _query(statement, spread)
         case syntax.Assert(claim=claim, table=table, at_least=share, title=title):
+            yield from _query(statement.heading, spread) if statement.heading else ()
             yield from _condition("ASSERT ", claim, INDENT, spread is not None)
+            if table:
+                yield Line(f"{INDENT}FROM {_text(table)}", table.span)
+            if table and (condition := statement.rows.condition):
+                yield from _condition(f"{INDENT}WHERE ", condition, INDENT * 2, spread is not None)
             yield from _rows(statement.rows, INDENT, spread is not None)
             rules = [
-                table is not None and f"FROM TABLE {name(table)}",
                 statement.allow_empty and "ALLOW EMPTY",
                 statement.skip_errors and "SKIP ERRORS",
                 share and f"AT LEAST {_text(share)}%",
@@ -137,6 +143,36 @@ def _clauses(statement: syntax.Statement, spread: bool | None) -> Iterator[Line]
             yield from [*lines, last._replace(text=last.text + settings)]
         case syntax.RawSql(text=text):
             yield Line(f"SQL {text}", span)
+
+
+def _query(query: syntax.Query, spread: bool | None) -> Iterator[Line]:
+    for number, table in enumerate(query.tables, 1):
+        opening = f"WITH {'RECURSIVE ' * query.is_recursive}" * (number == 1) + name(table.name)
+        opening += f"({', '.join(map(name, table.columns))})" * bool(table.columns) + " AS "
+        yield from _bracketed(opening, table.query, "," * (number < len(query.tables)), table.span, spread)
+    for operator, side in zip(("", *query.operators), query.sides, strict=False):
+        if operator:
+            yield Line(operator, side.span._replace(end=side.span.start))
+        if isinstance(side, syntax.Subquery):
+            yield from _bracketed("", side.query, "", side.span, spread)
+        else:
+            yield from _fitted(side, spread) if isinstance(side, Select) else [Line(_text(side), side.span)]
+    if query.ending:
+        yield Line(_text(query.ending), query.ending.span)
+
+
+def _bracketed(opening: str, query: syntax.Query, closing: str, span: Span, spread: bool | None) -> Iterator[Line]:
+    whole = f"{opening}({unparse(query, broken=False)}){closing}"
+    if spread is None or (not spread and len(whole) < WIDTH and "\n" not in whole):
+        yield Line(whole, span)
+    else:
+        yield Line(opening + "(", span._replace(end=span.start))
+        yield from (line._replace(text=INDENT + line.text) for line in _query(query, spread))
+        yield Line(")" + closing, span._replace(start=span.end - 1))
+
+
+def _fitted(select: Select, spread: bool | None) -> list[Line]:
+    return lines_of(select, {None: False, False: None, True: True}[spread])
 
 
 def _rows(select: Select, indent: str, may_break: bool) -> Iterator[Line]:
@@ -161,6 +197,7 @@ def _rows(select: Select, indent: str, may_break: bool) -> Iterator[Line]:
     clauses: dict[str, tuple[Syntax, ...] | None] = {
         "GROUP BY": select.group,
         "HAVING": (select.having,) if select.having else None,
+        "QUALIFY": (select.qualify,) if select.qualify else None,
         "ORDER BY": select.order or None,
         "LIMIT": (select.limit,) if select.limit else None,
         "OFFSET": (select.offset,) if select.offset else None,
@@ -221,6 +258,21 @@ def _text(node: Syntax) -> str:
             return f"${node.name}"
         case syntax.Reference():
             return quoted(node.name) if node.quoted else node.name
+        case syntax.SqlText():
+            return node.text
+        case syntax.SqlSelect(parts=parts):
+            return "".join(map(_text, parts))
+        case syntax.Subquery():
+            return unparse(node.query, broken=False)
+        case syntax.TypedSelect():
+            return node.span.one_line
+        case syntax.Window(partition=partition, order=order, frame=frame):
+            clauses = [
+                partition and f"PARTITION BY {_listed(partition)}",
+                order and f"ORDER BY {_listed(order)}",
+                frame,
+            ]
+            return f" OVER ({' '.join(each for each in clauses if each)})"
         case syntax.Star():
             return "*"
         case syntax.Brackets(inner=inner):
@@ -322,7 +374,7 @@ def _call(call: Call) -> str:
         return f"{_receiver(call.arguments[0])}.{function}({', '.join(arguments[1:])})"
     inside = "DISTINCT " * call.distinct + ", ".join(arguments) + f" ORDER BY {_listed(call.order)}" * bool(call.order)
     condition = f" FILTER (WHERE {_text(call.condition)})" if call.condition else ""
-    return f"{function}({inside or '*' * (call.name == 'count')}){condition}"
+    return f"{function}({inside or '*' * (call.name == 'count')}){condition}{_text(call.window) if call.window else ''}"
 
 
 def _accessor(accessor: syntax.Accessor) -> str:

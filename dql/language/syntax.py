@@ -72,6 +72,13 @@ class Call(Expression):
     order: tuple[SortKey, ...] = ()
     condition: Expression | None = None
     is_method: bool = False  # Sugar: x.f() for f(x).
+    window: Window | None = None
+
+
+class Window(Syntax):
+    partition: tuple[Expression, ...]
+    order: tuple[SortKey, ...]
+    frame: str  # As SQL.
 
 
 class Lambda(Expression):
@@ -185,6 +192,7 @@ class Select(Syntax):
     limit: Given | None = None
     offset: Given | None = None
     is_braced: bool = False  # Sugar: WHERE {s}.
+    qualify: Expression | None = None
 
     @property
     def window(self) -> tuple[int | None, int]:
@@ -192,16 +200,58 @@ class Select(Syntax):
         return int(self.limit.text) if self.limit else None, int(self.offset.text) if self.offset else 0
 
 
+class SqlText(Syntax):
+    text: str
+    is_dql: bool = False  # The word TABLE, which DuckDB must not see.
+
+
+class Subquery(Expression):
+    """A query in brackets."""
+
+    query: Query
+    is_value: bool = False  # It stands in an expression, not for a table.
+
+
+class TypedSelect(Expression):
+    """What the planner gets for a subquery."""
+
+    sql: str
+    types: tuple[str, ...]
+
+
+class SqlSelect(Syntax):
+    """DuckDB's own SQL, as written."""
+
+    parts: tuple[SqlText | Parameter | Subquery, ...]
+
+
+class CommonTable(Syntax):
+    name: str
+    columns: tuple[str, ...]
+    query: Query
+
+
+class Query(Syntax):
+    """Anything more than one select over documents."""
+
+    sides: tuple[Select | SqlSelect | Subquery, ...]
+    operators: tuple[str, ...] = ()  # Between the sides, such as UNION ALL.
+    ending: SqlSelect | None = None  # The ORDER BY and LIMIT of the whole.
+    tables: tuple[CommonTable, ...] = ()
+    is_recursive: bool = False
+
+
 class Assert(Syntax):
     """The claim is the one item of `rows`."""
 
     rows: Select
     title: str | None = None
-    table: str | None = None
+    table: SqlSelect | None = None  # What follows FROM, where that is no documents.
     allow_empty: bool = False
     skip_errors: bool = False
     at_least: Given | None = None  # A percentage.
     warn: bool = False
+    heading: Query | None = None  # The WITH before it, as a query with no sides.
 
     @property
     def claim(self) -> Expression:
@@ -213,7 +263,7 @@ class Assert(Syntax):
 
 
 class Explain(Syntax):
-    statement: Select | Assert
+    statement: Select | Query | Assert
 
 
 class Use(Syntax):
@@ -225,7 +275,7 @@ class Use(Syntax):
 
 class CreateTable(Syntax):
     name: str
-    select: Select
+    select: Select | Query
     overwrite: bool
 
 
@@ -233,7 +283,7 @@ class RawSql(Syntax):
     text: str
 
 
-Statement = Select | Assert | Explain | Use | CreateTable | RawSql
+Statement = Select | Query | Assert | Explain | Use | CreateTable | RawSql
 
 
 class Comment(Syntax):
@@ -304,7 +354,7 @@ def assertion(claim: Expression, rows: Select | None = None, **rules: Any) -> As
 def is_count(expression: Expression, select: Select) -> bool:
     """Whether it counts a document's matches."""
     match expression:
-        case Call(name="count"):
+        case Call(name="count", window=None):
             return True
         case PageValue(hops=[Hop(quantifier="count"), *_]):
             return not select.selectors

@@ -19,7 +19,7 @@ from dql.language.naming import column_names
 from dql.language.syntax import Expression, Item, PageValue
 from dql.planner.null_tests import for_each_item, presence_test
 from dql.planner.numbers import Numbers, catchable, finite, unquoted
-from dql.planner.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, Sql, is_number_type, verbatim
+from dql.planner.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, WINDOWED, Sql, is_number_type, verbatim
 from dql.util.text import quoted, sql_string
 from dql.values.compile import compile_value
 from dql.values.reader import FALLIBLE_NUMBER, CompileContext
@@ -32,6 +32,9 @@ _IN_SQL = {"[]": "({})[{}]", "[:]": "({})[{}:{}]", ".": "({})[{}]"}  # Where SQL
 # Aggregates whose answer depends on the order of the rows.
 _ORDERED = "any_value arbitrary array_agg first group_concat last list listagg mode string_agg".split()
 _BY_RANK = ("arg_max", "arg_min", "argmax", "argmin", "max_by", "min_by")
+_BY_PLACE = ("row_number", "lag", "lead", "ntile", "first_value", "nth_value")
+_BY_PEERS = ("rank", "dense_rank", "rank_dense", "percent_rank", "cume_dist")
+_IN_TWO_STEPS = "take two steps, as in: SELECT max(count) FROM (SELECT count(*) FROM ./pages WHERE a)"
 # These would take text as it is, and answer by the alphabet.
 _AVERAGES = ("median", "list_median", "quantile", "quantile_disc")
 # DuckDB's own trim cuts only spaces. These cut what ::text takes for white space.
@@ -64,12 +67,17 @@ class Names(NamedTuple):
 
 
 class Binder:
-    def __init__(self, database: Database, context: CompileContext, items: tuple[Item, ...]) -> None:
+    def __init__(
+        self, database: Database, context: CompileContext, items: tuple[Item, ...], sites: list[Span] | None = None
+    ) -> None:
         self._database = database
         self.names = Names(items, {}, context)
         self.numbers = Numbers(database)
+        self.numbers.sites = [] if sites is None else sites  # One list serves all the selects of a statement.
         self.aggregates: dict[str, Sql] = {}  # By the name of the column that stands for each.
         self.unnests: dict[str, Sql] = {}
+        self.windows: dict[str, Sql] = {}
+        self.window_keys: list[Sql] = []  # What they sort by.
         self._nesting = 0
         self._aliased: dict[object, Sql] = {}
 
@@ -120,6 +128,10 @@ class Binder:
                 return self.reference(expression, names)
             case syntax.Operation():
                 return self._operation(expression, names)
+            case syntax.TypedSelect():
+                return self._subselect(expression)
+            case syntax.Call(name="exists", arguments=[syntax.TypedSelect(sql=sql)]):
+                return Sql(expression.span, f"EXISTS ({sql})", (), "BOOLEAN")
             case syntax.Call():
                 return self._call(expression, names)
         assert isinstance(expression, PageValue)
@@ -137,13 +149,14 @@ class Binder:
         return sql
 
     def _parameter(self, span: Span, name: str, value: object) -> Sql:
-        value = os.fspath(value) if isinstance(value, os.PathLike) else value
-        try:
-            sql = self._typed(Sql(span, self._database.bind(name, value)))
-        except (Rejected, TypeError, ValueError, OverflowError):
-            raise QueryError(f"DuckDB cannot take the value of ${name}, a {type(value).__name__}", span) from None
-        sql.parameter = value if isinstance(value, str) else None
+        sql = self._typed(Sql(span, self._database.bind(name, value, span)))
+        sql.parameter = os.fspath(value) if isinstance(value, str | os.PathLike) else None
         return sql
+
+    def _subselect(self, select: syntax.TypedSelect) -> Sql:
+        if len(select.types) > 1:
+            raise QueryError(f"this select has {len(select.types)} columns, where one is wanted", select.span)
+        return Sql(select.span, f"({select.sql})", (), select.types[0])
 
     def reference(self, reference: syntax.Reference, names: Names) -> Sql:
         name = reference.name.lower()
@@ -215,6 +228,10 @@ class Binder:
             conditions = [self.condition(operand, names) for operand in operation.operands]
             return self._logical(span, operator, template, conditions)
         operands = [self.bind(operand, names) for operand in operation.operands]
+        if operator == "IN" and isinstance(operation.operands[1], syntax.TypedSelect) and len(operands) == 2:
+            if operands[0].is_text and operands[1].is_number:
+                operands[0] = self.numbers.read(operands[0])
+            return self._typed(Sql(span, template.replace("IN ({})", "IN {}"), operands))
         if operator == "." and operands[0].is_text:
             field = operands[1].span.text
             hint = f"for the matched node's attribute, write {field}; for one inside it, {{a}}@{field}"
@@ -297,7 +314,7 @@ class Binder:
             return self._typed(picking)
         if name in _BY_RANK and len(arguments) > 1:
             arguments[1] = self.ranking.rank(arguments[1])
-            if name == call.name and not call.distinct:
+            if name == call.name and not (call.distinct or call.window):
                 arguments[1] = _first_on_ties(arguments[1], "max" in name)
         elif name in _AVERAGES and arguments and arguments[0].type in ("VARCHAR", "VARCHAR[]"):
             arguments[0] = self.numbers.read(arguments[0])
@@ -308,6 +325,9 @@ class Binder:
         if call.condition:
             template += " FILTER (WHERE {})"
             operands.append(self.condition(call.condition, names))
+        if call.window:
+            self.window_keys += arguments[:1] if name != call.name and name in _BY_RANK else []  # MIN or MAX of text.
+            return self._window(call, call.window, template, operands, names)
         if template == "count(*)":
             return self._aggregate(Sql(span, template, (), "BIGINT"))
         sql = self._adapted(span, template, operands)
@@ -320,6 +340,29 @@ class Binder:
             return self.ranking.guard(lowest, highest, self._aggregate(sql))
         return self._aggregate(sql)
 
+    def _window(
+        self, call: syntax.Call, window: syntax.Window, function: str, operands: list[Sql], names: Names
+    ) -> Sql:
+        """Rows that tie go in the documents' order, wherever that does not change which rows are peers."""
+        partition = [self.bind(each, names) for each in window.partition]
+        self.window_keys += (keys := [self.bind(key.expression, names) for key in window.order])
+        order, frame = ["{}" + printer.direction(key) for key in window.order], window.frame
+        keys = [self.ranking.rank(key) for key in keys]
+        if frame.startswith("ROWS") or (
+            not frame and (call.name in _BY_PLACE or not order) and call.name not in _BY_PEERS
+        ):
+            frame = frame or "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING" * (not order)
+            order.append("{}, {}")
+            keys += [Sql.column(call.span, name, "BIGINT") for name in "dr"]
+        clauses = ["PARTITION BY " + ", ".join(["{}"] * len(partition))] * bool(partition)
+        clauses += ["ORDER BY " + ", ".join(order)] * bool(order)
+        sql = self._adapted(
+            call.span, f"{function} OVER ({' '.join([*clauses, frame])})", [*operands, *partition, *keys]
+        )
+        if WINDOWED in sql.uses or sql.has_free_variables:
+            raise QueryError("a window cannot go inside another, a lambda or a record", call.span, _IN_TWO_STEPS)
+        return Sql.column(call.span, _column_for(sql, self.windows, "w"), sql.type, WINDOWED)
+
     def _aggregate_order(self, call: syntax.Call, arguments: list[Sql], names: Names) -> tuple[str, list[Sql]]:
         keys = [self.bind(key.expression, names) for key in call.order]
         directions = [printer.direction(key) for key in call.order]
@@ -328,8 +371,8 @@ class Binder:
                 keys, directions = arguments[:1], [""]
         else:
             keys = [self.ranking.rank(key) for key in keys]
-            if call.name in _ORDERED:
-                keys.append(Sql.column(call.span, "r", "BIGINT", ROW))
+            if call.name in _ORDERED and not (call.window and (call.window.order or not keys)):
+                keys.append(Sql.column(call.span, "r", "BIGINT", *[ROW] * (not call.window)))
                 directions.append("")
         return (" ORDER BY " + ", ".join("{}" + each for each in directions) if keys else ""), keys
 
@@ -364,9 +407,9 @@ class Binder:
         return False
 
     def _aggregate(self, sql: Sql) -> Sql:
-        if AGGREGATE in sql.uses:
-            hint = "aggregate the result again: SELECT …; SQL SELECT max(count) FROM _"
-            raise QueryError("an aggregate cannot hold another", sql.span, hint)
+        if sql.uses & {AGGREGATE, WINDOWED}:
+            inner = "another" if AGGREGATE in sql.uses else "a window"
+            raise QueryError(f"an aggregate cannot hold {inner}", sql.span, _IN_TWO_STEPS)
         if sql.has_free_variables:
             raise QueryError(
                 "an aggregate cannot go inside a lambda or record", sql.span, "try a list function, such as list_sum"

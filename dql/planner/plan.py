@@ -19,6 +19,11 @@ class Scan(NamedTuple):
     extraction: Extraction
     value_types: tuple[str, ...]
     counts_only: bool  # The SQL needs no matches.
+    sql: str = ""  # In a larger query, the select that reads it.
+
+    def judged(self, skip_errors: bool) -> Scan:
+        reads_errors = self.extraction.reads_errors and not skip_errors
+        return self._replace(extraction=self.extraction._replace(reads_errors=reads_errors, is_judged=True))
 
     def describe(self) -> list[str]:
         filters, selectors, values, *_ = self.extraction
@@ -38,17 +43,27 @@ class Shape(NamedTuple):
     count_column: int | None = None  # The column that counts matches, given one row a document.
 
 
+class Embedding(NamedTuple):
+    """How a select stands inside a larger query."""
+
+    scan: str
+    with_doc: bool  # Whether it may have its implied doc.
+    number_sites: list[Span]
+
+
 class Plan(NamedTuple):
     span: Span
     scans: tuple[Scan, ...]
     sql: str
     shape: Shape
     # Where `sql` can run on a few documents at a time, the LIMIT and OFFSET that it then leaves out.
-    streaming: tuple[int | None, int] | None
-    grouping: str  # "none", "document", "within" a document, or across the "corpus"
-    has_places: bool  # After the shape's columns come each row's document, and its place among the matches there.
-    aggregates: tuple[Span, ...]
-    number_sites: tuple[Span, ...]
+    streaming: tuple[int | None, int] | None = None
+    grouping: str = "corpus"  # "none", "document", "within" a document, or across the "corpus"
+    has_places: bool = (
+        False  # After the shape's columns come each row's document, and its place among the matches there.
+    )
+    aggregates: tuple[Span, ...] = ()
+    number_sites: tuple[Span, ...] = ()
 
     def describe(self) -> list[str]:
         lines = [line for scan in self.scans for line in scan.describe()]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from dql.database import Database, reported_at
 from dql.language import syntax
@@ -13,19 +13,22 @@ from dql.language.syntax import Expression, Select, is_count
 from dql.planner.binder import Binder
 from dql.planner.grouping import Grouping
 from dql.planner.null_tests import refuse_idle_null_tests
-from dql.planner.plan import Plan, Scan, Shape
-from dql.planner.sql import AGGREGATE, DOCUMENT, ROW, UNNESTED, Sql
+from dql.planner.plan import Embedding, Plan, Scan, Shape
+from dql.planner.sql import AGGREGATE, DOCUMENT, ROW, UNNESTED, WINDOWED, Sql
 from dql.scan.extraction import Extraction
 from dql.selectors.compile import compile_selectors
 from dql.util.text import plural, quoted
 from dql.values.diagnostics import Diagnostics
 from dql.values.reader import CompileContext
 
-_SCAN = "scan"
-
 
 def plan_select(
-    select: Select, database: Database, engine: str, plugin_types: Mapping[syntax.Accessor, str], with_places: bool
+    select: Select,
+    database: Database,
+    engine: str,
+    plugin_types: Mapping[syntax.Accessor, str],
+    with_places: bool,
+    embedding: Embedding | None = None,
 ) -> Plan:
     for selectors in filter(None, [*(each.selectors for each in select.filters), select.selectors]):
         compile_selectors(selectors, engine)
@@ -33,17 +36,20 @@ def plan_select(
     refuse_idle_null_tests(select)
     with reported_at(select.span):
         return _Planner(
-            select, database, CompileContext(engine, Diagnostics(), True, select.selectors, plugin_types)
+            select, database, CompileContext(engine, Diagnostics(), True, select.selectors, plugin_types), embedding
         ).plan(with_places)
 
 
 class _Planner:
     """Binds every clause, then writes the SQL as a chain of stages."""
 
-    def __init__(self, select: Select, database: Database, context: CompileContext) -> None:
+    def __init__(
+        self, select: Select, database: Database, context: CompileContext, embedding: Embedding | None
+    ) -> None:
+        self._embedding, self._scan = embedding, embedding.scan if embedding else "scan"
         self._plugin_types = context.plugin_types
         self._select = select = _with_order_spelt_out(select)
-        self._binder = binder = Binder(database, context, select.items)
+        self._binder = binder = Binder(database, context, select.items, embedding and embedding.number_sites)
         self._stages: list[str] = []
         self._items = [binder.item(item) for item in select.items]
         self._names = column_names(select.items)
@@ -59,15 +65,23 @@ class _Planner:
         binder.names = binder.names._replace(items=select.items + named)
         self._having = select.having and binder.condition(select.having)
         self._sort_keys = [self._item_or_expression(key.expression) for key in select.order]
+        self._qualify = select.qualify and binder.condition(select.qualify)
+        for early in (self._condition, *(keys or ()), self._having):
+            if early and WINDOWED in early.uses:
+                raise QueryError(
+                    "windows are worked out after WHERE, GROUP BY and HAVING", early.span, "test one in QUALIFY"
+                )
+        if self._qualify and not binder.windows:
+            raise QueryError("QUALIFY tests a window, and there is none", self._qualify.span, "use AND or HAVING")
         grouped = keys is not None or binder.aggregates or self._having
-        self._grouping = Grouping(keys, f"{_SCAN}_documents") if grouped else None
+        self._grouping = Grouping(keys, f"{self._scan}_documents") if grouped else None
 
     def _keys(self) -> list[Sql] | None:
         match self._select.group:
             case None:
                 return None
             case [syntax.Reference(name=name, quoted=False)] if name.upper() == "ALL":
-                return [item for item in self._items if AGGREGATE not in item.uses]
+                return [item for item in self._items if not item.uses & {AGGREGATE, WINDOWED}]
         return [self._item_or_expression(key) for key in self._select.group]
 
     def _item_or_expression(self, expression: Expression) -> Sql:
@@ -87,7 +101,8 @@ class _Planner:
         select, grouping, values = self._select, self._grouping, self._binder.names.values
         across = select.distinct or bool(grouping and not grouping.per_document)
         items, names, count_column = self._items, self._names, self._count_column()
-        if not across and not any(item.text == "doc" for item in items) and "doc" not in map(str.lower, names):
+        implies_doc = not across and (not self._embedding or self._embedding.with_doc)
+        if implies_doc and not any(item.text == "doc" for item in items) and "doc" not in map(str.lower, names):
             items, names = [Sql.column(select.span, "doc", "VARCHAR", DOCUMENT), *items], ["doc", *names]
             count_column = None if count_column is None else count_column + 1
         counts_only = bool(grouping) and not (values or self._binder.unnests or self._condition)
@@ -97,17 +112,19 @@ class _Planner:
             items = items + self._places(has_matches=bool(select.selectors) and not counts_only)
             names = [*names, "#doc", "#ordinal"]
         aggregates = {name: sql.text for name, sql in self._binder.aggregates.items()}
-        source = f"{_SCAN}_documents" if counts_only else self._filtered_matches()
+        source = f"{self._scan}_documents" if counts_only else self._filtered_matches()
         sort_keys = self._sort_keys
         if grouping:
-            for item in (*items, *(sql for sql in self._binder.unnests.values() if AGGREGATE in sql.uses)):
+            windowed = (operand for sql in self._binder.windows.values() for operand in sql.operands)
+            for item in (*items, *windowed, *(sql for sql in self._binder.unnests.values() if AGGREGATE in sql.uses)):
                 grouping.admit(item)
             items, sort_keys = list(map(grouping.lift, items)), list(map(grouping.lift, sort_keys))
             groups = grouping.counted(aggregates) if counts_only else grouping.sql(source, aggregates)
             source = self._unnested(self._stage(groups), grouping)
             if self._having:
                 source = self._stage(f"FROM {source} WHERE {grouping.lift(self._having).text}")
-        streams = not across and not select.order
+        source = self._windowed(source)
+        streams = not (across or select.order or self._binder.windows or self._embedding)
         reads_status = any(isinstance(node, syntax.Accessor) and node.name == "status" for node in select.walk())
         shape = Shape(
             tuple(names[:shown]),
@@ -118,7 +135,7 @@ class _Planner:
         extraction = Extraction(select.filters, select.selectors, tuple(values), self._plugin_types, reads_status)
         return Plan(
             span=select.span,
-            scans=(Scan(_SCAN, extraction, tuple(sql.type for sql in values.values()), counts_only),),
+            scans=(Scan(self._scan, extraction, tuple(sql.type for sql in values.values()), counts_only),),
             sql=self._result(source, items, names, sort_keys, streams),
             shape=shape,
             streaming=select.window if streams else None,
@@ -142,15 +159,15 @@ class _Planner:
         return counts[0] if len(counts) == 1 else None
 
     def _stage(self, sql: str) -> str:
-        name = f"step{len(self._stages) + 1}"
+        name = f"{self._scan + '_' if self._embedding else ''}step{len(self._stages) + 1}"
         self._stages.append(f"{name} AS ({sql})")
         return name
 
     def _filtered_matches(self) -> str:
         condition = self._condition
         if condition and UNNESTED not in condition.uses:
-            return self._unnested(self._stage(f"FROM {_SCAN}_matches WHERE {condition.text}"), None)
-        source = self._unnested(f"{_SCAN}_matches", None)
+            return self._unnested(self._stage(f"FROM {self._scan}_matches WHERE {condition.text}"), None)
+        source = self._unnested(f"{self._scan}_matches", None)
         return self._stage(f"FROM {source} WHERE {condition.text}") if condition else source
 
     def _unnested(self, source: str, grouping: Grouping | None) -> str:
@@ -166,6 +183,20 @@ class _Planner:
             source = self._stage(f"SELECT * REPLACE (row_number() OVER () AS r) FROM {source}")
         return source
 
+    def _windowed(self, source: str) -> str:
+        binder, lift = self._binder, self._grouping.lift if self._grouping else lambda sql: sql
+        if binder.windows:
+            computed = ", ".join(f"{lift(sql).text} AS {name}" for name, sql in binder.windows.items())
+            source = self._stage(
+                f"SELECT *, {computed} FROM {source}{self._guards(map(lift, binder.window_keys), source)}"
+            )
+        return self._stage(f"FROM {source} WHERE {lift(self._qualify).text}") if self._qualify else source
+
+    def _guards(self, sort_keys: Iterable[Sql], source: str) -> str:
+        """A WHERE that fails if some text among the keys has no safe order."""
+        guards = list(filter(None, (self._binder.ranking.guard_sort(key, source) for key in sort_keys)))
+        return " WHERE " + " AND ".join(f"{guard} = 1" for guard in guards) if guards else ""
+
     def _result(self, source: str, items: list[Sql], names: list[str], sort_keys: list[Sql], streams: bool) -> str:
         select = self._select
         if select.distinct:
@@ -177,9 +208,7 @@ class _Planner:
         ]
         # Sorting happens apart from naming, as an alias such as "r" would hide the column of that name.
         computed = ", ".join(f"{item.text} AS o{n}" for n, item in enumerate(items))
-        sql = f"SELECT {computed} FROM {source}"
-        if guards := list(filter(None, (self._binder.ranking.guard_sort(key, source) for key in sort_keys))):
-            sql += " WHERE " + " AND ".join(f"{guard} = 1" for guard in guards)
+        sql = f"SELECT {computed} FROM {source}{self._guards(sort_keys, source)}"
         if ranks or self._stages:
             sql += " ORDER BY " + ", ".join([*ranks, "d", "r"])
         if not streams:

@@ -12,6 +12,7 @@ ROW = "row"
 DOCUMENT = "document"
 AGGREGATE = "aggregate"
 UNNESTED = "unnested"
+WINDOWED = "windowed"
 CHECKED = "checked"  # It reads text as a number, which can fail.
 
 _NUMBER_TYPE = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d,]+\)")

@@ -29,6 +29,16 @@ class Log:
         self.documents_read: int | None = None  # With those that the index answered for. None where none are counted.
         self.gaps = Gaps()
 
+    def add(self, other: Log) -> None:
+        """For a statement that reads several sets of documents."""
+        known = {error.doc for error in self.errors}
+        self.errors += [error for error in other.errors if error.doc not in known]
+        self.notes += [note for note in other.notes if note not in self.notes]
+        self.corpus_notes += other.corpus_notes
+        self.gaps = merged([self.gaps, other.gaps])
+        if not self.read_nothing:  # What is made from a set that could not be read says nothing either.
+            self.documents_read = (other.documents_read or 0) + (0 if other.read_nothing else self.documents_read or 0)
+
     @property
     def read_nothing(self) -> bool:
         """Every document was unreadable, so a result, even a count of 0, says nothing."""
