@@ -29,7 +29,7 @@ def fmt(files: tuple[str, ...], check: bool) -> int:
             after = after.replace("\n", "\r\n") if "\r\n" in before else after
             after = "\ufeff" * before.startswith("\ufeff") + after
             if check and after != before:
-                messages.note(f"{path} would change")
+                messages.note(f"{'standard input' if path == '-' else path} would change")
                 status = max(status, 1)
             elif path == "-" and not check:
                 sys.stdout.write(after)

@@ -93,6 +93,9 @@ class Staging:
             return known
         error = rejected.as_error(self._plan.span, DataError)
         hints = ["TRY_CAST gives NULL where CAST fails"] if isinstance(rejected, ConversionRejected) else error.hints
+        if "More than one row returned by a subquery" in error.message:
+            hint = "use IN; or, for one total over all documents, end the subselect with GROUP BY ()"
+            return DataError("a subselect that stands for one value has several rows", error.span, hint)
         return DataError(error.message + (f", in {doc}" if doc else ""), error.span, *hints)
 
 

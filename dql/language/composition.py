@@ -123,7 +123,7 @@ class Composer:
         before = clause
         for at, piece in enumerate(pieces):
             is_source = clause == "FROM" and before in ("FROM", "JOIN", "LATERAL", ",")
-            if piece.word == "(" and _starts_query(piece.inside):
+            if piece.word == "(" and _starts_query(piece.inside) and (is_source or _names_rows(piece.inside)):
                 yield Subquery(_span(piece.inside), self._query(piece.inside, names), not is_source)
             elif piece.inside:
                 yield from self._within_sql(piece.inside, names, "FROM" * is_source)
@@ -197,6 +197,14 @@ def _reads_nothing(select: Pieces) -> bool:
         return _word(select, start + 1) == "(" and function.isidentifier() and function not in _READS_DOCUMENTS
     values = (piece for before, piece in pairwise(select) if before.word != "AS")
     return all(re.fullmatch(r"AS|NULL|TRUE|FALSE|'[\s\S]*'|\$\w+|[\d.,+*/-]*\d|,", each.word) for each in values)
+
+
+def _names_rows(select: Pieces) -> bool:
+    """Otherwise it is a mere expression on the outer row, as in (SELECT unnest(tags))."""
+    return (
+        any(piece.word in ("FROM", "WHERE", "WITH", "WITHOUT", "{") or piece.word[0] in ":@" for piece in select)
+        or select[0].word == "("
+    )
 
 
 def _name(piece: Piece) -> str:

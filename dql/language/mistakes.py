@@ -70,7 +70,9 @@ def check_word(source: Source, before: list[Token], token: Token) -> None:
             raise QueryError(f"expected documents before {token}", span, "try: FROM ./pages/*")
     elif token.type == "NAME":
         if word in _RESERVED and not (before and before[-1].type in ("_AS", "DOT")):
-            raise QueryError(f"expected a value before {token}", span, f"for the attribute, write @{token.lower()}")
+            hint = "take out the comma" if before and before[-1] == "," else "name what to select, such as text or {h1}"
+            hints = [hint] * (word == "FROM") + [f"for the attribute, write @{token.lower()}"] * (token != word)
+            raise QueryError(f"expected a value before {token}", span, *hints)
     elif refusal := _sql_habit(source, before, token):
         as_tag = [] if token == word else [f"for a tag of that name, use braces: WHERE {{{token}}}"]
         raise QueryError(refusal[0], span, refusal[1], *as_tag)
@@ -94,6 +96,8 @@ def _sql_habit(source: Source, before: list[Token], token: Token) -> tuple[str, 
         return "selectors are joined with a comma, not OR", f"try: {left}, {options}"
     if word == "NOT" and not re.match(r"(?i)(like|in)\b", right):
         return ("a selector is negated with :not(…)", f"try: {left}:not({right}), or WITHOUT {{{right}}} for pages")
+    if word == "IN" and re.match(r"[\w.#]", right):
+        return "a selector has no IN", f"for those inside the other, try: {right} {left}"
     if word in ("NOT", "IS", "IN", "LIKE"):
         return f"{token} belongs in a condition, and WHERE starts with a selector", (
             f"try: WHERE * AND {left} {token} {right}"

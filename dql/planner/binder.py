@@ -231,7 +231,9 @@ class Binder:
         if operator == "IN" and isinstance(operation.operands[1], syntax.TypedSelect) and len(operands) == 2:
             if operands[0].is_text and operands[1].is_number:
                 operands[0] = self.numbers.read(operands[0])
-            return self._typed(Sql(span, template.replace("IN ({})", "IN {}"), operands))
+            # One page that lacks the value would make every NOT IN unknown, and so hide what it was to find.
+            known = "IN (FROM {} AS known(item) WHERE item IS NOT NULL)"
+            return self._typed(Sql(span, template.replace("IN ({})", known), operands))
         if operator == "." and operands[0].is_text:
             field = operands[1].span.text
             hint = f"for the matched node's attribute, write {field}; for one inside it, {{a}}@{field}"
@@ -445,7 +447,7 @@ def _refuse_mismatch(operation: syntax.Operation, operands: list[Sql]) -> None:
     lists = [n for n, each in enumerate(operands) if each.type.endswith("[]")]
     if lists and (len(lists) < len(operands) or operation.operator in RANGES):
         items = operation.operands[lists[0]]
-        test = printer.unparse(operation).removeprefix(printer.unparse(items)).strip() if lists == [0] else "…"
+        test = printer.unparse(operation).removeprefix(printer.unparse(items)).strip() if lists == [0] else "= x"
         hints = [*for_each_item(items, test), f"for their number, try: len({items.span.one_line})"]
         raise QueryError(f"{items.span.one_line} is a list, and this compares single values", operation.span, *hints)
     truth = next((each for each in operands if each.type == "BOOLEAN" and not each.is_literal), None)
@@ -485,6 +487,12 @@ def _objection(rejected: Rejected, span: Span) -> Error:
         name = span._replace(end=span.start + len(span.text.partition("(")[0].strip()))
         return _NoSuchFunction(
             f"there is no function {name.text}", name, *([f"did you mean {found[2]}?"] if found[2] else [])
+        )
+    if found := re.match(r'Could not choose a best candidate function for the function call "(.*)\(', rejected.text):
+        return QueryError(
+            f"{found[1]} could take these values in several ways",
+            span,
+            "write a number without quotes, or use CAST(… AS type)",
         )
     if found := re.match(r"No function matches the given name and argument types '(.*)\((.*?)\)'", rejected.text):
         given = found[2].replace("_LITERAL", "") or "no arguments"

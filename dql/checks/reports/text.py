@@ -57,7 +57,7 @@ def _failure_rows(failures: list[Failure]) -> Iterator[tuple[str, str, str]]:
     # Where some pages with no match were diagnosed, the others have nothing to add.
     if (False, "") in causes and any(not has_rows and cause for has_rows, cause in causes):
         del causes[False, ""]
-    groups = sorted(causes.values(), key=lambda group: (bool(group[0].matches), -len(group)))
+    groups = sorted(causes.values(), key=lambda group: (bool(group[0].matches), not group[0].cause, -len(group)))
     if len(groups) > _CAUSES_SHOWN:
         groups[_CAUSES_SHOWN - 1 :] = groups[-1:]
     shown = 0
