@@ -109,7 +109,7 @@ class Judge:
         offender = failure.offenders[0]
         read = list(zip(claim.evidence, offender.values.values(), strict=False))
         suspects = [value for value, found in read if found in (None, False, [])] or [
-            value for value, _ in read if value.hops
+            value for value, _ in read if value.hops or value.spider
         ]
         return question._replace(ordinal=offender.ordinal, value=suspects[0] if suspects else None)
 

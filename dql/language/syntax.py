@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from dql.language.css import Argument, Selectors
+from dql.language.css import SPIDER_CALLS, Argument, Selectors
 from dql.language.errors import Source, Span
 from dql.language.tree import Syntax
 from dql.util.credentials import masked
@@ -110,6 +110,11 @@ class PageValue(Expression):
         """Whether it gives the "first" match's value, a list of "all", their "count", or whether one "exists"."""
         steps: tuple[Hop | Accessor, ...] = (*self.hops, *self.accessors)
         return next((each.quantifier for each in steps if each.quantifier != "first"), "first")
+
+    @property
+    def spider(self) -> Accessor | None:
+        """The CSS(…) or XPATH(…) that it reads, if any."""
+        return next((each for each in self.accessors[:1] if each.name in SPIDER_CALLS), None)
 
 
 class Converted(Expression):
@@ -308,12 +313,14 @@ def is_count(expression: Expression, select: Select) -> bool:
             return True
         case PageValue(hops=[Hop(quantifier="count"), *_]):
             return not select.selectors
+        case PageValue(hops=[], spider=Accessor(quantifier="count")):
+            return not select.selectors
     return False
 
 
 def selected_values(select: Select) -> list[PageValue]:
-    """The values in its items that start with braces, less those inside a record."""
-    return [value for item in select.items for value in outer_values(item) if value.hops]
+    """The values in its items that start with braces or a spider's selector, less those inside a record."""
+    return [value for item in select.items for value in outer_values(item) if value.hops or value.spider]
 
 
 def outer_values(root: Syntax) -> Iterator[PageValue]:
