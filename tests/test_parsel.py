@@ -95,3 +95,18 @@ def test_xpath_on_the_browsers_tree_agrees_with_its_selectors(news):
         expected = session.query("SELECT ALL {div > p a}::raw-text, COUNT {:comment-node}").rows
         result = session.query("SELECT ALL {:xpath('//div/p//a')}::raw-text, COUNT XPATH('//comment()')")
     assert_rows(result, expected)
+
+
+@pytest.mark.parametrize(("language", "query"), SPIDER_QUERIES)
+def test_a_row_for_each_result(news, language, query):
+    session, pages = news
+    result = session.query(f"SELECT XPATH('.') WHERE {language}($query)", query=query)
+    found = {doc: getattr(page, language.lower())(query) for doc, page in pages.items()}
+    assert_rows(result, [(doc, each.get()) for doc, results in found.items() for each in results])
+
+
+def test_values_start_from_the_row(news):
+    session, pages = news
+    result = session.query("SELECT CSS('a::attr(href)'), ALL XPATH('.//text()') WHERE CSS('ul > li')")
+    rows = [(doc, row) for doc, page in pages.items() for row in page.css("ul > li")]
+    assert_rows(result, [(doc, row.css("a::attr(href)").get(), row.xpath(".//text()").getall()) for doc, row in rows])

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from lxml import etree
 
 from dql.dom.lxml import LxmlTree, TextNode
 from dql.dom.page import Page
+from dql.dom.strings import StringPage
 from dql.dom.tree import COMMENT, TEXT, RawNode, Tree
 from dql.util.text import ascii_lower
 
@@ -25,6 +27,15 @@ class Mirror:
 
     def twin(self, node: RawNode) -> RawNode:
         return node
+
+    def original(self, twin: RawNode) -> RawNode:
+        return twin
+
+    def strays(self, tree: Tree) -> list[RawNode]:
+        """What XPath reaches beside the root and the tree leaves out, such as the elements that follow </html>."""
+        root = self.twin(tree.root)
+        beside = (*root.itersiblings(preceding=True), *root.itersiblings())
+        return [node for node in beside if node.tag is not etree.Comment]
 
     def restore(self, text: str) -> str:
         """Text read from the mirror, as the page has it."""
@@ -52,6 +63,14 @@ class _Copy(Mirror):
 
     def twin(self, node: RawNode) -> RawNode:
         return self._twins.get(node)
+
+    def original(self, twin: RawNode) -> RawNode:
+        return self._nodes[twin]
+
+    @cached_property
+    def _nodes(self) -> dict[RawNode, RawNode]:
+        """Texts that touch share a twin, which stands for the first."""
+        return {twin: node for node, twin in reversed(self._twins.items())}
 
     def restore(self, text: str) -> str:
         return text.translate(self._originals) if self._originals else text
@@ -92,5 +111,6 @@ class _Copy(Mirror):
 
 
 def mirror_of(page: Page) -> Mirror:
+    page = page.plain if isinstance(page, StringPage) else page
     tree = page.tree
     return page.remember(Mirror, lambda: Mirror(tree.syntax) if isinstance(tree, LxmlTree) else _Copy(tree))

@@ -109,8 +109,10 @@ class Pattern:
 
 
 def _narrows(compound: css.Compound) -> bool:
+    """A spider's selector can give a row on any page, as count(…) does, so the index says nothing of it."""
     rules = pseudo_classes()
-    return all(rules[part.name].narrows for part in compound.walk() if isinstance(part, css.PseudoClass))
+    names = (part.name for part in compound.walk() if isinstance(part, css.PseudoClass))
+    return all(name not in css.SPIDER_CALLS and rules[name].narrows for name in names)
 
 
 def _is_element(compound: css.Compound, dialect: str) -> bool:

@@ -45,6 +45,10 @@ def dialect_named(name: str) -> Dialect:
 
 def compile_selectors(selectors: css.Selectors, dialect: str, relative: bool = False) -> Matcher:
     """`relative` allows a combinator at the start, as in `{> li}`."""
+    if call := selectors.spider:
+        from dql.selectors.spider_rows import SpiderMatcher  # Late, as it loads parsel.
+
+        return SpiderMatcher(call)
     _check(selectors, relative, in_has=False)
     return Matcher(selectors, dialect_named(dialect))
 

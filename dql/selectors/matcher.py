@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dql.dom.page import Page
+from dql.dom.strings import StringNode
 from dql.dom.tree import RawNode
 from dql.language import css
 from dql.language.errors import QueryError
@@ -26,13 +27,17 @@ class Matcher:
     def all(self, page: Page, scope: RawNode) -> Nodes:
         if self._native:
             return page.tree.select(self._native[scope is not page.tree.document], scope)
-        return self.within(Context(page, scope, scope), scope)
+        return [] if type(scope) is StringNode else self.within(Context(page, scope, scope), scope)
 
     def first(self, page: Page, scope: RawNode) -> RawNode | None:
         if self._native:
             return page.tree.select_first(self._native[scope is not page.tree.document], scope)
         found = self.all(page, scope)
         return found[0] if found else None
+
+    def reading(self, page: Page) -> Page:
+        """The page on which values are read from its matches."""
+        return page
 
     def everywhere(self, page: Page) -> Nodes:
         """The document's matches, found once."""

@@ -10,10 +10,12 @@ from functools import lru_cache
 from cssselect import SelectorError
 from lxml import etree
 from parsel import Selector, SelectorList, css2xpath
+from parsel.csstranslator import GenericTranslator, HTMLTranslator
 
 from dql.dom.lxml import TextNode
 from dql.dom.mirror import mirror_of
 from dql.dom.page import Page
+from dql.dom.strings import StringNode
 from dql.dom.tree import RawNode
 from dql.language.css import Argument
 from dql.language.errors import QueryError
@@ -24,6 +26,7 @@ from dql.sources.document import Unreadable
 FAILURES = (SelectorError, etree.XPathError, ValueError, TypeError, re.error, RecursionError)
 
 _BLANK = Selector(text="<html></html>", type="html")
+_TRANSLATORS = {"html": HTMLTranslator(), "xml": GenericTranslator()}
 
 
 def cause(failure: Exception) -> str:
@@ -36,6 +39,13 @@ def cause(failure: Exception) -> str:
 def try_out(expression: str) -> object:
     """The result on a blank page. Raises one of FAILURES."""
     return _compiled(expression)(_BLANK.root)
+
+
+def check(language: str, query: Argument) -> None:
+    if language == "CSS":
+        check_css(query)
+    else:
+        check_xpath(query)
 
 
 def check_xpath(expression: Argument) -> object:
@@ -64,11 +74,22 @@ def results(page: Page, node: RawNode, language: str, query: str) -> SelectorLis
     """What parsel's `css` or `xpath` gives from that node."""
     mirror = mirror_of(page)
     twin = mirror.twin(node)
-    if not page.tree.is_element(node):  # parsel goes nowhere from a string, and refuses to start at a comment.
+    if type(node) is StringNode:
+        twin = node.text
+    elif not page.tree.is_element(node):  # parsel goes nowhere from a string, and refuses to start at a comment.
         twin = twin.data if type(twin) is TextNode else Selector(root=twin).get()
     start = Selector(root=twin, type=mirror.syntax)
     with _failing_the_page(query):
         return start.css(query) if language == "CSS" else start.xpath(_for_page(page, query))
+
+
+def evaluated(page: Page, element: RawNode, language: str, query: str) -> list[RawNode]:
+    """The same results as lxml gives them, where a string still knows its place."""
+    mirror = mirror_of(page)
+    with _failing_the_page(query):
+        path = _TRANSLATORS[mirror.syntax].css_to_xpath(query) if language == "CSS" else _for_page(page, query)
+        found = _compiled(path)(mirror.twin(element))
+    return found if isinstance(found, list) else [found]
 
 
 def selected(page: Page, start: RawNode, expression: str) -> Callable[[RawNode], bool]:
@@ -82,7 +103,7 @@ def selected(page: Page, start: RawNode, expression: str) -> Callable[[RawNode],
             found = _compiled(expression)(twin(start))
         else:
             found = _from_leaf(twin(page.tree.root), twin(start), expression)
-    members = {_node(each) for each in found}
+    members = {as_node(each) for each in found}
     return lambda node: twin(node) in members
 
 
@@ -91,7 +112,7 @@ def _for_page(page: Page, expression: str) -> str:
     return xpath_text.by_written_names(expression) if page.tree.dialect == "xml" else expression
 
 
-def _node(result: RawNode) -> RawNode:
+def as_node(result: RawNode) -> RawNode:
     """Text comes back from lxml as a string that knows its place."""
     if getattr(result, "is_text", False) or getattr(result, "is_tail", False):
         return TextNode(result.getparent(), result.is_tail)

@@ -4,17 +4,29 @@ from __future__ import annotations
 
 from functools import partial
 
+from dql.dom.describe import extent
 from dql.dom.mirror import mirror_of
+from dql.dom.page import Page
+from dql.dom.tree import RawNode
 from dql.language.syntax import Accessor
 from dql.selectors import spider
+from dql.selectors.spider_rows import nodes_read
 from dql.values.reader import CompileContext, Many
 
 
 def parsel_value(accessor: Accessor, _: CompileContext) -> Many:
     [query] = accessor.arguments
-    if accessor.name == "CSS":
-        spider.check_css(query)
-    else:
-        spider.check_xpath(query)
+    spider.check(accessor.name, query)
     results = partial(spider.results, language=accessor.name, query=query.text)
     return Many(results, finish=lambda page, result: mirror_of(page).restore(result.get()))
+
+
+def extents_read(accessor: Accessor, _: CompileContext) -> Many:
+    """Its arguments are the language and the selector."""
+    language, query = accessor.arguments
+    spider.check(language.text, query)
+
+    def find(page: Page, node: RawNode) -> list[RawNode]:
+        return [each for each in nodes_read(page, node, language.text, query.text) if each in page.order.number]
+
+    return Many(find, "BIGINT[]", extent)

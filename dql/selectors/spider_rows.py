@@ -1,0 +1,89 @@
+"""The results of a spider's selector as nodes of the page, and the nodes that it reads."""
+
+from __future__ import annotations
+
+from parsel import Selector
+
+from dql.dom.mirror import mirror_of
+from dql.dom.page import Page
+from dql.dom.strings import StringNode, StringPage
+from dql.dom.tree import RawNode
+from dql.language import css
+from dql.selectors import spider
+from dql.selectors.filters import Needs, Nodes
+from dql.selectors.matcher import Matcher
+from dql.selectors.spider_text import Path, anatomy
+
+
+class SpiderMatcher(Matcher):
+    """WHERE CSS(…) and WHERE XPATH(…). Some of its matches may be string nodes."""
+
+    def __init__(self, call: css.PseudoClass) -> None:
+        assert call.arguments
+        spider.check(call.name, call.arguments[0])
+        self._language, self._query = call.name, call.arguments[0].text
+        self.chains, self.needs = [], Needs.ANCHOR
+
+    def all(self, page: Page, scope: RawNode) -> Nodes:
+        return results(page, scope, self._language, self._query)
+
+    def first(self, page: Page, scope: RawNode) -> RawNode | None:
+        return next(iter(self.all(page, scope)), None)
+
+    def reading(self, page: Page) -> Page:
+        return page.remember(StringPage, lambda: StringPage(page, mirror_of(page).strays(page.tree)))
+
+
+def results(page: Page, scope: RawNode, language: str, query: str) -> list[RawNode]:
+    """A node for each result that parsel gives from `scope`, which may be the document."""
+    start = page.tree.root if scope is page.tree.document else scope
+    if type(start) is StringNode or not page.tree.is_element(start):
+        return []
+    return [_as_node(page, each) for each in spider.evaluated(page, start, language, query)]
+
+
+def _as_node(page: Page, result: RawNode) -> RawNode:
+    mirror = mirror_of(page)
+    if hasattr(result, "tag"):
+        return mirror.original(result)
+    if not isinstance(result, str):
+        return StringNode(Selector(root=result, type=mirror.syntax).get())
+    text, owner = mirror.restore(str(result)), getattr(result, "getparent", lambda: None)()
+    if owner is None:
+        return StringNode(text)
+    if name := getattr(result, "attrname", None):
+        element = mirror.original(owner)
+        return StringNode(text, element, element, mirror.restore(name))
+    place = mirror.original(spider.as_node(result))
+    return StringNode(text, page.tree.parent(place), place)
+
+
+def nodes_read(page: Page, scope: RawNode, language: str, query: str) -> list[RawNode]:
+    """The nodes from which a spider's selector gets its results. `language` is CSS or XPATH.
+
+    For `h1::text`, `div ::text` and `//a/@href` these are the h1, div and a elements that give a string. For
+    `count(//a)` they are the nodes that it counts.
+    """
+    paths, before, after = anatomy(language, query)
+    whole = results(page, scope, language, query)
+    is_computed = any(type(each) is StringNode and each.holder is None for each in whole)
+    kept = None if is_computed or not before + after else set(map(_place, whole))
+    found: list[RawNode] = []
+    for path in paths:
+        given = results(page, scope, language, path.subject + path.ending) if before or paths[1:] else whole
+        found += _givers(page, scope, path, [each for each in given if kept is None or _place(each) in kept])
+    return list(dict.fromkeys(each for each in found if each is not None))
+
+
+def _place(result: RawNode) -> RawNode:
+    return result.place if type(result) is StringNode else result
+
+
+def _givers(page: Page, scope: RawNode, path: Path, given: list[RawNode]) -> list[RawNode]:
+    if not path.ending:
+        return list(map(_place, given))
+    holders = [each.holder for each in given if type(each) is StringNode]
+    if not (path.is_deep and path.subject):
+        return holders
+    above = {each for holder in set(holders) for each in (holder, *page.tree.ancestors(holder))}
+    return [each for each in results(page, scope, path.language, path.subject) if each in above]
