@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 from dql.dom.page import Page
+from dql.dom.strings import StringNode
 from dql.dom.tree import COMMENT, TEXT, RawNode, Tree
 from dql.language.css import identifier
 from dql.language.keywords import is_reserved_tag
@@ -30,6 +31,14 @@ def depth(page: Page, node: RawNode) -> int:
 def extent(page: Page, node: RawNode) -> tuple[int, int]:
     number = page.order.number[node]
     return number, page.order.last[number]
+
+
+def path(page: Page, node: RawNode) -> str | None:
+    """None where no selector picks it: a spider's string, or what only XPath reaches."""
+    if type(node) is StringNode:
+        return None
+    *_, top = node, *page.tree.ancestors(node)
+    return css_path(page, node) if top in page.tree.children(page.tree.document) else None
 
 
 def css_path(page: Page, node: RawNode) -> str:

@@ -97,6 +97,7 @@ class _Extractor:
 
     def extract(self, page: Page) -> tuple[int | None, list[list[Any]]]:
         nodes = self._rows(page)
+        page = self._matcher.reading(page) if self._matcher and nodes else page
         columns = [[read(page, node) for node in nodes or ()] for read, _ in self._readers]
         return None if nodes is None else len(nodes), columns
 

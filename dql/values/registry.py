@@ -77,7 +77,7 @@ _RULES = [
     _fixed("node", "Its start tag.", lambda page, node: start_tag(page.tree, node)),
     _fixed("line", "Its source line; NULL for an implied element.", lambda page, node: page.tree.line(node), "BIGINT"),
     _fixed("depth", "How many elements enclose it.", Late("dom.describe", "depth"), "BIGINT"),
-    _fixed("path", "A selector for just this node.", Late("dom.describe", "css_path")),
+    _fixed("path", "A selector for just this node.", Late("dom.describe", "path")),
     _rule("CSS('…')", "What parsel's .css(…).get() returns.", "spider.parsel_value"),
     _rule("XPATH('…')", "What parsel's .xpath(…).get() returns.", "spider.parsel_value"),
     _fixed("doc-url", "The document's address, or NULL.", lambda page, _: page.document.url),
@@ -92,6 +92,9 @@ _BUILT_IN = {rule.name: rule for rule in _RULES}
 INTERNAL = {
     "#field": PseudoElementRule("#field", "A part of a JSON value.", _in("json_fields", "field"), "key", (1, 1), True),
     "#ordinal": PseudoElementRule("#ordinal", "The row's place among its document's, from 0.", _in("basic", "ordinal")),
+    "#read": PseudoElementRule(
+        "#read", "The #extent of each node that a spider's selector reads.", _in("spider", "extents_read"), "", (2, 2)
+    ),
     "#extent": _fixed(
         "#extent", "The numbers of the node and its last descendant.", Late("dom.describe", "extent"), "BIGINT[]"
     ),
