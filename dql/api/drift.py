@@ -49,8 +49,7 @@ def drift(
     named = named_probes(selectors)
     statements = parse_script(checks, parameters, os.fspath(path or "query"))
     probes = distinct_probes(named, statements)
-    notes = [f"{probe} is not judged: it gives values, not nodes" for probe in probes if probe.spider]
-    if not (probes := [probe for probe in probes if not probe.spider]):
+    if not probes:
         raise Error("there are no selectors to judge")
     used = next((each.engine for each in statements if isinstance(each, syntax.Use) and each.engine), None)
     options["engine"] = options.get("engine") or used
@@ -60,7 +59,7 @@ def drift(
             compiled(probe, before.read_options.engine)  # A mistake shows before any page is read.
         past = recall(probes, before)
         _refuse_unmatched(past, named, before)
-        notes += [f"{probe} is not judged: it matches on no old page" for probe in past.unmatched]
+        notes = [f"{probe} is not judged: it matches on no old page" for probe in past.unmatched]
         judged = after.map(partial(judge, past), syntax=all_selectors(probes))
         order = {str(probe): number for number, probe in enumerate(probes)}
         rows = sorted((row for _, found in judged for row in found), key=lambda row: order[row.selector])

@@ -9,6 +9,7 @@ from itertools import islice
 from dql.checks.near_miss import Hint, NearMiss
 from dql.dom.browser import BrowserTree
 from dql.dom.page import Page
+from dql.dom.strings import StringNode
 from dql.dom.tree import COMMENT, RawNode
 from dql.language import css
 from dql.selectors.compile import compile_selectors
@@ -21,17 +22,26 @@ _NAVIGATION = 3  # With this many links, it is one of the site's own.
 
 def diagnose(page: Page, scope: RawNode, selectors: css.Selectors) -> Hint:
     tree = page.tree
+    if type(scope) is StringNode:
+        return Hint("the row is a string, which has nothing inside")
     is_whole_page = scope is tree.document
     if is_whole_page and len(_elements(page, 4)) < 4 and not page.text(tree.root):
         return Hint("the page is empty")
-    searches = [NearMiss(page, scope, option) for option in selectors.options[:5]]
-    for search, option in zip(searches, selectors.options, strict=False):
-        if hint := _out_of_reach(page, scope, option.compounds[search.step :]):
+    if call := selectors.spider:
+        from dql.checks import spider_miss  # Late, as it loads parsel.
+
+        if hint := spider_miss.unread(page, scope, call):
+            return hint
+        searches = spider_miss.searches(page, scope, call)
+    else:
+        searches = [NearMiss(page, scope, option) for option in selectors.options[:5]]
+    for search in searches:
+        if hint := _out_of_reach(page, scope, search.unmatched):
             return hint
     for search in searches:
         if hint := search.nearest():
             return hint._replace(text="; ".join(filter(None, [search.stopped(), hint.text])))
-    parts = [max(searches, key=lambda search: search.step).stopped()]
+    parts = [max(searches, key=lambda search: search.step).stopped()] if searches else []
     is_small = is_whole_page and len(_elements(page, _FEW_ELEMENTS)) < _FEW_ELEMENTS
     if is_small and len(tree.having("href")) < _NAVIGATION and (text := page.text(tree.root)):
         parts.append(f"the page says only '{clipped(text, 60)}'" if len(text) < 300 else "")

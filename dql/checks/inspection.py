@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from dql.checks.near_miss import Hint
+from dql.checks.near_miss import Hint, lacking
 from dql.checks.outcome import Excerpt
-from dql.dom.describe import label
 from dql.dom.page import Page
 from dql.dom.source import column_of, source_lines
+from dql.dom.strings import places
 from dql.dom.tree import RawNode
-from dql.language.css import Selectors
-from dql.language.syntax import PageValue
+from dql.language.css import PseudoClass, Selectors, of_one
+from dql.language.syntax import Accessor, PageValue
 from dql.selectors.compile import compile_selectors
 from dql.selectors.filters import Nodes
-from dql.util.text import nearest, plural
+from dql.util.text import plural
 from dql.values.hops import compile_hop
 
 _CONTEXT_LINES = 2
@@ -46,7 +46,8 @@ def _answer(page: Page, question: Question) -> Answer:
     from dql.checks.diagnosis import diagnose  # Late, as it loads a parser.
 
     tree, selectors = page.tree, question.selectors
-    nodes = compile_selectors(selectors, tree.dialect).all(page, tree.document) if selectors else [tree.document]
+    matcher = selectors and compile_selectors(selectors, tree.dialect)
+    nodes = matcher.all(page, tree.document) if matcher else [tree.document]
     hint = Hint("")
     if selectors and not nodes:
         hint = diagnose(page, tree.document, selectors)
@@ -55,7 +56,8 @@ def _answer(page: Page, question: Question) -> Answer:
     elif question.ordinal is not None and question.ordinal < len(nodes):
         nodes = [nodes[question.ordinal]]
         if question.value:
-            hint, nodes = _follow(page, nodes[0], question.value)
+            hint, nodes = _follow(matcher.reading(page) if matcher else page, nodes[0], question.value)
+    nodes = places(page, nodes)
     lines = [line for _, node in zip(range(_LINES_KEPT), nodes, strict=False) if (line := tree.line(node))]
     cause_line = hint.line if hint.node is None else tree.line(hint.node)
     # Where there should have been one match, it is the second that is news.
@@ -78,6 +80,8 @@ def _follow(page: Page, node: RawNode, value: PageValue) -> tuple[Hint, Nodes]:
         if hop.quantifier != "first":
             return Hint(""), found
         node = found[-1 if hop.axis in ("closest", "previous") else 0]
+    if value.spider:
+        return _follow_spider(page, node, value.spider)
     node = tree.root if node is tree.document else node
     accessor = value.accessors[0] if value.accessors else None
     if (
@@ -85,10 +89,20 @@ def _follow(page: Page, node: RawNode, value: PageValue) -> tuple[Hint, Nodes]:
         and accessor.name in ("attr", "url")
         and tree.attribute(node, name := accessor.arguments[0].text) is None
     ):
-        present = tree.attributes(node)
-        guess = next((other for other in present if name in other), None) or nearest(name, present)
-        return Hint(f"{label(tree, node)} has no {name}" + (f", but has {guess}" if guess else "")), [node]
+        return Hint(lacking(page, node, name)), [node]
     return Hint(""), [node]
+
+
+def _follow_spider(page: Page, node: RawNode, call: Accessor) -> tuple[Hint, Nodes]:
+    from dql.checks.diagnosis import diagnose
+    from dql.selectors.spider_rows import nodes_read
+    from dql.selectors.spider_text import anatomy
+
+    if found := nodes_read(page, node, call.name, call.arguments[0].text):
+        return Hint(""), found[:1] if call.quantifier == "first" else found
+    if not anatomy(call.name, call.arguments[0].text).paths:  # It asks for no nodes, as name() does.
+        return Hint(""), [node]
+    return diagnose(page, node, of_one(PseudoClass(call.span, call.name, call.arguments))), [node]
 
 
 def _excerpt(page: Page, node: RawNode | None, line: int | None) -> Excerpt | None:

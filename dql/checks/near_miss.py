@@ -14,7 +14,7 @@ from dql.language import css
 from dql.language.errors import QueryError
 from dql.selectors.compile import compile_selectors
 from dql.selectors.filters import Nodes
-from dql.util.text import clipped
+from dql.util.text import clipped, nearest
 
 Compounds = Sequence[css.Compound]
 
@@ -36,10 +36,12 @@ class NearMiss:
         self._scope = scope
         self._selector = selector
         compounds = selector.compounds
-        self.step = next(
-            (n for n in range(len(compounds) - 1) if not self._find(compounds[: n + 1])), len(compounds) - 1
-        )
+        self.step = self._failing_step(compounds)
+        self.unmatched = compounds[self.step :]
         self._before, self._lost, self._after = compounds[: self.step], compounds[self.step], compounds[self.step + 1 :]
+
+    def _failing_step(self, compounds: Compounds) -> int:
+        return next((n for n in range(len(compounds) - 1) if not self._find(compounds[: n + 1])), len(compounds) - 1)
 
     def stopped(self) -> str:
         if not self._before:
@@ -50,6 +52,7 @@ class NearMiss:
         """The likeliest small change: those that mend the whole selector come before those that mend this step."""
         return (
             self._wrapped()
+            or self._lacks_tbody()
             or self._changed(self._after, self._renamings())
             or self._unwrapped()
             or self._elsewhere()
@@ -86,8 +89,19 @@ class NearMiss:
             return Hint("browsers put a tbody between table and tr", found[0])
         return Hint(f"nearest: {self._label(found[0])}, now inside {label(self._page.tree, parent)}", found[0])
 
+    def _lacks_tbody(self) -> Hint | None:
+        """A selector from DevTools names the tbody that a browser adds."""
+        tree, span = self._page.tree, self._lost.span
+        if tree.dialect != "lxml" or str(self._lost).removesuffix(":nth-of-type(1)") != "tbody":
+            return None
+        rows = self._find([*self._before, self._lost.replace(parts=(css.Tag(span, "tr"),))])
+        row = next((each for each in rows if tree.tag(tree.parent(each)) == "table"), None)
+        return None if row is None else Hint("browsers add a tbody that the page lacks, and lxml does not", row)
+
     def _unwrapped(self) -> Hint | None:
         """A wrapper that is gone, or that something else has taken the place of."""
+        if self._after and self._after[0].combinator in "+~":
+            return None
         if not self._after or not (
             found := self._find([*self._before, self._after[0].replace(combinator=" "), *self._after[1:]])
         ):
@@ -171,6 +185,12 @@ class NearMiss:
             wanted = part.arguments[0]
             stem = re.sub(r"\W+", r"\\W*", wanted.text.strip(" :.!?"))
             yield part.replace(name="matches", arguments=(wanted.replace(text=f"(?i){stem}"),))
+
+
+def lacking(page: Page, node: RawNode, attribute: str) -> str:
+    present = page.tree.attributes(node)
+    guess = next((other for other in present if attribute in other), None) or nearest(attribute, present)
+    return f"{label(page.tree, node)} has no {attribute}" + (f", but has {guess}" if guess else "")
 
 
 def _is_specific(compound: css.Compound) -> bool:

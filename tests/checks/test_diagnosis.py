@@ -112,3 +112,58 @@ def test_text_shows_a_few_of_each_cause_and_counts_the_rest(site):
         "",
         "1 assertion: 1 failed",
     ]
+
+
+@pytest.mark.parametrize("engine", ["browser", "lxml"])
+@pytest.mark.parametrize(
+    ("page", "call", "expected"),
+    [
+        ("<h1 class=headline>x", "CSS('h1.title::text')", "nearest: h1.headline (line 2)"),
+        ("<h1><span>x", "CSS('h1::text')", "h1 has no text of its own; h1 ::text reads the text inside it (line 2)"),
+        ("<img data-src=a>", "XPATH('//img/@src')", "img has no src, but has data-src (line 2)"),
+        (
+            "<ul class=feed><div class=row><li>",
+            "CSS('.feed > li::text')",
+            ".feed matches, but then not > li; nearest: li, now inside div.row (line 2)",
+        ),
+        (
+            "<main><b class='price sale'>1",
+            """XPATH('//main/b[@class="price"]/text()')""",
+            '//main matches, but then not /b[@class="price"]; nearest: b.price.sale (line 2)',
+        ),
+        (
+            "<main><p id=load-more>",
+            """XPATH('//main//*[@id="load-more-btn"]')""",
+            '//main matches, but then not //*[@id="load-more-btn"]; nearest: p#load-more (line 2)',
+        ),
+        (
+            "<dl><dt>PRICE</dt><dd>1",
+            """XPATH('//dt[text()="Price:"]/following-sibling::dd[1]')""",
+            """nothing matches //dt[text()="Price:"]; nearest: dt with the text 'PRICE' (line 2)""",
+        ),
+        ("<main><p>", "XPATH('//p/ancestor::table')", "//p matches, but then not /ancestor::table"),
+        ("<!--\n<p id=more> -->", "CSS('#more::text')", "the match sits in a comment (line 2)"),
+        ("<p class=unrelated>", "CSS('.price::text')", "nothing like CSS('.price::text') is on the page"),
+    ],
+)
+def test_a_spiders_selector(site, engine, page, call, expected):
+    assert detail(site, FILLER + page, f"COUNT(*) = 1 WHERE {call}", engine=engine) == expected
+    assert detail(site, FILLER + page, f"EXISTS {call}", engine=engine).endswith(expected)
+
+
+@pytest.mark.parametrize("call", ["CSS('table > tbody > tr')", "XPATH('/html/body/table/tbody[1]/tr/td/text()')"])
+def test_the_tbody_that_lxml_does_not_add(site, call):
+    found = detail(site, FILLER + "<table><tr><td>1", f"COUNT(*) = 1 WHERE {call}", engine="lxml")
+    assert found.endswith("browsers add a tbody that the page lacks, and lxml does not (line 2)")
+
+
+@pytest.mark.parametrize(
+    ("assertion", "expected"),
+    [
+        ("CSS('.price::text') IS NOT NULL WHERE CSS('li')", "nearest: b.price-now (line 3)"),
+        ("XPATH('normalize-space(b[@class=\"price\"])') <> '' WHERE li", "nearest: b.price-now (line 3)"),
+        ("EXISTS {b} WHERE CSS('b::text')", "the row is a string, which has nothing inside"),
+    ],
+)
+def test_a_spiders_value_is_diagnosed_from_its_row(site, assertion, expected):
+    assert expected in detail(site, FILLER + "<li><b class=price>1</b>\n<li><b class=price-now>2</b>", assertion)

@@ -91,3 +91,13 @@ def test_it_takes_the_limits_that_its_errors_name(site):
     site({"a.html": "<p>" + "a" * 2000})
     assert dql("engines", "a.html", "-s", "p", "--timeout", "5").returncode == 0
     assert "--max-document-size" in dql("engines", "a.html", "-s", "p", "--max-document-size", "1K").stderr
+
+
+def test_a_spiders_rows_are_compared(site):
+    site({"a.html": "<table><tr><td id=x>1</table>"})
+    checks = "SELECT {b}, CLOSEST {tbody} WHERE XPATH('//td/@id')"
+    found = compare_engines("a.html", ["tbody td::text", "XPATH('//tbody')", "td::text"], checks=checks)
+    assert [(row[0], *row[2:]) for row in found] == [
+        (selector, 1, 0, "count", "implied tbody")
+        for selector in ["tbody td::text", "XPATH('//tbody')", "XPATH('//td/@id') CLOSEST {tbody}"]
+    ]

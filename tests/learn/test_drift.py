@@ -15,7 +15,7 @@ TAGS = '<ul class="tags"><li>{name} gear</li><li>deck {n}</li><li>sale</li></ul>
 
 
 def page(n, offer=True):
-    return f"""<!doctype html><title>{WARES[n]} | Shop</title>
+    return f"""<!doctype html><title>{WARES[n]} | Shop</title><body>
     <nav><ul class="menu"><li>Home</li><li>Basket</li></ul></nav>
     <main><h1 class="name">{WARES[n]}</h1>
     <div id="buy"><b>Price:</b> {PRICE} <span class="postage">£{n}.10</span></div>
@@ -208,3 +208,45 @@ def test_the_next_label_is_no_repair_for_an_emptied_value(site):
 
     site({f"old/{n}.html": table(f"Shade {n}", n) for n in range(4)} | {"new.html": table("", 9)})
     assert [row[2:4] for row in dql.drift("old", "new.html", "td:contains('Colour') + td > font")] == [("lost", None)]
+
+
+@pytest.mark.parametrize("engine", ["browser", "lxml"])
+@pytest.mark.parametrize(
+    ("selector", "changes", "repair"),
+    [
+        (".price::text", ('"price"', '"cost"'), ".cost::text"),
+        ("CSS('.price::text')", ('"price"', '"cost"'), "CSS('.cost::text')"),
+        (".price::attr(class)", ('"price"', '"cost"'), ".cost::attr(class)"),
+        ("#buy ::text", ('"buy"', '"order"'), "#order ::text"),
+        (".tags li::text", ('"tags"', '"labels"'), ".labels li::text"),
+        ('//span[@class="price"]/text()', ('"price"', '"cost"'), '//*[@class="cost"]/text()'),
+        (
+            'normalize-space(//*[@class="price"])',
+            ('"price"', '"cost big"'),
+            'normalize-space(//*[contains(@class, "big")])',
+        ),
+        (".price::text", ("£{n}4.50", "<bdi>£{n}4.50</bdi>"), "#buy bdi::text"),
+        (".price::text", ('"price">£{n}4.50', '"cost"> <bdi>£{n}4.50</bdi>'), "#buy bdi::text"),
+    ],
+)
+def test_a_spiders_selector_is_repaired_in_its_own_terms(shop, engine, selector, changes, repair):
+    shop(a=edited(*changes), b=page(6))
+    assert [row[:4] for row in dql.drift("old", "new", selector, engine=engine)] == [
+        (selector, "new/a.html", "moved", repair)
+    ]
+
+
+def test_a_scripts_spider_selectors_are_judged(shop):
+    shop(a=edited('"price"', '"cost"', OFFER, ""))
+    checks = "ASSERT EXISTS CSS('.price::text') WHERE CSS('main'); SELECT text WHERE XPATH('//em/text()')"
+    assert [(row[0], *row[2:4]) for row in dql.drift("old", "new", checks=checks)] == [
+        ("CSS('main') CSS('.price::text')", "moved", "CSS('.cost::text')"),
+        ("XPATH('//em/text()')", "optional", None),
+    ]
+
+
+def test_an_element_that_lost_its_attribute_has_no_repair(shop):
+    shop(a=edited('<aside id="more">', '<aside data-id="more">'))
+    [(_, _, verdict, repair, reason)] = dql.drift("old", "new", "aside::attr(id)")
+    assert (verdict, repair) == ("lost", None)
+    assert "aside has no id, but has data-id" in reason

@@ -11,6 +11,7 @@ from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.syntax import PageValue
 from dql.objects import plugins
+from dql.selectors.compile import compile_selectors
 from dql.values.compile import compile_value
 from dql.values.diagnostics import Diagnostics
 from dql.values.hops import Finder, compile_hop
@@ -57,7 +58,7 @@ def compiled(probe: Probe, dialect: str) -> tuple[list[Finder], Reader | None]:
 def nodes_of(probe: Probe, page: Page) -> list[RawNode]:
     """Where its moves end."""
     finders, spider = compiled(probe, page.tree.dialect)
-    nodes = [page.tree.document]
+    page, nodes = _reading(probe, page), [page.tree.document]
     for number, (hop, finder) in enumerate(zip(probe.hops, finders, strict=True), 1):
         is_scope = spider or number < len(finders)
         if hop.quantifier == "first" and (is_scope or hop.axis != "inside"):
@@ -67,8 +68,15 @@ def nodes_of(probe: Probe, page: Page) -> list[RawNode]:
     return nodes
 
 
+def _reading(probe: Probe, page: Page) -> Page:
+    """Only the first move can be a spider's."""
+    rows = probe.hops[0].selectors if probe.hops else None
+    return compile_selectors(rows, page.tree.dialect).reading(page) if rows and rows.spider else page
+
+
 def matches(probe: Probe, page: Page) -> list[Match]:
     nodes, (_, spider) = nodes_of(probe, page), compiled(probe, page.tree.dialect)
+    page = _reading(probe, page)
     if spider:
         return [Match("", frozenset(), _squeezed(text)) for node in nodes for text in spider.read(page, node)]
     return [_match(page, node) for node in nodes]

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from dql.language import css, syntax
-from dql.language.parser import parse_selector
+from dql.language.bare import spider_call, spider_language
+from dql.language.errors import QueryError
+from dql.language.parser import parse_expression, parse_selector
 from dql.language.printer import unparse
 from dql.language.tree import Syntax
 
@@ -16,8 +19,17 @@ class Probe(NamedTuple):
 
     hops: tuple[syntax.Hop, ...]
     spider: syntax.Accessor | None = None
+    is_bare: bool = False  # The spider's selector was given without its call.
+
+    @property
+    def call(self) -> syntax.Accessor | None:
+        """The spider's selector that it ends in, whether that gives values or rows."""
+        rows = self.hops[-1].selectors.spider if self.hops else None
+        return self.spider or (syntax.Accessor(rows.span, rows.name, rows.arguments or ()) if rows else None)
 
     def __str__(self) -> str:
+        if self.is_bare and self.call:
+            return self.call.arguments[0].text
         hops = tuple(hop.replace(quantifier="first") for hop in self.hops)
         rows = hops[:1] if hops and hops[0].axis == "inside" else ()
         words = [*(str(hop.selectors) for hop in rows), *map(unparse, hops[len(rows) :])]
@@ -32,7 +44,18 @@ def every_match(selectors: css.Selectors) -> syntax.Hop:
 
 def named_probes(selectors: str | Iterable[str]) -> list[Probe]:
     listed = [selectors] if isinstance(selectors, str) else selectors
-    return [Probe((every_match(parse_selector(text)),)) for text in listed]
+    return list(map(_named, listed))
+
+
+def _named(text: str) -> Probe:
+    language = spider_language(text)
+    if not language and not re.match(r"(?i)\s*(css|xpath)\s*\(", text):
+        return Probe((every_match(parse_selector(text)),))
+    match value := parse_expression(spider_call(language, text.strip()) if language else text):
+        case syntax.PageValue(accessors=[call]):
+            rows = css.of_one(css.PseudoClass(call.span, call.name, call.arguments))
+            return Probe((every_match(rows),), is_bare=bool(language))
+    raise QueryError("a selector here is one CSS(…) or XPATH(…), with nothing after it", value.span)
 
 
 def distinct_probes(named: Iterable[Probe], statements: Iterable[Syntax]) -> list[Probe]:

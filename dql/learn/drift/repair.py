@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from dql.checks.engines.probes import Probe
 from dql.learn.candidates import Candidate, candidates
 from dql.learn.drift.layout import Layout, fingerprint
 from dql.learn.matching import matches
@@ -13,7 +14,7 @@ _LABEL = 0.5
 _UNPROVEN_LABEL = 3.0
 
 
-def repair(layout: Layout, numbers: list[int], is_plural: bool, template: frozenset[int]) -> str | None:
+def repair(layout: Layout, numbers: list[int], is_plural: bool, template: frozenset[int], old: Probe) -> str | None:
     """The sturdiest selector for just these nodes. `template` holds the marks that most old pages share."""
 
     def cost(candidate: Candidate) -> float:
@@ -23,6 +24,14 @@ def repair(layout: Layout, numbers: list[int], is_plural: bool, template: frozen
         is_proven = candidate.label[-1] in ":：" or fingerprint(candidate.label) in template
         return candidate.cost + (_LABEL if is_proven else _UNPROVEN_LABEL)
 
+    if old.call:
+        from dql.learn.drift.spider_repair import respelt, to_read  # Late, as it loads parsel.
+
+        nodes = [layout.nodes[number] for number in sorted(numbers)]
+        if not (nodes := to_read(layout.page, nodes, old.call)):
+            return None
+        proposed = sorted(candidates(layout.page, nodes[0], first=False), key=cost)
+        return respelt(layout.page, nodes, [each.selector for each in proposed], old.call, old.is_bare)
     best = min(_exact(layout, numbers, is_plural), key=cost, default=None)
     return best.selector if best else None
 

@@ -6,14 +6,17 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from dql.checks.engines.matches import nodes_of
+from dql.checks.engines.probes import Probe
 from dql.dom.describe import label
 from dql.dom.page import Page
+from dql.language.css import PseudoClass
 from dql.learn.drift.absence import absence
 from dql.learn.drift.layout import Layout
 from dql.learn.drift.places import Places
 from dql.learn.drift.profile import Past, Profile
 from dql.learn.drift.repair import repair
 from dql.learn.drift.search import Search, Suspect
+from dql.learn.drift.watch import watched
 from dql.util.text import clipped
 
 _ENOUGH = 3.5  # The evidence that a repair needs.
@@ -35,12 +38,14 @@ def judge(past: Past, page: Page) -> list[Verdict]:
     return [
         Verdict(str(profile.probe), page.document.name, *_decide(past, profile, Layout.of(page)))
         for profile in past.profiles
-        if not nodes_of(profile.probe, page)
+        if not watched(profile.probe, page)
     ]
 
 
 def _decide(past: Past, profile: Profile, layout: Layout) -> tuple[str, str | None, str]:
     is_familiar, reason = absence(profile, layout)
+    if not is_familiar and (unread := _unread(profile.probe, layout.page)):
+        reason = f"{reason}; {unread}"
     if not is_familiar and _is_frame_only(past, layout):
         return "lost", None, f"{reason}; the page has little but the site's frame, as an error or a login page has"
     places = Places(profile, past, layout)
@@ -56,10 +61,22 @@ def _decide(past: Past, profile: Profile, layout: Layout) -> tuple[str, str | No
     if rival := _rival(layout, best, suspects, found):
         doubt = f"{named} and {_named(layout, rival.number)} are about as like it"
         return "optional" if is_familiar else "lost", None, f"{reason}; {doubt}"
-    if (selector := repair(layout, found, is_plural, past.template)) is None:
-        return "lost", None, f"{reason}; {named} is like it, but no selector picks out just its kind"
+    if (selector := repair(layout, found, is_plural, past.template, profile.probe)) is None:
+        lack = "no selector picks out just its kind" + " and reads it as before" * bool(profile.probe.call)
+        return "lost", None, f"{reason}; {named} is like it, but {lack}"
     others = f", with {len(found) - 1:,} more of its kind," if len(found) > 1 else ""
     return "moved", selector, f"{named}{others} shares with the old match: {'; '.join(best.grounds[:3])}"
+
+
+def _unread(probe: Probe, page: Page) -> str:
+    """Words for a spider's selector that still finds its element, but no longer the text or attribute."""
+    if not (call := probe.call):
+        return ""
+    from dql.checks.spider_miss import unread  # Late, as it loads parsel.
+
+    scopes = nodes_of(probe, page)[:1] if probe.spider else [page.tree.document]
+    hints = (unread(page, scope, PseudoClass(call.span, call.name, call.arguments)) for scope in scopes)
+    return next((hint.text for hint in hints if hint), "")
 
 
 def _is_frame_only(past: Past, layout: Layout) -> bool:
