@@ -28,20 +28,40 @@ _MEASURED_AT_ONCE = 10_000
 
 
 class Base(NamedTuple):
-    """BASE: the address of a folder. Files below `folders` keep their address in any set."""
+    """BASE: the address of a folder. Files below `folders` keep their address in any set.
+
+    With `is_exact` it is URL: the address of each document itself.
+    """
 
     written: str
     folders: tuple[str, ...] = ()
+    is_exact: bool = False
+    files: frozenset[str] = frozenset()  # Those that URL was given for.
+    is_for_others: bool = False  # The set is not USE's, so only those files have the address.
 
     @property
     def url(self) -> str:
         return public(self.written)
 
-    def address(self, path: str, folder: str) -> str:
+    def of(self, corpus: Corpus) -> Base:
+        """Once USE's documents are known."""
+        if not self.is_exact:
+            return self._replace(folders=tuple(corpus.origin.folders))
+        return self._replace(files=frozenset(corpus.paths()))
+
+    def for_others(self) -> Base:
+        """For the documents of a statement's own FROM."""
+        return self._replace(is_for_others=self.is_exact)
+
+    def address(self, path: str, folder: str) -> str | None:
+        if self.is_exact:
+            return None if self.is_for_others and os.path.realpath(path) not in self.files else self.url
         folder = next((known for known in self.folders if path.startswith(os.path.join(known, ""))), folder)
         return self.address_below(os.path.relpath(path, folder))
 
     def address_below(self, path: str) -> str:
+        if self.is_exact:
+            return self.url
         below = os.fsencode(path.replace(os.sep, "/"))
         # A saved `page.php?id=3` keeps its query.
         relative = quote(below, safe="/?=&%+,;:@!$'()*[]")
@@ -259,6 +279,14 @@ class Corpus:
         """The places of the entries that are single files on disk."""
         runs = ((entry, range(start, stop)) for entry, start, stop in self._runs if not isinstance(entry, Container))
         return [place for entry, places in runs if isinstance(entry, Shelf) or entry.path for place in places]
+
+    def paths(self) -> Iterator[str]:
+        """The real paths of those files."""
+        for place in self.files():
+            entry = self._entries[place]
+            document = entry.document(self.names[place], 0, place) if isinstance(entry, Shelf) else entry
+            if isinstance(document, Document) and document.path:
+                yield document.path
 
     def at(self, places: list[int]) -> Corpus:
         columns: tuple[list[Any], ...] = (self.names, self._entries, *self._measures)
