@@ -181,15 +181,15 @@ class ScriptRun:
         return outcome
 
     def _use(self, use: syntax.Use) -> Step:
-        base = Base(use.base.text) if use.base else None
+        base = Base(address.text, is_exact=bool(use.url)) if (address := use.base or use.url) else None
         self._defaults = Defaults(use.documents, self._folder, use.engine, base)
         try:
-            folders = tuple(self._corpus(None, use).origin.folders)
+            corpus = self._corpus(None, use)
+            base = base and base.of(corpus)
         except NoDocuments:
             if not self._how.apart:  # In a check, each assertion reports it.
                 raise
-            folders = ()
-        self._defaults = defaults = self._defaults._replace(base=base and base._replace(folders=folders))
+        self._defaults = defaults = self._defaults._replace(base=base)
 
         def apply() -> Stream:
             self._workspace.defaults = defaults
@@ -198,15 +198,17 @@ class ScriptRun:
         return apply
 
     def _corpus(self, documents: syntax.Documents | None, statement: syntax.Select | syntax.Use) -> Corpus:
-        folder = self._folder
+        folder, base = self._folder, self._defaults.base
         if documents is None:
             documents, folder = self._workspace.documents_under(self._defaults), self._defaults.folder
+        elif base:
+            base = base.for_others()
         if documents is None:
             hint = "add FROM ./pages/*, put USE ./pages; before it, or pass --from ./pages"
             raise QueryError("this statement has no documents to read", statement.span, hint)
-        key = (documents, folder, self._defaults.base)
+        key = (documents, folder, base)
         if key not in self._corpora:
-            self._corpora[key] = self._workspace.resolve(documents, folder, self._defaults.base, self.network)
+            self._corpora[key] = self._workspace.resolve(documents, folder, base, self.network)
         return self._corpora[key]
 
     def _executor(self, select: syntax.Select, scans: bool = True) -> Executor:

@@ -47,6 +47,7 @@ class Scope(NamedTuple):
     folder: str  # Where their relative paths start.
     engine: str
     base: str | None
+    url: str | None
 
 
 class Network:
@@ -140,7 +141,9 @@ class Workspace:
     def scope(self) -> Scope:
         used = self.defaults
         engine = self.engine or used.engine or "browser"
-        return Scope(self.documents_under(used), used.folder, engine, used.base.url if used.base else None)
+        address = used.base.url if used.base else None
+        base, url = (None, address) if used.base and used.base.is_exact else (address, None)
+        return Scope(self.documents_under(used), used.folder, engine, base, url)
 
     def close(self) -> None:
         for run in list(self.runs):

@@ -142,7 +142,7 @@ class _Resolver:
             return self._append(path, archive)
         if refused := _refused(location, "", location.text, given):
             raise refused
-        url = self._base and self._base.url
+        url = self._base.url if self._base and not self._base.is_for_others else None
         return self._append(path, Document(location.text, len(given), data=given, url=url, kind=location.kind))
 
     def _add_files(self, location: Location, listing: Listing, start: str, written: str) -> None:
@@ -188,7 +188,10 @@ class _Resolver:
             page = Document(
                 name, size, file.real, url=url, kind=location.kind, problem=problem, codings=codings_named(last)
             )
-            self._append(file.real, manifest.describe(page) if (manifest := self._manifest(file.real)) else page)
+            entry = manifest.describe(page) if (manifest := self._manifest(file.real)) else page
+            if url and self._base and self._base.is_exact and isinstance(entry, Document):
+                entry = entry._replace(url=url)
+            self._append(file.real, entry)
 
     def _manifest(self, path: str) -> Manifest | None:
         folder = os.path.dirname(path)
@@ -203,7 +206,7 @@ class _Resolver:
     @property
     def _addresses(self) -> Callable[[str], str] | None:
         """For a zip or tar, BASE stands for its top."""
-        return self._base.address_below if self._base else None
+        return self._base.address_below if self._base and not self._base.is_for_others else None
 
 
 def _screened(listing: Listing, location: Location, folder: str) -> Listing:
