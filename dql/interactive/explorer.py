@@ -27,6 +27,10 @@ class Explorer:
     def select(self, select: Select, runner: Runner) -> Rows:
         return self._workspace.executor(runner).select(select)
 
+    def runner(self) -> Runner:
+        """Over the default documents, as they now are."""
+        return self._workspace.runner(self._workspace.current_corpus()())
+
     @property
     def scope(self) -> Scope:
         """What a statement with no FROM would read."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from dql.execution.executor import Executor
-from dql.language import syntax
+from dql.language import css, syntax
 from dql.language.writing import over_rows
 
 
@@ -14,8 +14,8 @@ class Mark(NamedTuple):
     """A match that the condition lets through. Nodes are numbered in tree order."""
 
     ordinal: int  # Among the selector's matches, as `Origin.place` gives it.
-    node: int | None  # None for a query with no WHERE.
-    values: list[int]  # What its braces select.
+    node: int | None  # None for a query with no WHERE, and for a value that XPath computed.
+    values: list[int]  # What its braces and its spider's selectors read.
 
 
 def marks(select: syntax.Select, executor: Executor) -> list[Mark]:
@@ -26,13 +26,19 @@ def marks(select: syntax.Select, executor: Executor) -> list[Mark]:
     items = tuple(syntax.Item(span, value, f"#{n}") for n, value in enumerate(own + read))
     stream = executor.select(matching.replace(items=items))
     return [
-        Mark(ordinal, extent[0] if select.selectors else None, list(_starts(values)))
+        Mark(ordinal, extent[0] or None if select.selectors else None, list(_starts(values)))
         for _, ordinal, extent, *values in stream
     ]
 
 
 def _located(value: syntax.PageValue) -> syntax.PageValue:
     hops = tuple(hop.replace(quantifier="first" if hop.quantifier == "first" else "all") for hop in value.hops)
+    if call := value.spider:
+        arguments = (css.Argument(call.span, call.name, True), *call.arguments)
+        quantifier = "first" if call.quantifier == "first" else "all"
+        return value.replace(
+            hops=hops, accessors=(call.replace(name="#read", arguments=arguments, quantifier=quantifier),)
+        )
     return syntax.built_in(value.span, "#extent").replace(hops=hops)
 
 

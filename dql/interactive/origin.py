@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from dql.dom.page import Page
 from dql.dom.source import column_of, source_lines
+from dql.dom.strings import StringNode
 from dql.dom.tree import start_tag
 from dql.execution.results import Provenance, Rows
 from dql.interactive.explorer import Explorer
@@ -88,6 +89,10 @@ def _sight(selectors: Selectors | None, places: list[Place], page: Page) -> list
 
 def _sighting(page: Page, node: Any) -> NodeSource:
     tree = page.tree
+    if type(node) is StringNode:  # It shows as the element that has it, marked where it stands.
+        seen = _sighting(page, tree.root if node.place is None else node.place)
+        holder = "" if node.holder is None else start_tag(tree, node.holder)
+        return seen._replace(node=holder, text=clipped(node.text, _LINE_LENGTH))
     nearby = [node, *tree.children(node), *tree.ancestors(node)]
     written = next((each for each in nearby if tree.line(each)), node)
     lines = source_lines(page)

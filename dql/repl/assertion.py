@@ -19,24 +19,27 @@ def append_assertion(origin: Origin, path: str) -> str:
     """Returns the text that was added."""
     existing, folder, scope = _existing(path), os.path.dirname(path), origin.scope
     counting = writing.inlined(_counting(origin.select))
-    # The documents go in USE, so that `dql check --from` can put others in their place. But BASE belongs to those
-    # of USE, so beside it the query's own need a FROM.
+    # The documents go in USE, so that `dql check --from` can put others in their place. But BASE and URL belong to
+    # those of USE, so beside them the query's own need a FROM.
+    has_address = bool(scope.base or scope.url)
     own = origin.select.documents and writing.relocated(origin.select.documents, origin.folder, folder)
     used = (
-        own if own and not scope.base else scope.documents and writing.relocated(scope.documents, scope.folder, folder)
+        own if own and not has_address else scope.documents and writing.relocated(scope.documents, scope.folder, folder)
     )
     assert used
     if any(each.text == "-" for each in used.locations):
         raise dql.Error("a checks file cannot name what was typed on standard input")
-    counted = counting.replace(documents=own if scope.base else None)
-    statements: list[syntax.Statement] = [writing.use(used, scope.engine, scope.base)]
+    counted = counting.replace(documents=own if has_address else None)
+    use = writing.use(used, scope.engine, scope.base).replace(url=syntax.literal(scope.url) if scope.url else None)
+    statements: list[syntax.Statement] = [use]
     statements.append(writing.usual_count(counted, _spread(origin, counting)))
     uses = [each for each in parse(existing, path).statements if isinstance(each, syntax.Use)]
     if uses and uses[-1].replace(documents=writing.relocated(uses[-1].documents)) == statements[0]:
         del statements[0]
     added = printer.script(statements, broken=False)
     gap = "\n" * (bool(existing) and not existing.endswith("\n"))
-    if not all(entry.is_finished for entry in Scanner(existing.removeprefix("\ufeff")).entries):
+    tokens = Scanner(existing.removeprefix("\ufeff")).tokens
+    if [each.kind for each in tokens if each.kind not in ("space", "comment", "cursor")][-1:] not in ([], ["end"]):
         gap += ";\n"
     with whole_file(path) as file:
         file.write(existing + (gap + added).replace("\n", "\r\n" if "\r\n" in existing else "\n"))

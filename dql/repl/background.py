@@ -42,6 +42,8 @@ class Surveyor:
 
     def fresh(self) -> Survey:
         """Wait for a survey of the files as they are now. Ctrl-C ends the wait, and the load goes on."""
+        if Explorer(self._session).scope != self._scope:
+            self.follow()
         loader = self._loader = self._loader or _Loader(self._session.survey())
         loader.idle.wait()
         loader.start()

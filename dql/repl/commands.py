@@ -13,6 +13,7 @@ import click
 import dql
 from dql.api.files import read_script
 from dql.api.reference import ReferenceEntry, reference_entries
+from dql.interactive.finding import find
 from dql.interactive.origin import Origin
 from dql.language.syntax import ENGINES
 from dql.output.screen import clip
@@ -29,8 +30,8 @@ _PRIMER = """\
 A statement ends with ; and may take several lines:
   USE ./pages;
   SELECT {h2} AS title, {a}@href WHERE article ORDER BY title LIMIT 5;
-After USE, a selector alone shows how it matches across the corpus. Write {select} or {.show}
-for one that looks like a statement or a command.
+After USE, a selector alone shows how it matches across the corpus, as does a spider's h1::text
+or //h1/text(). Write {select} or {.show} for one that looks like a statement or a command.
 """
 _KEYS = "Tab completes, Ctrl-R searches the history, Ctrl-X Ctrl-E opens $EDITOR, Ctrl-C cancels, Ctrl-D leaves."
 
@@ -40,7 +41,7 @@ Action = Callable[[Shell, str], None]
 class Command(NamedTuple):
     usage: str  # An argument in square brackets is optional.
     summary: str
-    takes: str | Sequence[str]  # "path", "selector", "number", "word", or the words to choose from.
+    takes: str | Sequence[str]  # "path", "selector", "number", "word", "text", or the words to choose from.
     action: Action
 
 
@@ -50,8 +51,10 @@ COMMANDS: dict[str, Command] = {}
 def run_command(shell: Shell, line: str) -> None:
     name, argument = re.split(r"\s+|$", line.rstrip("; \t"), maxsplit=1)
     usage, _, takes, action = COMMANDS[name]
+    if takes in ("path", "text"):
+        argument = re.sub(r"""^(['"])(.*)\1$""", r"\2", argument)
     if takes == "path":
-        argument = os.path.expanduser(re.sub(r"""^(['"])(.*)\1$""", r"\2", argument))
+        argument = os.path.expanduser(argument)
     if not isinstance(takes, str):
         argument = argument.lower()
         fits = argument in takes
@@ -85,6 +88,13 @@ def _outline(shell: Shell, selector: str) -> None:
     shell.display.whole = lambda screen: write_outline(roots, screen, _PAGED_BRANCHES)
     if write_outline(roots, shell.display.screen, _OUTLINE_BRANCHES):
         shell.display.say("+N counts branches left out; see .outline SELECTOR, or .more")
+
+
+@_command(".find TEXT", "Where that stands, in text, attributes and scripts, and values that give it.", "text")
+def _find(shell: Shell, text: str) -> None:
+    finds = find(shell.explorer, text)
+    shell.display.finds(finds)
+    shell.report_unreadable(finds.errors)
 
 
 @_command(".assert [FILE]", "Append the last query's usual count to a checks file, as an ASSERT.", "path")

@@ -12,7 +12,7 @@ from dql.language.css import identifier, unescape
 from dql.language.keywords import CLAUSES, OPERAND_STARTS, OPERATORS, STATEMENTS, VERDICT_RULES
 from dql.language.syntax import BUILT_IN_NAMES, ENGINES
 from dql.output.chart import percent
-from dql.repl.tokens import Scanner, Token
+from dql.repl.tokens import SET_OPERATORS, SETTINGS, Scanner, Token
 from dql.util.text import quoted, sql_string
 
 _MOST_NAMES = 200
@@ -27,6 +27,10 @@ _ONLY_AFTER = {
     "ALLOW": ["EMPTY"],
     "SKIP": ["ERRORS"],
     "AT": ["LEAST"],
+    "PARTITION": ["BY"],
+    "UNION": ["ALL", "SELECT"],
+    "EXCEPT": ["SELECT"],
+    "INTERSECT": ["SELECT"],
 }
 _SQL_WORDS = "SELECT FROM WHERE JOIN USING GROUP ORDER BY HAVING LIMIT DISTINCT DESCRIBE SUMMARIZE".split()
 
@@ -56,17 +60,18 @@ class Knowledge(NamedTuple):
 
 
 def suggest(before: str, known: Knowledge) -> list[Suggestion]:
-    *tokens, here = Scanner(before, known.commands).tokens
+    scanner = Scanner(before, known.commands)
+    *tokens, here = scanner.tokens
     last = tokens[-1] if tokens else here
     if last.kind == "command":
         return list(_in_command(last.text, known))
     if last.kind in _PARTIAL and (last.kind == "path" or not last.text.endswith("(")):
         here = tokens.pop()
-    elif last.kind in ("comment", "number", "string", "end"):
+    elif last.kind in ("comment", "number", "string", "end", "expansion"):
         return []
-    ends = [n + 1 for n, token in enumerate(tokens) if token.place == "start" and token.kind != "keyword"]
-    ends += [n + 1 for n, token in enumerate(tokens) if token.kind == "end" or (token.text, token.clause) == ("\n", "")]
-    earlier = [token for token in tokens[max(ends, default=0) :] if token.kind not in ("space", "comment")]
+    earlier = [
+        token for token in tokens if token.start >= scanner.last_start and token.kind not in ("space", "comment")
+    ]
     found: dict[str, Suggestion] = {}
     for each in _candidates(here, earlier, known):
         found.setdefault(each.text, each._replace(replaces=len(here.text)))
@@ -88,12 +93,13 @@ def _in_command(line: str, known: Knowledge) -> Iterator[Suggestion]:
 def _candidates(here: Token, earlier: list[Token], known: Knowledge) -> Iterator[Suggestion]:
     typed, previous = here.text, earlier[-1] if earlier else here._replace(kind="", text="")
     if not earlier:
-        yield from _keywords(typed, STATEMENTS)
+        yield from _keywords(typed, [*STATEMENTS, "WITH"])
         yield from _commands(typed, known) if typed else ()
     if here.kind == "parameter":
         yield from _starting(typed, (f"${name}" for name in known.parameters))
     elif here.place == "documents":
         yield from _documents(typed, known)
+        yield from _keywords(typed, ["PAGES("] * (typed.isupper() and not here.bracket))
     elif here.kind == "unclosed":
         return
     elif typed.startswith("@"):
@@ -121,6 +127,8 @@ def _in_selector(here: Token, earlier: list[Token], known: Knowledge) -> Iterato
     if here.clause == "WHERE" and not here.bracket and _is_operand(earlier[-1]):
         yield from _keywords(here.text, ["AND", *_later_clauses(here, earlier)])
     yield from _names(known, "tag", here.text, identifier)
+    if here.text and earlier and earlier[-1].text.upper() == "WHERE":
+        yield from _keywords(here.text, ["CSS(", "XPATH("])
 
 
 def _in_sql(typed: str, previous: Token, known: Knowledge) -> Iterator[Suggestion]:
@@ -143,7 +151,13 @@ def _in_value(here: Token, earlier: list[Token], known: Knowledge) -> Iterator[S
     elif keyword == "TABLE":
         yield from _tables(typed, known)
     elif statement == "USE":
-        yield from _keywords(typed, ["ENGINE", "BASE"] * (not keyword))
+        yield from _keywords(typed, () if keyword else SETTINGS)
+    elif earlier[-1].text == "(" and (len(earlier) == 1 or earlier[-2].text.upper() in ("AS", *SET_OPERATORS)):
+        yield from _keywords(typed, ["SELECT"])
+    elif [token.text.upper() for token in earlier[-2:]] == ["OVER", "("]:
+        yield from _keywords(typed, ["PARTITION BY", "ORDER BY"])
+    elif here.clause == "WITH" == statement and "{" not in (token.text for token in earlier if token.clause == "WITH"):
+        yield from _keywords(typed, ["SELECT", "ASSERT"] if earlier[-1].text == ")" else ["AS"] * (not keyword))
     elif here.clause == "TABLE" and statement == "CREATE":
         yield from _keywords(typed, ["SELECT" if keyword == "AS" else "AS"])
     elif keyword in ("AS", "LIMIT", "OFFSET", "LEAST", "WITH", "WITHOUT"):
@@ -152,12 +166,24 @@ def _in_value(here: Token, earlier: list[Token], known: Knowledge) -> Iterator[S
         yield from _keywords(typed, ["ASC", "DESC"] * (here.clause == "ORDER"))
         yield from _keywords(typed, [] if here.bracket else _later_clauses(here, earlier))
         yield from _keywords(typed, [] if here.clause in ("FROM", "WITH", "WITHOUT", "LIMIT") else OPERATORS)
+        yield from _keywords(typed, _continuations(here, earlier)) if typed else ()
     else:
         yield from (each._replace(help="built in") for each in _starting(typed, BUILT_IN_NAMES))
         yield from _names(known, "attribute", typed, _attribute_value)
         yield from _keywords(typed, OPERAND_STARTS)
         if typed:
             yield from _entries(typed, [*known.reference, *known.functions])
+
+
+def _continuations(here: Token, earlier: list[Token]) -> Iterator[str]:
+    """The rarer words that may follow a value."""
+    if earlier[-1].text == "}" and any(token.text.upper() == "NEXT" for token in earlier):
+        yield "UNTIL"
+    if earlier[-1].text == ")" and here.clause != "FROM":
+        yield "OVER"
+    if not here.bracket and earlier[0].text.upper() != "ASSERT":
+        yield from ["QUALIFY"] * (here.clause not in ("QUALIFY", "ORDER", "LIMIT"))
+        yield from SET_OPERATORS
 
 
 def _is_operand(token: Token) -> bool:
@@ -167,7 +193,8 @@ def _is_operand(token: Token) -> bool:
 
 
 def _later_clauses(here: Token, earlier: list[Token]) -> list[str]:
-    passed = [n + 1 for n, clause in enumerate(CLAUSES) if clause.split()[0] == here.clause]
+    current = "HAVING" if here.clause == "QUALIFY" else here.clause
+    passed = [n + 1 for n, clause in enumerate(CLAUSES) if clause.split()[0] == current]
     later = CLAUSES[1 if here.clause.startswith("WITH") else max(passed, default=0) :]
     if any(token.kind == "keyword" and token.text.upper() == "ASSERT" for token in earlier):
         return [*(clause for clause in later if clause in CLAUSES[:5]), *VERDICT_RULES]

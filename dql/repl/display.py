@@ -11,6 +11,7 @@ import click
 
 import dql
 from dql.execution.results import Prose, Rows, Tree
+from dql.interactive.finding import Finds
 from dql.interactive.origin import Origin
 from dql.output import messages
 from dql.output.chart import counts_of, write_chart
@@ -21,7 +22,7 @@ from dql.output.table import write_grid, write_table
 from dql.output.tree import write_tree
 from dql.output.vertical import write_vertical
 from dql.output.writer import Writer
-from dql.util.text import plural
+from dql.util.text import plural, printable
 
 MODES = ("vertical", *(name for name in FORMATS if name != "parquet"))
 _SAMPLES = 5
@@ -94,6 +95,17 @@ class Display:
             write_chart(Counter(counts), self.screen)
         total = plural(sum(counts), "match", "matches")
         self.say(f"{total} in {len(matching):,} of {plural(len(counts), 'document')}")
+
+    def finds(self, finds: Finds) -> None:
+        """Not a table, as a value is there to be copied, and so must not be cut."""
+        screen = self.screen
+        for doc, line, where, values in finds.shown:
+            screen.print(screen.styled(printable(doc), "bold") + printable(f":{line}" * bool(line) + f"  {where}"))
+            for value in values:
+                screen.print("    " + screen.styled(printable(value), "cyan"))
+        total, having = sum(finds.counts.values()), sum(map(bool, finds.counts.values()))
+        some = f", {len(finds.shown)} shown" * (len(finds.shown) < total)
+        self.say(f"{plural(total, 'place')} in {having:,} of {plural(len(finds.counts), 'document')}{some}")
 
     def page(self) -> None:
         if not self.whole:

@@ -13,18 +13,18 @@ import click
 import dql
 from dql.api.reference import ReferenceEntry, reference_entries
 from dql.interactive.explorer import functions
-from dql.language.mistakes import is_misspelt_statement
 from dql.output import messages
 from dql.output.screen import clip_middle
-from dql.repl.commands import COMMANDS, run_command
+from dql.repl.commands import COMMANDS
 from dql.repl.completion import Knowledge, Usage
 from dql.repl.display import Display
+from dql.repl.entries import run_entry
 from dql.repl.prompt import list_folder, make_prompt
 from dql.repl.shell import Shell
-from dql.repl.tokens import Input, Scanner
+from dql.repl.tokens import Scanner
 from dql.util.credentials import masked
 from dql.util.interruption import interrupt
-from dql.util.text import nearest, printable
+from dql.util.text import printable
 
 
 def interact(session: dql.Session, parameters: Mapping[str, str], mode: str, exact: bool) -> int:
@@ -77,7 +77,7 @@ class _Loop:
         try:
             for entry in entries:
                 if self._shell.exit_status is None:
-                    self._run_entry(entry)
+                    run_entry(self._shell, entry)
                     self._catch_up()
         except (KeyboardInterrupt, SystemExit, Exception) as error:
             if self._was_interrupted:  # A compiled library may pass that on as an error of its own.
@@ -95,23 +95,6 @@ class _Loop:
             self._shell.exit_status = 128 + number
             sys.exit(128 + number)
         raise KeyboardInterrupt
-
-    def _run_entry(self, entry: Input) -> None:
-        shell, word = self._shell, entry.text.split()[0]
-        if entry.kind == "command":
-            return run_command(shell, entry.text)
-        if entry.kind == "statement" or is_misspelt_statement(word, entry.text):
-            return shell.run(entry.text)
-        command = nearest(word, COMMANDS, 0.75) if word[0] == "." or word in ("help", "quit") else None
-        hints = [f"did you mean the command {command}?"] if command else []
-        if word in ("exit", ".exit"):
-            hints = [".quit or Ctrl-D leaves"]
-        if not shell.explorer.scope.documents:
-            raise dql.Error("a selector needs documents to match", None, *hints, "choose some first: USE ./pages;")
-        shell.try_selector(entry.text)
-        if hints and not any(shell.counts or ()):
-            messages.note(hints[0])
-        return None
 
     def _knowledge(self) -> Knowledge:
         shell = self._shell
@@ -133,4 +116,5 @@ class _Loop:
             parts.append(f"next result to {shell.next_file}")
         rest = printable("".join(f" │ {part}" for part in parts if part))
         corpus = ", ".join(masked(each.text) for each in scope.documents.locations) if scope.documents else "no corpus"
+        corpus += f" at {scope.url}" if scope.url else ""
         return " " + clip_middle(printable(corpus), max(12, shell.display.screen.width - len(rest) - 2)) + rest

@@ -28,7 +28,7 @@ _COLOURS = {
     "bold ansiblue": "keyword command reader",
     "ansigreen": "string unclosed path",
     "ansicyan": "tag id class attribute",
-    "ansimagenta": "pseudo value parameter",
+    "ansimagenta": "pseudo value expansion parameter",
     "ansiyellow": "number",
     "italic ansibrightblack": "comment block",
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 
@@ -12,6 +12,7 @@ import dql
 from dql.execution.results import Judgement, Prose, Rows, Tree
 from dql.interactive.explorer import Explorer
 from dql.interactive.origin import Origin
+from dql.language.bare import after_where
 from dql.language.errors import OutputIsInput, Source
 from dql.language.parser import parse_script
 from dql.output import messages
@@ -41,6 +42,7 @@ class Shell:
         self.last_typed = ""
         self.draft = ""  # What the next prompt starts with.
         self.exit_status: int | None = None
+        self.worst_status = 0  # 1 once an assertion has failed, and 2 once a document could not be read.
         self._said: set[str] = set()
 
     @cached_property
@@ -86,8 +88,9 @@ class Shell:
             self.session.outputs.clear()
 
     def try_selector(self, selector: str) -> None:
+        selector = after_where(selector)
         try:
-            parse_script(f"SELECT * WHERE {selector}", self.parameters)  # For a::text, this form gets the better hint.
+            parse_script(f"SELECT * WHERE {selector}", self.parameters)  # For a@href, this form gets the better hint.
             self.run(f"SELECT COUNT(*) WHERE {selector}", as_spread=True)
         except dql.Error as error:
             if (span := error.span) and span.source.text.endswith(f" WHERE {selector}"):  # Show only what was typed.
@@ -96,7 +99,8 @@ class Shell:
 
     def _take(self, stream: dql.Stream, as_spread: bool) -> None:
         if isinstance(stream, Judgement):
-            dql.Report([stream.outcome]).write(sys.stdout, with_tally=False)
+            (report := dql.Report([stream.outcome])).write(sys.stdout, with_tally=False)
+            self.worst_status = max(self.worst_status, report.exit_status)
         if not stream.columns:
             return
         path, self.next_file = self.next_file, None
@@ -124,7 +128,11 @@ class Shell:
                 messages.note(note)
             if note in stream.log.corpus_notes:  # That is about the corpus, so once is enough.
                 self._said.add(note)
-        for error in stream.errors[:10]:
+        self.report_unreadable(stream.errors)
+
+    def report_unreadable(self, errors: Sequence[dql.Error]) -> None:
+        for error in errors[:10]:
             messages.error(error)
-        if unshown := stream.errors[10:]:
+            self.worst_status = 2
+        if unshown := errors[10:]:
             messages.note(f"{plural(len(unshown), 'more document')} could not be read")

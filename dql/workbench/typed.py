@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 import dql
 from dql.language import syntax
+from dql.language.bare import STATEMENT_START, after_where
 from dql.language.errors import Source
-from dql.language.keywords import STATEMENTS
 from dql.language.mistakes import is_misspelt_statement
 from dql.language.parser import parse_script
 
@@ -21,7 +21,7 @@ class Typed:
     """`select` gives its rows. Those of an ASSERT are the matches that it judges."""
 
     def __init__(self, text: str) -> None:
-        self.text = text if _is_statement(text) else _BEFORE_SELECTOR + text
+        self.text = text if _is_statement(text) else _BEFORE_SELECTOR + after_where(text)
         self._typed = text
         with self.located():
             statements = parse_script(self.text)
@@ -51,5 +51,5 @@ class Typed:
 
 def _is_statement(text: str) -> bool:
     found = _FIRST_WORD.match(text)
-    word = found[1].upper() if found else ""
-    return word in STATEMENTS or is_misspelt_statement(word, text)
+    assert found
+    return bool(STATEMENT_START.match(text, found.start(1))) or is_misspelt_statement(found[1].upper(), text)

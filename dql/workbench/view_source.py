@@ -20,6 +20,8 @@ def view_source(select: syntax.Select, documents_by_count: Counter[int]) -> str:
     if select.condition or select.filters:
         raise dql.Error("a View has no AND, WITH or WITHOUT")
     where = select.selectors
+    if where and where.spider:
+        raise dql.Error("a View takes DQL's own selectors, not CSS(…) or XPATH(…)")
     page: list[str] = []
     record: list[str] = []
     for name, item in _named(select):
@@ -62,7 +64,7 @@ def _page_value(expression: syntax.Expression) -> syntax.PageValue | None:
 
 def _field(name: str, value: syntax.PageValue) -> str | None:
     hop, *further = value.hops
-    if further or hop.axis != "inside" or hop.quantifier == "count":
+    if further or value.spider or hop.axis != "inside" or hop.quantifier == "count":
         return None
     if hop.quantifier == "exists":
         return f"{name} = dql.exists({hop.selectors.span.text!r})"

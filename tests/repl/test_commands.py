@@ -66,7 +66,7 @@ def test_show_on_a_minified_page(shell, engine):
         (".read", "write .read FILE"),
         (".once nowhere/a.csv", "cannot write"),
         (".outline video", "nothing matches"),
-        ("a::text", "try: SELECT ::text WHERE a"),
+        ("a::html", "try: SELECT ::html WHERE a"),
         ("h1 or h2", "selector:1:4"),
         ("SELECT {h1};\n.assert", "counts no matches"),
     ],
