@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 from contextlib import ExitStack, closing, redirect_stdout
 from typing import Any, TextIO
@@ -74,6 +75,8 @@ def query(
     from dql.output.writer import Writer
 
     text = _statements(script, statements)
+    if script is None and not statements and _has_commands(text):
+        return _repl(format_ or "table", output, exact, options, text)
     destination = Destination(output, format_)
     format_, on_terminal, options["outputs"] = destination.format, destination.is_terminal, destination.paths
     parameters = options.pop("parameters")
@@ -111,14 +114,27 @@ def query(
     return status
 
 
-def _repl(format_: str, output: str | None, exact: bool, options: dict[str, Any]) -> int:
+def _repl(format_: str, output: str | None, exact: bool, options: dict[str, Any], piped: str | None = None) -> int:
     if output or format_ == "parquet":
         raise click.UsageError("to write a file, give statements with -q or a script, or use .once in the shell")
-    from dql.repl.loop import interact
-
     parameters = options.pop("parameters")
     with open_session(options) as session:
+        if piped is not None:
+            from dql.repl.entries import run_piped
+
+            return run_piped(piped, session, parameters, format_, exact)
+        from dql.repl.loop import interact
+
         return interact(session, parameters, format_, exact)
+
+
+def _has_commands(text: str) -> bool:
+    """The shell is slow to load, so it is asked only about text that may hold one."""
+    if not re.search(r"(?m)(?:^|;)[\s\ufeff]*\.[a-z]", text):
+        return False
+    from dql.repl.entries import has_commands
+
+    return has_commands(text)
 
 
 def _statements(script: str | None, statements: tuple[str, ...]) -> str:
