@@ -130,7 +130,7 @@ def _repl(format_: str, output: str | None, exact: bool, options: dict[str, Any]
 
 def _has_commands(text: str) -> bool:
     """The shell is slow to load, so it is asked only about text that may hold one."""
-    if not re.search(r"(?m)(?:^|;)[\s\ufeff]*\.[a-z]", text):
+    if not re.search(r"(?:^|[;\r\n])[ \t\ufeff]*\.[a-z]", text):
         return False
     from dql.repl.entries import has_commands
 

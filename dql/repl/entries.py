@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from contextlib import closing
 
@@ -33,15 +34,19 @@ def run_entry(shell: Shell, entry: Input) -> None:
     return None
 
 
+def _entries(piped: str) -> list[Input]:
+    return Scanner(re.sub(r"\r\n?", "\n", piped.removeprefix("\ufeff")), COMMANDS).entries
+
+
 def has_commands(text: str) -> bool:
-    return any(entry.kind == "command" for entry in Scanner(text.removeprefix("\ufeff"), COMMANDS).entries)
+    return any(entry.kind == "command" for entry in _entries(text))
 
 
 def run_piped(text: str, session: dql.Session, parameters: Mapping[str, str], mode: str, exact: bool) -> int:
     """Returns the exit status that a script would have. As in a script, the first error ends it."""
     shell = Shell(session, parameters, Display(mode, exact))
     with closing(shell.surveyor):
-        for entry in Scanner(text.removeprefix("\ufeff").replace("\r\n", "\n"), COMMANDS).entries:
+        for entry in _entries(text):
             if shell.exit_status is None:
                 run_entry(shell, entry)
     return shell.worst_status
