@@ -36,7 +36,7 @@ class Site:
         self._random = random.Random(folder.name)
         self._truth = json.loads(folder.with_suffix(".json").read_text())
         self._names = sorted(self._truth)[:_MOST_PAGES]
-        self._pages = [html.document_fromstring(_text(folder / name)) for name in self._names]
+        self._pages = [html.document_fromstring(page_text(folder / name)) for name in self._names]
         self.old, self._new = self._pages[::2], self._pages[1::2]
 
     def cases(self) -> Iterator[Case]:
@@ -132,7 +132,7 @@ class Site:
         return True
 
 
-def _text(path: Path) -> str:
+def page_text(path: Path) -> str:
     return re.sub(r"<\?xml.*?>", "", gzip.decompress(path.read_bytes()).decode("utf-8-sig", "replace"))
 
 

@@ -20,6 +20,7 @@ class Probe(NamedTuple):
     hops: tuple[syntax.Hop, ...]
     spider: syntax.Accessor | None = None
     is_bare: bool = False  # The spider's selector was given without its call.
+    attribute: str | None = None  # What is read from the nodes, if neither their text nor what `call` ends in.
 
     @property
     def call(self) -> syntax.Accessor | None:

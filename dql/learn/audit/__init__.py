@@ -1,0 +1,1 @@
+"""`dql audit`: the selectors in a scraper's source, judged on pages."""

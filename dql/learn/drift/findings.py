@@ -1,0 +1,29 @@
+"""What the judge says of one selector, over all the pages."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+BROKEN = ("moved", "lost", "emptied", "changed")
+
+
+class PageFinding(NamedTuple):
+    """On one new page where something is amiss, or where an optional element is absent."""
+
+    doc: str
+    verdict: str
+    repair: str | None
+    reason: str
+    records: int = 1  # How many are affected.
+    line: int | None = None  # Of the first of them.
+
+
+class Finding(NamedTuple):
+    verdict: str  # "ok", "dead", or one of BROKEN.
+    filled: int  # The records that give a value that is not blank.
+    total: int  # The records that it runs on: pages, or the matches of its scope.
+    repair: str | None = None  # For its last step, in its scope, verified on all the new pages.
+    reason: str = ""
+    several: int = 0  # The records in which it has several matches with different values.
+    pages: tuple[PageFinding, ...] = ()
+    judged: tuple[str, ...] = ()  # The new pages that count for it.
