@@ -34,16 +34,24 @@ def read_script(path: str | os.PathLike[str]) -> str:
 
 
 def script_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
-    """The files themselves, and the .dql files below the folders, each once."""
+    return files_below(paths, ".dql")
+
+
+def files_below(paths: Iterable[str | os.PathLike[str]], suffix: str) -> list[Path]:
+    """The files themselves, and those of that kind below the folders, each once. Installed packages are left out."""
     found: dict[Path, Path] = {}
     for path in map(Path, paths):
-        below = (each for each in sorted(path.rglob("*.[dD][qQ][lL]")) if not each.is_dir())
-        visible = [each for each in below if not any(part.startswith(".") for part in each.relative_to(path).parts)]
+        below = (each for each in sorted(path.rglob("*")) if each.suffix.lower() == suffix and not each.is_dir())
+        visible = [each for each in below if not any(map(_is_foreign, each.relative_to(path).parts))]
         if path.is_dir() and not visible:
-            raise Error(f"there are no .dql files in {path}", None, "to name the pages, use --from")
+            raise Error(f"there are no {suffix} files in {path}", None, "to name the pages, use --from")
         for file in visible or [path]:
             found.setdefault(file.resolve(), file)
     return list(found.values())
+
+
+def _is_foreign(name: str) -> bool:
+    return name.startswith(".") or name == "site-packages"
 
 
 def assertions_in(path: str | os.PathLike[str], /, **parameters: object) -> list[Heading]:

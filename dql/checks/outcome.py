@@ -73,6 +73,9 @@ class Outcome:
     unreadable: list[DocumentError] = field(default_factory=list)
     spread: dict[int, int] = field(default_factory=dict)  # How many documents have each number of matches.
     passed: list[str] = field(default_factory=list)  # The documents that it holds on, where asked for.
+    verdict: str | None = None  # This and the next two are an audit's. `span` is then in the scraper's source.
+    message: str = ""
+    repair: str | None = None
 
     @property
     def failed(self) -> int:
@@ -86,6 +89,8 @@ class Outcome:
     def headline(self) -> str:
         if self.error:
             return self.error.message
+        if self.verdict:
+            return self.message
         errors = sum(failure.is_error_response for failure in self.failures)
         judged = self.checked - errors * (self.unit != "document")
         text = f"holds on {self.checked - self.failed:,} of {plural(judged, self.unit)}"

@@ -20,6 +20,7 @@ from dql.output.formats import FORMATS
 # Each is the function of that name in the module of that name.
 COMMANDS = {
     "check": "Run assertions, for CI.",
+    "audit": "Judge the selectors in a scraper's source, and repair those that broke.",
     "learn": "Write a query from values that you see on a page.",
     "ui": "Open the workbench: see matches on the page, and pick by clicking.",
     "suggest": "Print the assertions that pages support.",

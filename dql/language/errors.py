@@ -41,6 +41,11 @@ class Span(NamedTuple):
     def one_line(self) -> str:
         return re.sub(r"\s*\n\s*", " ", self.text)
 
+    @property
+    def whole_line(self) -> str:
+        """The one on which it starts, without its indentation."""
+        return self.source.text[self.start - self.column + 1 :].partition("\n")[0].strip()
+
     def through(self, other: Span) -> Span:
         return Span(self.source, self.start, other.end)
 

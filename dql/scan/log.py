@@ -29,6 +29,12 @@ class Log:
         self.documents_read: int | None = None  # With those that the index answered for. None where none are counted.
         self.gaps = Gaps()
 
+    def take(self, main: Log, *others: Log) -> None:
+        """For work on one set of documents, with a look at others."""
+        for log in (main, *others):
+            self.add(log)
+        self.documents_read = main.documents_read
+
     def add(self, other: Log) -> None:
         """For a statement that reads several sets of documents."""
         known = {error.doc for error in self.errors}

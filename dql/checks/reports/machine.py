@@ -74,7 +74,9 @@ def github(outcomes: Sequence[Outcome]) -> Iterator[str]:
         if outcome.status != "pass":
             file = os.path.abspath(outcome.span.source.name)
             place = {"file": os.path.relpath(file, os.environ.get("GITHUB_WORKSPACE")), "line": str(outcome.span.line)}
-            properties = (place if os.path.isfile(file) else {}) | {"title": outcome.name}
+            properties = (place if os.path.isfile(file) else {}) | {
+                "title": f"{outcome.verdict}: " * bool(outcome.verdict) + outcome.name
+            }
             listed = ",".join(f"{name}={_escaped(printable(value), '%:,')}" for name, value in properties.items())
             message = _escaped("\n".join(explanation(outcome)), "%\n")
             yield f"::{'warning' if outcome.status == 'warn' else 'error'} {listed}::{message}"

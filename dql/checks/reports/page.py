@@ -41,7 +41,7 @@ def _text(text: str) -> str:
 
 
 def _status(outcome: Outcome) -> str:
-    return f'<span class="status {outcome.status}">{outcome.status}</span>'
+    return f'<span class="status {outcome.status}">{outcome.verdict or outcome.status}</span>'
 
 
 def _grid(outcomes: Sequence[Outcome]) -> Iterator[str]:
@@ -85,7 +85,10 @@ def _cells(number: int, outcome: Outcome) -> dict[str, tuple[str, str]]:
 def _section(number: int, outcome: Outcome) -> Iterator[str]:
     yield f'<section id="a{number}" class="{outcome.status}"><h2>{_status(outcome)}{_text(outcome.name)}</h2>'
     yield f'<p>{_text(outcome.headline)} <span class="faint">· {_text(outcome.place)}</span></p>'
-    yield f"<pre>{_text(str(outcome.error) if outcome.error else masked(outcome.span.text))}</pre>"
+    written = outcome.span.whole_line if outcome.verdict else outcome.span.text
+    yield f"<pre>{_text(str(outcome.error) if outcome.error else masked(written))}</pre>"
+    if outcome.repair:
+        yield f"<p>Write:</p><pre>{_text(outcome.repair)}</pre>"
     yield from _spread(outcome.spread)
     for error in outcome.unreadable[:_FAILURES_SHOWN]:
         yield f'<div class="failure"><p><b>{_text(error.doc)}</b> is unreadable: {_text(error.cause)}</p></div>'

@@ -12,18 +12,20 @@ from dql.output.screen import Screen
 from dql.util.text import clipped, plural, printable
 
 _STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "error": "red"}
-_INDENT = " " * 6
 _CAUSES_SHOWN = 5
 _SHOWN_OF_A_CAUSE = 3
 
 
 def write_outcome(outcome: Outcome, screen: Screen) -> None:
     name = printable(clipped(outcome.name, 200))
-    status = screen.styled(f"{outcome.status.upper():5}", _STYLES[outcome.status])
+    word = f"{outcome.verdict:7}" if outcome.verdict else f"{outcome.status:5}"
+    status = screen.styled(word.upper(), _STYLES[outcome.status])
     screen.print(f"{status} {name}{' ' * max(2, 43 - cell_len(name))}{screen.styled(printable(outcome.place), 'dim')}")
-    if outcome.status != "pass" or outcome.failed:
+    if outcome.status != "pass" or outcome.failed or outcome.verdict:
         for line in explanation(outcome) if outcome.status != "pass" else [outcome.headline]:
-            screen.print(_INDENT + line.replace("##[", "##\\["))  # CI runners obey ##[…] anywhere in a log.
+            screen.print(
+                " " * (len(word) + 1) + line.replace("##[", "##\\[")
+            )  # CI runners obey ##[…] anywhere in a log.
 
 
 def explanation(outcome: Outcome) -> list[str]:
@@ -40,10 +42,20 @@ def explanation(outcome: Outcome) -> list[str]:
         else _padded("", widths[0]) + doc
         for summary, doc, detail in rows
     ]
-    return [printable(outcome.headline), *lines]
+    source = [f"{outcome.span.line} | {printable(clipped(outcome.span.whole_line, 160))}"] if outcome.verdict else []
+    return [
+        *source,
+        printable(outcome.headline),
+        *lines,
+        *([f"write: {printable(outcome.repair)}"] if outcome.repair else []),
+    ]
 
 
 def tally(outcomes: Iterable[Outcome]) -> str:
+    outcomes = list(outcomes)
+    if verdicts := Counter(outcome.verdict for outcome in outcomes if outcome.verdict):
+        listed = ", ".join(f"{number:,} {verdict}" for verdict, number in verdicts.most_common())
+        return f"{plural(verdicts.total(), 'selector')}: {listed}"
     counts = Counter(outcome.status for outcome in outcomes)
     words = {"pass": "passed", "warn": "warned", "fail": "failed", "error": "could not be judged"}
     listed = ", ".join(f"{counts[status]:,} {word}" for status, word in words.items() if counts[status])
