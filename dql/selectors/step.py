@@ -136,17 +136,17 @@ class _Pool:
     def among(self, numbers: list[int]) -> Nodes:
         return [self._order.nodes[number] for number in sorted(self._members.intersection(numbers))]
 
-    def _run(self, numbers: list[int], after: int, through: int | None = None) -> _Run:
+    def _run(self, numbers: list[int], after: int, through: int | None = None) -> Run:
         end = len(numbers) if through is None else bisect_right(numbers, through)
-        return _Run(self._order.nodes, numbers, range(bisect_right(numbers, after), end))
+        return Run(self._order.nodes, numbers, range(bisect_right(numbers, after), end))
 
-    def _merged(self, runs: list[_Run]) -> Nodes:
+    def _merged(self, runs: list[Run]) -> Nodes:
         if len(runs) == 1:
             return runs[0]
         return [self._order.nodes[number] for number in sorted(number for run in runs for number in run.numbers())]
 
 
-class _Run(Sequence[RawNode]):
+class Run(Sequence[RawNode]):
     """A stretch of a pool, not copied: one row's first or nth match then costs no more than a bisection."""
 
     def __init__(self, nodes: list[RawNode], numbers: list[int], stretch: range) -> None:
