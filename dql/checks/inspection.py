@@ -11,7 +11,7 @@ from dql.dom.page import Page
 from dql.dom.source import column_of, source_lines
 from dql.dom.tree import RawNode
 from dql.language.css import Selectors
-from dql.language.syntax import PageValue
+from dql.language.syntax import Hop, PageValue
 from dql.selectors.compile import compile_selectors
 from dql.selectors.filters import Nodes
 from dql.util.text import nearest, plural
@@ -73,6 +73,8 @@ def _follow(page: Page, node: RawNode, value: PageValue) -> tuple[Hint, Nodes]:
         found = compile_hop(hop, tree.dialect).all(page, node)
         if not found and hop.axis in ("inside", "page"):
             return diagnose(page, node if hop.axis == "inside" else tree.document, hop.selectors), [node]
+        if not found and hop.axis == "next":
+            return _why_none_follows(page, node, hop), [node]
         if not found:
             return Hint(f"no {hop.selectors} {'encloses' if hop.axis == 'closest' else 'precedes'} it"), [node]
         if hop.quantifier != "first":
@@ -89,6 +91,22 @@ def _follow(page: Page, node: RawNode, value: PageValue) -> tuple[Hint, Nodes]:
         guess = next((other for other in present if name in other), None) or nearest(name, present)
         return Hint(f"{label(tree, node)} has no {name}" + (f", but has {guess}" if guess else "")), [node]
     return Hint(""), [node]
+
+
+def _why_none_follows(page: Page, node: RawNode, hop: Hop) -> Hint:
+    from dql.checks.diagnosis import diagnose
+
+    tree = page.tree
+
+    def first(axis: str, selectors: Selectors) -> RawNode | None:
+        return compile_hop(Hop(hop.span, selectors, axis), tree.dialect).first(page, node)
+
+    if first("page", hop.selectors) is None:
+        return diagnose(page, tree.document, hop.selectors)
+    if hop.until and first("next", hop.selectors) is not None:
+        return Hint(f"no {hop.selectors} lies between it and the next {hop.until}", first("next", hop.until))
+    is_inside = first("inside", hop.selectors) is not None
+    return Hint(f"no {hop.selectors} follows it" + ", but one is inside it" * is_inside)
 
 
 def _excerpt(page: Page, node: RawNode | None, line: int | None) -> Excerpt | None:

@@ -126,8 +126,14 @@ class Selectors(Syntax):
     def picks_one(self) -> bool:
         """It ends in a position, and so has at most one match."""
         last = self.options[0].compounds[-1].parts
-        is_placed = any(isinstance(part, PseudoClass) and part.name in ("first", "last", "nth") for part in last)
-        return is_placed and len(self.options) == 1
+        return len(self.options) == 1 and any(map(_is_one_place, last))
+
+
+def _is_one_place(part: Simple) -> bool:
+    match part:
+        case PseudoClass(name="nth", arguments=[place]):
+            return place.is_parameter or isinstance(place.replace(quoted=False).value, int)
+    return isinstance(part, PseudoClass) and part.name in ("first", "last")
 
 
 def of_one(part: Simple) -> Selectors:

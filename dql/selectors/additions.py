@@ -9,7 +9,9 @@ from dql.dom.tree import COMMENT, TEXT
 from dql.language import css
 from dql.language.errors import QueryError
 from dql.selectors.filters import Context, Filter, Needs, Nodes, keep
+from dql.selectors.logical import an_plus_b
 from dql.selectors.regex import compile_regex
+from dql.selectors.registry import FORMULA
 from dql.selectors.step import ELEMENT, ELEMENTS
 
 
@@ -57,9 +59,12 @@ def tree(part: css.PseudoClass, _: object) -> Filter:
 
 def position(part: css.PseudoClass, _: object) -> Filter:
     wanted = {"first": 1, "last": -1}.get(part.name) or _words(part)[0].replace(quoted=False).value
+    if isinstance(wanted, str) and re.fullmatch(FORMULA, formula := re.sub(r" ?([+-]) ?", r"\1", wanted.lower())):
+        is_wanted = an_plus_b(formula)
+        return Filter(lambda _, nodes: [node for n, node in enumerate(nodes, 1) if is_wanted(n)], Needs.POSITION)
     if not isinstance(wanted, int) or wanted == 0:
-        hint = "the first is :nth(1) and the last is :nth(-1); for a pattern, use :nth-child(2n+1)"
-        raise QueryError(":nth() takes a whole number other than 0", part.span, hint)
+        hint = "the first is :nth(1) and the last is :nth(-1); all but the first three are :nth(n+4)"
+        raise QueryError(":nth() takes a whole number other than 0, or a formula such as 2n+1", part.span, hint)
     index = wanted - 1 if wanted > 0 else wanted
     return Filter(lambda _, nodes: [nodes[index]] if -len(nodes) <= index < len(nodes) else [], Needs.POSITION)
 

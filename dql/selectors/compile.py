@@ -9,16 +9,13 @@ from dql.language.errors import QueryError
 from dql.selectors.browser import BrowserDialect
 from dql.selectors.dialect import Dialect
 from dql.selectors.matcher import Matcher, compile_step
-from dql.selectors.registry import pseudo_classes
+from dql.selectors.registry import FORMULA, pseudo_classes
 from dql.util.text import nearest
 
-# Chromium matches nothing, or refuses the selector, once a number needs more than 31 bits.
-_FORMULA = r"even|odd|[+-]?[0-9]{0,9}n(?:[+-][0-9]{1,9})?|[+-]?[0-9]{1,9}"
 # What other tools' selectors mean in DQL.
 _ELSEWHERE = {
-    "eq": "try: :nth(n), which counts from 1",
-    "even": "try: :nth-child(even)",
-    "odd": "try: :nth-child(odd)",
+    "even": "try: :nth(odd), as jQuery counts from 0; or, among siblings, :nth-child(even)",
+    "odd": "try: :nth(even), as jQuery counts from 0; or, among siblings, :nth-child(odd)",
     "has-text": "try: :contains('…')",
     "-soup-contains": "try: :contains('…')",
     "regex": "try: :matches('…')",
@@ -81,7 +78,7 @@ def _check_pseudo_class(part: css.PseudoClass, compound: css.Compound, in_has: b
         or (part.arguments is not None and not rule.takes)
     ):
         raise QueryError(f"wrong arguments for :{part.name}", part.span, f"write it as {rule.usage}")
-    if rule.takes.startswith("an+b") and part.arguments and not re.fullmatch(_FORMULA, part.arguments[0].text):
+    if rule.takes.startswith("an+b") and part.arguments and not re.fullmatch(FORMULA, part.arguments[0].text):
         raise QueryError(f":{part.name} takes a formula such as 2n+1, with at most nine digits a number", part.span)
     if part.name == "has" and in_has:
         raise QueryError("browsers refuse :has() inside :has()", part.span, "chain instead: a:has(b c)")
@@ -89,10 +86,30 @@ def _check_pseudo_class(part: css.PseudoClass, compound: css.Compound, in_has: b
         _check(part.selectors, part.name == "has", in_has or part.name == "has")
 
 
+def _for_jquery_index(part: css.PseudoClass) -> str:
+    index = part.arguments[0].replace(quoted=False).value if part.arguments else None
+    if not isinstance(index, int):
+        return (
+            "try :nth(), which counts from 1: :nth(3) is the third, :nth(n+3) all from it on, :nth(-n+3) all up to it"
+        )
+    if index >= 0:
+        formula = {"eq": f"{index + 1}", "gt": f"n+{index + 2}", "lt": f"-n+{index}"}[part.name]
+        return f"try: :nth({formula}), which counts from 1"
+    if part.name == "eq":
+        return f"try: :nth({index})"
+    count = -index - (part.name == "gt")  # How many at the end are kept, or dropped.
+    if not 0 < count <= 5:
+        return "no formula counts from the end; among siblings, :nth-last-child(-n+3) is the last three"
+    places = ", ".join(f":nth(-{place})" for place in range(1, count + 1))
+    return f"try: :not({places})" if part.name == "lt" else f"try: :is({places})" if count > 1 else f"try: {places}"
+
+
 def _unknown(part: css.PseudoClass, compound: css.Compound) -> QueryError:
     hints = []
     rules = pseudo_classes()
-    if part.name in _ELSEWHERE:
+    if part.name in ("eq", "gt", "lt"):
+        hints.append(_for_jquery_index(part))
+    elif part.name in _ELSEWHERE:
         hints.append(_ELSEWHERE[part.name])
     elif guess := nearest(part.name, rules, 0.66):
         hints.append(f"did you mean {rules[guess].usage}?")

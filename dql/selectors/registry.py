@@ -14,6 +14,8 @@ from dql.util.late import Late
 
 ANY_NUMBER = 1000
 ONE = (1, 1)
+# Chromium matches nothing, or refuses the selector, once a number needs more than 31 bits.
+FORMULA = r"even|odd|[+-]?[0-9]{0,9}n(?:[+-][0-9]{1,9})?|[+-]?[0-9]{1,9}"
 Compile = Callable[[css.Selectors], list[Chain]]
 
 
@@ -85,7 +87,13 @@ _ADDITIONS = [
     ),
     _narrowing("first", "The first match of the selector so far.", build=_additions("position")),
     _narrowing("last", "The last match of the selector so far.", build=_additions("position")),
-    _narrowing("nth", "The nth match so far, from 1; negative counts from the end.", "n", ONE, _additions("position")),
+    _narrowing(
+        "nth",
+        "The nth match so far, from 1; negative counts from the end. A formula picks several.",
+        "n|an+b",
+        ONE,
+        _additions("position"),
+    ),
     _narrowing("tree", "It matches the tree expression.", "'e'", ONE, _additions("tree")),
     _narrowing("after", "Wholly after some match of the selector.", "s", build=_logical("landmark")),
     _narrowing("before", "Wholly before some match of the selector.", "s", build=_logical("landmark")),

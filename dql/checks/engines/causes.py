@@ -74,7 +74,9 @@ class Experiments:
 
     def _in_lower_case(self, probe: Probe, repairs: list[str]) -> int:
         """Folding must give both sides the matches that one had, not take them from both."""
-        hops = tuple(hop.replace(selectors=_folded(hop.selectors)) for hop in probe.hops)
+        hops = tuple(
+            hop.replace(selectors=_folded(hop.selectors), until=hop.until and _folded(hop.until)) for hop in probe.hops
+        )
         before = self._compare(probe, text := self._with(repairs))
         after = self._compare(probe._replace(hops=hops), ascii_lower(text))
         gained = len(before.browser) != len(before.lxml) and len(after.lxml) >= max(map(len, before))

@@ -55,6 +55,8 @@ def _in_values(root: Syntax, scope: tuple[syntax.Hop, ...]) -> Iterator[Probe]:
         for hop in value.hops:
             hops = (hop.replace(axis="inside"),) if hop.axis == "page" else (*hops, hop)
             yield Probe(hops)
+            if hop.until:  # Without it, the hop would still match, and run on to the page's end.
+                yield Probe((every_match(hop.until),))
         for accessor in value.accessors:
             if accessor.selectors:
                 yield Probe((*hops, every_match(accessor.selectors)))
