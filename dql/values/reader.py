@@ -16,6 +16,7 @@ Move = Callable[[Page, RawNode], tuple[Page, RawNode] | None]
 
 # A number as text, or "!" and why it is none. DuckDB raises that, so a row that the query drops does no harm.
 FALLIBLE_NUMBER = "TEXT"
+TEXT_MAP = "MAP(VARCHAR, VARCHAR)"
 
 
 class Reader(NamedTuple):
