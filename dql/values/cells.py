@@ -1,10 +1,10 @@
-"""::cell(): a table row's cell under a heading, with spans resolved."""
+"""::cell() and ::cells: a table row's cells by their headings, with spans resolved."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, combinations, takewhile
 from typing import NamedTuple
 
@@ -14,7 +14,8 @@ from dql.dom.pruned import JoinedTree, pruned
 from dql.dom.text import collapse
 from dql.dom.tree import RawNode, Tree
 from dql.language.syntax import Accessor
-from dql.values.reader import CompileContext, Move
+from dql.util.names import distinct
+from dql.values.reader import TEXT_MAP, CompileContext, Move, Reader
 
 _GROUPS = ("thead", "tbody", "tfoot")
 _DEEPEST = 6  # The levels of headings among which a name may skip some.
@@ -31,37 +32,66 @@ def cell(accessor: Accessor, context: CompileContext) -> Move:
     heading = collapse(accessor.arguments[0].text)
 
     def move(page: Page, node: RawNode) -> tuple[Page, RawNode] | None:
-        tree = page.tree
-        enclosing = [node, *tree.ancestors(node)]
-        row = next((each for each in enclosing if tree.tag(each) == "tr"), None)
-        element = next((each for each in enclosing[1:] if tree.tag(each) == "table"), None)
-        if row is None or element is None:
+        if not (place := _row_and_table(page.tree, node)):
             return None
-        table = page.remember(("table", element), lambda: _Table(page, element, with_hidden=True))
+        table = table_of(page, place[1])
         if table.columns(heading) is None:
             if context.diagnostics.headings.is_sampling(heading):
                 context.diagnostics.headings.miss(heading, table.headings)
             return None
         context.diagnostics.headings.found.add(heading)
-        # A hidden cell takes up no column. Yet a style sheet may hide its heading, so the widths decide.
-        if not table.fits(row):
-            shown = page.remember(("shown table", element), lambda: _Table(page, element, with_hidden=False))
-            table = shown if shown.fits(row) and shown.columns(heading) else table
-        return table.read(page, row, heading)
+        return _read(page, *place, heading)
 
     return move
 
 
-class _Table:
+def cells(_: Accessor, __: CompileContext) -> Reader:
+    def read(page: Page, node: RawNode) -> dict[str, str | None] | None:
+        place = _row_and_table(page.tree, node)
+        if not place or place[0] not in (table := table_of(page, place[1])).body:
+            return None
+        if table.is_regular(place[0]):
+            nodes = (each.node for each in table.body[place[0]])
+            return {
+                key: without_hidden(page, each).text(each) for key, each in zip(table.keys, nodes, strict=True)
+            } or None
+        found = {key: _read(page, *place, key) for key in table.keys}
+        return {key: each and each[0].text(each[1]) for key, each in found.items()} or None
+
+    return Reader(read, TEXT_MAP)
+
+
+def table_of(page: Page, element: RawNode, with_hidden: bool = True) -> Table:
+    return page.remember((Table, element, with_hidden), lambda: Table(page, element, with_hidden))
+
+
+def _row_and_table(tree: Tree, node: RawNode) -> tuple[RawNode, RawNode] | None:
+    enclosing = [node, *tree.ancestors(node)]
+    row = next((each for each in enclosing if tree.tag(each) == "tr"), None)
+    element = next((each for each in enclosing[1:] if tree.tag(each) == "table"), None)
+    return None if row is None or element is None else (row, element)
+
+
+def _read(page: Page, row: RawNode, element: RawNode, heading: str) -> tuple[Page, RawNode] | None:
+    table = table_of(page, element)
+    # A hidden cell takes up no column. Yet a style sheet may hide its heading, so the widths decide.
+    if not table.fits(row):
+        shown = table_of(page, element, with_hidden=False)
+        table = shown if shown.fits(row) and shown.columns(heading) else table
+    return table.read(page, row, heading)
+
+
+class Table:
     def __init__(self, page: Page, table: RawNode, with_hidden: bool) -> None:
         tree = page.tree
         groups = _row_groups(tree, table)
-        grid = {row: cells for group in groups for row, cells in _place(tree, group, with_hidden).items()}
-        heading_rows = _heading_rows(page, grid)
-        self._body = _body(page, grid, heading_rows)
+        self._page = page
+        self.grid = grid = {row: cells for group in groups for row, cells in _place(tree, group, with_hidden).items()}
+        self.heading_rows = heading_rows = _heading_rows(page, grid)
+        self.body = _body(page, grid, heading_rows)
         cells = list({each.node: each for row in heading_rows for each in grid[row]}.values())
         self._width = max((each.end for each in cells), default=0)
-        names = {each.node: _shown(page, each.node).text(each.node) for each in cells}
+        self._names = names = {each.node: without_hidden(page, each.node).text(each.node) for each in cells}
         self._named = [each for each in cells if names[each.node]]
         self.headings: dict[str, tuple[int, int]] = {}
         narrowest_first = sorted(cells, key=lambda each: each.end - each.start)
@@ -74,14 +104,67 @@ class _Table:
 
     def columns(self, heading: str) -> tuple[int, int] | None:
         alike = (columns for name, columns in self.headings.items() if name.casefold() == heading.casefold())
-        return self.headings.get(heading) or next(alike, None)
+        return self.headings.get(heading) or self.keys.get(heading) or next(alike, None)
+
+    @cached_property
+    def keys(self) -> dict[str, tuple[int, int]]:
+        """A name for each column, from left to right. `columns` knows them all."""
+        named = self._headed | self._other_columns(self._headed)
+        # Of the columns with one name, that which ::cell() reads by it keeps it.
+        order = sorted(named, key=lambda columns: (self.headings.get(named[columns]) != columns, columns))
+        wanted = [named[columns] for columns in order]
+        is_own = {name for name, columns in zip(wanted, order, strict=True) if self.headings.get(name) == columns}
+        taken = [name for name in self.headings if name not in is_own]
+        names = distinct(taken + wanted)[len(taken) :]
+        return {name: columns for columns, name in sorted(zip(order, names, strict=True))}
+
+    @cached_property
+    def _headed(self) -> dict[tuple[int, int], str]:
+        """The columns of each lowest heading, with the headings above it joined."""
+        stacks: dict[int, list[_Cell]] = {}
+        for each in self._named:
+            for column in range(each.start, each.end):
+                stacks.setdefault(column, []).append(each)
+        named = {}
+        for lowest in self._named:
+            if all(stacks[column][-1] is lowest for column in range(lowest.start, lowest.end)):
+                # A title across the whole table tells no column from another.
+                above = [each for each in stacks[lowest.start][:-1] if each.end - each.start < self._width]
+                named[lowest.start, lowest.end] = " ".join(self._names[each.node] for each in (*above, lowest))
+        return named
+
+    def is_regular(self, row: RawNode) -> bool:
+        """Whether each key has one heading and one cell of the row, so that there is nothing to choose or join."""
+        columns = [each[:2] for each in self.body[row]]
+        return len(columns) == len(self._headed) and columns == list(self.keys.values()) and self.fits(row)
+
+    def _other_columns(self, named: dict[tuple[int, int], str]) -> dict[tuple[int, int], str]:
+        """Those with text that no heading reads: they have none, or share one with a cell before them."""
+        owners = {column: columns for columns in named for column in range(*columns)}
+        others = {}
+        for row, cells in self.body.items():
+            if not self.fits(row):  # Its hidden cells may be why, and then the others are read by the shown headings.
+                shown = [each for each in cells if not is_hidden(self._page.tree, each.node)]
+                if sum(each.end - each.start for each in shown) == self._width:
+                    continue
+            read: set[tuple[int, int]] = set()
+            for each in cells:
+                under = {owners[column] for column in range(each.start, each.end) if column in owners}
+                if under - read and all(end - start == 1 for start, end in under):
+                    continue
+                if (text := without_hidden(self._page, each.node).text(each.node)) and not is_amount_part(text):
+                    if under <= read:
+                        name = named[owners[each.start]] if each.start in owners else f"column {each.start + 1}"
+                        others[each.start, each.start + 1] = name
+                    read |= under
+        return others
 
     def fits(self, row: RawNode) -> bool:
-        return max((each.end for each in self._body.get(row, ())), default=self._width) == self._width
+        return max((each.end for each in self.body.get(row, ())), default=self._width) == self._width
 
     def read(self, page: Page, row: RawNode, heading: str) -> tuple[Page, RawNode] | None:
         start, end = self.columns(heading) or (0, 0)
-        cells = self._body.get(row, [])
+        cells = self.body.get(row, [])
         under = [each for each in cells if each.start < end and each.end > start]
         if len(under) > 1:
             under = [each for each in under if not is_hidden(page.tree, each.node)] or under
@@ -91,7 +174,7 @@ class _Table:
         first, last = cells.index(under[0]), cells.index(under[-1])
         before = [each for each in cells[max(first - 1, 0) : first] if not self._headings_of(each)]
         after = [each for each in cells[last + 1 : last + 2] if not self._headings_of(each)]
-        pages = {each.node: _shown(page, each.node) for each in (*before, *under, *after)}
+        pages = {each.node: without_hidden(page, each.node) for each in (*before, *under, *after)}
         texts = {each: text for each in (*before, *under, *after) if (text := pages[each.node].text(each.node))}
         # Under a wide heading, the first cell may be just an icon or a blank.
         found = next((each for each in under if each in texts), under[0])
@@ -108,10 +191,15 @@ class _Table:
         return [each for each in self._named if each.start < cell.end and each.end > cell.start]
 
 
-def _shown(page: Page, node: RawNode) -> Page:
+def without_hidden(page: Page, node: RawNode) -> Page:
     """The page, with what is hidden inside this cell left out of its text."""
     shown = pruned(page.shown, node, partial(is_hidden, page.tree))
     return page if shown is page.shown else Page(page.tree, page.document, page.whole, shown)
+
+
+def is_amount_part(text: str) -> bool:
+    """Whether a cell with this text only opens or closes an amount in the cell beside it."""
+    return text in ("(", "−", ")", "%", ")%", "%)") or (len(text) < 8 and _is_currency(text))
 
 
 def _is_currency(text: str | None) -> bool:

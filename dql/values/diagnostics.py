@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from dql.dom.page import Page
+from dql.language.elements import HTML
 from dql.language.syntax import BUILT_IN_NAMES, Accessor
 from dql.util.text import nearest, plural
 
@@ -41,6 +42,8 @@ class Diagnostics:
     def __init__(self) -> None:
         self.attributes = Sought()
         self.headings = Sought()
+        self.labels = Sought()
+        self.braces = Sought()  # Those that name the row's own node, with what would have matched.
         self.malformed_json: list[str] = []  # A document's name for each.
         self.plugin_types: dict[Accessor, set[str]] = {}
         self.others: list[str] = []
@@ -53,6 +56,8 @@ class Diagnostics:
     def merge(self, other: Diagnostics) -> None:
         self.attributes.merge(other.attributes)
         self.headings.merge(other.headings)
+        self.labels.merge(other.labels)
+        self.braces.merge(other.braces)
         self.malformed_json += other.malformed_json
         _merge(self.plugin_types, other.plugin_types)
         self.others += other.others
@@ -65,9 +70,15 @@ class Diagnostics:
             for remark, (first, *rest) in self._pages.items()
         ]
         notes += [_no_attribute(name, present) for name, present in self.attributes.never_found()]
-        for heading, present in self.headings.never_found():
-            guess = nearest(heading, present, 0)
-            notes.append(f"no table has the heading '{heading}'" + (f"; the nearest is '{guess}'" if guess else ""))
+        for lack, sought in ("no table has the heading", self.headings), ("no matched node has the label", self.labels):
+            for name, present in sought.never_found():
+                guess = nearest(name, present, 0)
+                notes.append(f"{lack} '{name}'" + (f"; the nearest is '{guess}'" if guess else ""))
+        notes += [
+            f"{written} matches nothing, as braces look inside the row's node and not at it; try {min(meant)}"
+            for written, meant in self.braces.never_found()
+            if meant
+        ]
         if documents := self.malformed_json:
             count = plural(len(documents), "value is", "values are")
             notes.append(f"{count} malformed JSON, and so NULL; the first is in {documents[0]}")
@@ -86,7 +97,12 @@ def _no_attribute(name: str, present: set[str]) -> str:
     if (found := re.fullmatch(r"(.+)-([0-9]+)", name)) and found[1] in (*present, *BUILT_IN_NAMES):
         return f"{note}; to subtract, write {found[1]} - {found[2]}"
     longer = sorted((other for other in present if name.lower() in other.split("-")), key=len)
-    if guess := nearest(name, [*present, *BUILT_IN_NAMES], 0.7) or next(iter(longer), None):
+    guess = nearest(name, [*present, *BUILT_IN_NAMES], 0.7) or next(iter(longer), None)
+    if name.lower() in HTML:
+        return f"{note}; for the element, write {{{name}}}" + (
+            f", or did you mean {guess}?" if guess in present else ""
+        )
+    if guess:
         return f"{note}; did you mean {guess}?"
     if name.lower() in ("depth", "path", "attrs", "own-text", "raw-text", "inner-html"):
         return f"{note}; did you mean ::{name.lower()}?"

@@ -31,7 +31,7 @@ def compile_hop(hop: Hop, dialect: str) -> Finder:
             lambda page, _: next(iter(matcher.everywhere(page)), None), lambda page, _: matcher.everywhere(page)
         )
     if hop.axis == "next":
-        following = partial(_following, matcher, hop.until and compile_selectors(hop.until, dialect))
+        following = partial(_following, matcher, compile_selectors(hop.until, dialect) if hop.until else None)
         return Finder(lambda page, node: found[0] if (found := following(page, node)) else None, following)
     nearest_first = _enclosing if hop.axis == "closest" else _preceding
     return Finder(
