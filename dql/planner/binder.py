@@ -175,7 +175,20 @@ class Binder:
             names.values[value] = Sql.column(value.span, name, type_, *([] if names.record else [ROW]))
         known = names.values[value]
         column = Sql.column(value.span, known.text, known.type, *known.uses)
-        return self.numbers.unwrap(column) if column.type.rstrip("[]") == FALLIBLE_NUMBER else column
+        return self._unless_in_doubt(
+            self.numbers.unwrap(column) if column.type.rstrip("[]") == FALLIBLE_NUMBER else column, value, names
+        )
+
+    def _unless_in_doubt(self, sql: Sql, value: PageValue, names: Names) -> Sql:
+        """A value of any type can follow ::label(), so what fails on an ambiguous label is a column of its own."""
+        places = [n for n, each in enumerate(value.accessors) if each.name == "label"]
+        if not places or any(hop.quantifier in ("count", "exists") for hop in value.hops):
+            return sql
+        path = (*value.accessors[: places[-1]], value.accessors[places[-1]].replace(name="#doubt"))
+        doubt = self.page_value(
+            value.replace(accessors=tuple(each.replace(quantifier="first") for each in path)), names
+        )
+        return Sql(sql.span, "CASE WHEN CAST({} AS VARCHAR) IS DISTINCT FROM '' THEN {} END", [doubt, sql], sql.type)
 
     def _record(self, value: PageValue, names: Names) -> Sql:
         """The scan reads each record's page values, and DuckDB computes its fields from them."""
