@@ -11,6 +11,7 @@ from dql.language.errors import QueryError
 from dql.language.syntax import NOWHERE, Accessor, Hop, PageValue
 from dql.util.text import nearest
 from dql.values.hops import compile_hop
+from dql.values.own_node import watched
 from dql.values.reader import CompileContext, Many, Move, Reader
 from dql.values.registry import INTERNAL, PseudoElementRule, pseudo_elements
 
@@ -20,16 +21,16 @@ def compile_value(value: PageValue, context: CompileContext) -> Reader:
     if not value.hops:
         read, type_ = _accessors(value.accessors, context)
         return Reader(lambda page, node: read(page, page.tree.root if node is page.tree.document else node), type_)
-    context = context._replace(selectors=value.hops[-1].selectors)
-    reader = _record(value, context) if value.fields else _accessors(value.accessors, context)
-    for hop in reversed(value.hops):
+    *starts, end = [context, *(context._replace(selectors=hop.selectors) for hop in value.hops)]
+    reader = _record(value, end) if value.fields else _accessors(value.accessors, end)
+    for hop, start in reversed(list(zip(value.hops, starts, strict=True))):
         bare = hop is value.hops[-1] and not value.accessors
-        reader = _through(hop, reader, bare, context)
+        reader = _through(hop, reader, bare, start)
     return reader
 
 
 def _through(hop: Hop, rest: Reader, bare: bool, context: CompileContext) -> Reader:
-    (first, every), read = compile_hop(hop, context.dialect), rest.read
+    (first, every), read = watched(compile_hop(hop, context.dialect), hop, context), rest.read
 
     def read_first(page: Page, node: RawNode) -> Any:
         found = first(page, node)
@@ -42,7 +43,9 @@ def _through(hop: Hop, rest: Reader, bare: bool, context: CompileContext) -> Rea
         return len(every(page, node)) if bare else sum(value is not None for value in read_all(page, node))
 
     def exists(page: Page, node: RawNode) -> bool:
-        return first(page, node) is not None if bare else count(page, node) > 0
+        if bare:
+            return first(page, node) is not None
+        return any(read(page, found) is not None for found in every(page, node))
 
     return {
         "first": Reader(read_first, rest.type),
