@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from dql.database import Database, reported_at
 from dql.execution.results import Provenance, Rows
 from dql.execution.staging import Staging
-from dql.language.syntax import Accessor, Select
+from dql.language.syntax import Accessor, Expansion, Select
 from dql.planner.plan import Plan
 from dql.planner.select import plan_select
 from dql.scan.extraction import Extract, Extracted
@@ -41,6 +41,10 @@ class Executor:
         return Executor(self.runner.aside(), self._database, self._store)
 
     def plan(self, select: Select, with_places: bool = False) -> Plan:
+        if any(isinstance(node, Expansion) for node in select.walk()):
+            from dql.execution.expansion import expanded
+
+            select = expanded(select, self.aside().select, self.runner.log.notes)
         if "dql.objects.plugins" in sys.modules:
             from dql.execution.plugin_types import observed_types
 
