@@ -351,6 +351,15 @@ def _sql_that_differs(failure: Failure) -> QueryError | None:
     return None
 
 
+def _misplaced_expansion(failure: Failure) -> QueryError | None:
+    is_named = failure.last.type == "DOT_STAR" and failure.word.upper() == "AS"
+    is_inside = failure.rest.startswith(".*") or (failure.last.type == "DOT" and failure.word == "*")
+    if not (is_named or is_inside) or failure.in_selector:
+        return None
+    message = ".* makes a column for each key, so it must be a whole item of SELECT, with no name"
+    return QueryError(message, failure.span(), "for one of the values, try: ::cell('Price') or ::attrs['id']")
+
+
 def _unexpected(failure: Failure) -> QueryError:
     expected = next((text for name, text in _FAMILIES.items() if name in failure.expected), None)
     if not expected:
@@ -365,6 +374,7 @@ def _unexpected(failure: Failure) -> QueryError:
 _RULES: tuple[Callable[[Failure], QueryError | None], ...] = (
     _open_string,
     _unquoted_path,
+    _misplaced_expansion,
     _unescaped_name,
     _attribute_test,
     _not_a_selector,
