@@ -7,23 +7,11 @@ from datetime import UTC, datetime
 
 from dateutil import parser
 
-from dql.dom.month_names import by_likelihood
+from dql.dom.month_names import COUNTED, by_likelihood
+from dql.dom.zones import HOURS_AHEAD
 
-# RFC 822's zones, and the common ones that mean one thing. IST is Indian, Irish or Israeli time.
-_HOURS_AHEAD = {
-    name: hours
-    for hours, names in {
-        -10: "HST", -9: "AKST", -8: "PST AKDT", -7: "PDT MST", -6: "MDT CST", -5: "CDT EST", -4: "EDT",
-        -3: "BRT", 0: "UT UTC GMT Z WET", 1: "BST CET MET MEZ WEST", 2: "CEST MEST MESZ EET SAST", 3: "EEST MSK",
-        7: "WIB", 8: "AWST HKT SGT", 9: "JST KST", 9.5: "ACST", 10: "AEST", 10.5: "ACDT", 11: "AEDT", 12: "NZST",
-        13: "NZDT",
-    }.items()
-    for name in names.split()
-}  # fmt: skip
 # A weekday adds nothing and may be in any language. dateutil reads GMT+2 backwards, as POSIX does.
 _NOISE = re.compile(r"^[^\W\d]+\.?,\s*|\b(?:GMT|UTC?)(?= ?[+-]\d)|\([^()]*\)$|\bETC/|(?<= [+-]\d{4}) [A-Z]+$")
-# Chinese, Japanese and Korean number their months.
-_COUNTED = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일](?: ?\(\w+\))?")
 
 
 def utc_date(written: str, language: str | None = None) -> str | None:
@@ -31,7 +19,7 @@ def utc_date(written: str, language: str | None = None) -> str | None:
     text = _NOISE.sub("", written.strip()[:100].upper())
     if re.fullmatch("1[0-9]{9}", text):
         text = datetime.fromtimestamp(int(text), UTC).isoformat()
-    text = _COUNTED.sub(r"\1-\2-\3 ", text)
+    text = COUNTED.sub(r"\1-\2-\3 ", text)
     return _in_english(text) or _in_any_language(text, language)
 
 
@@ -40,7 +28,7 @@ def _in_any_language(text: str, declared: str | None) -> str | None:
     if not re.search(r"[^\W\d]", text):
         return None
     for languages in by_likelihood(declared):
-        readings = {each for language in languages for each in language.in_english(text, _HOURS_AHEAD)}
+        readings = {each for language in languages for each in language.in_english(text, HOURS_AHEAD)}
         if moments := set(filter(None, map(_in_english, readings))):
             moment = moments.pop()
             return moment if not moments and "1900" < moment < "2200" else None  # Thai years are past 2500.
@@ -60,4 +48,4 @@ def _in_english(text: str) -> str | None:
 
 
 def _offset(name: str | None, seconds: int | None) -> int | None:
-    return seconds if seconds is not None or name is None else int(_HOURS_AHEAD[name] * 3600)
+    return seconds if seconds is not None or name is None else int(HOURS_AHEAD[name] * 3600)

@@ -10,30 +10,34 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 from importlib import import_module
+from typing import Any
 
-_MONTHS = "january february march april may june july august september october november december".split()
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+MONTHS = "january february march april may june july august september october november december".split()
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _FILLERS = ["skip", "pertain", "year", "day"]
 _COMMON = 50  # The tables are in order of use on the web. In some rare languages, Mar is May.
 _LETTER = r"[^\W\d_]"
+# Chinese, Japanese and Korean number their months.
+COUNTED = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일号號](?: ?\(\w+\))?")
 
 
 class Language:
     def __init__(self, code: str) -> None:
-        tables = import_module(f"dateparser.data.date_translation_data.{code}").info
-        regions = [tables, *tables.get("locale_specific", {}).values()]
-
-        def words(*keys: str) -> set[str]:
-            every = (_plain(word).strip(". ") for region in regions for key in keys for word in region.get(key, ()))
-            return {word for word in every if re.search(_LETTER, word)}
-
-        self._weekdays = words(*_WEEKDAYS)
+        self.tables: dict[str, Any] = import_module(f"dateparser.data.date_translation_data.{code}").info
+        words = self.words
+        self._weekdays = words(*WEEKDAYS)
         self._months: dict[str, str] = {}
-        for month in _MONTHS:
+        for month in MONTHS:
             for word in words(month):  # A word for two months is left to fail.
                 self._months[word] = "?" if word in self._months else month.upper()
         halves = {word: half.upper() for half in ("am", "pm") for word in words(half)}
         self._english = halves | dict.fromkeys(words(*_FILLERS) - halves.keys() | self._weekdays, "") | self._months
+
+    def words(self, *keys: str) -> set[str]:
+        """What the tables list under those keys, in any of the language's regions."""
+        regions = [self.tables, *self.tables.get("locale_specific", {}).values()]
+        every = (plain(word).strip(". ") for region in regions for key in keys for word in region.get(key, ()))
+        return {word for word in every if re.search(_LETTER, word)}
 
     @cached_property
     def _word(self) -> re.Pattern[str]:
@@ -41,7 +45,7 @@ class Language:
 
     def in_english(self, date: str, kept: Collection[str]) -> Iterator[str]:
         """The ways to read a date that names one of this language's months. Words in `kept` stay as they are."""
-        date = _plain(date)
+        date = plain(date)
         if not any(map(date.__contains__, self._months)):
             return
         readings = [date]
@@ -68,7 +72,7 @@ def _language(code: str) -> Language:
     return Language(code)
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """In capitals and without accents, which feeds often drop."""
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.upper())))
 
