@@ -22,7 +22,7 @@ from dql.planner.numbers import Numbers, catchable, finite, unquoted
 from dql.planner.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, Sql, is_number_type, verbatim
 from dql.util.text import quoted, sql_string
 from dql.values.compile import compile_value
-from dql.values.reader import FALLIBLE_NUMBER, CompileContext
+from dql.values.reader import CompileContext
 
 if TYPE_CHECKING:
     from dql.planner.ranking import Ranking
@@ -175,7 +175,7 @@ class Binder:
             names.values[value] = Sql.column(value.span, name, type_, *([] if names.record else [ROW]))
         known = names.values[value]
         column = Sql.column(value.span, known.text, known.type, *known.uses)
-        return self.numbers.unwrap(column) if column.type.rstrip("[]") == FALLIBLE_NUMBER else column
+        return self.numbers.unwrap(column)
 
     def _record(self, value: PageValue, names: Names) -> Sql:
         """The scan reads each record's page values, and DuckDB computes its fields from them."""

@@ -1,4 +1,4 @@
-"""The rules for text that is a number."""
+"""The rules for text that is a number, and for values whose reading fails only when they are used."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from dql.language.errors import DataError, QueryError, Span
 from dql.language.lowering import NUMBER, is_number
 from dql.planner.sql import CHECKED, Sql
 from dql.util.text import clipped, sql_string
+from dql.values.reader import FALLIBLE
 
 MACROS = f"""
 CREATE OR REPLACE TEMP MACRO dql_try_number(x) AS
@@ -19,11 +20,12 @@ CREATE OR REPLACE TEMP MACRO dql_try_number(x) AS
 CREATE OR REPLACE TEMP MACRO dql_number(x, site) AS
     CASE WHEN x IS NOT NULL THEN coalesce(dql_try_number(x), error('dql: no number: ' || site || ' ' || x)) END;
 CREATE OR REPLACE TEMP MACRO dql_unwrap(x, site) AS
-    CASE WHEN starts_with(x, '!') THEN error('dql: bad number: ' || site || ' ' || x[2:]) ELSE CAST(x AS DOUBLE) END;
+    CASE WHEN starts_with(x, '!') THEN error('dql: bad value: ' || site || ' ' || x[2:]) ELSE x END;
 CREATE OR REPLACE TEMP MACRO dql_tried_number(x, site) AS coalesce(dql_try_number(x), CAST(x || '!' AS DOUBLE));
-CREATE OR REPLACE TEMP MACRO dql_tried_unwrap(x, site) AS CAST(x AS DOUBLE)
+CREATE OR REPLACE TEMP MACRO dql_tried_unwrap(x, site) AS x
 """
 _WIDE = ("BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT")
+_UNWRAPPED = {wrapped: type_ for type_, wrapped in FALLIBLE.items()}
 
 
 class Numbers:
@@ -39,8 +41,9 @@ class Numbers:
         return self._each(text, template if type_ == "DOUBLE" else f"CAST({template} AS {type_})", type_)
 
     def unwrap(self, column: Sql) -> Sql:
-        """What ::number read, which fails only now if it is going to."""
-        return self._each(column, "dql_unwrap({value}, {site})", "DOUBLE")
+        """A column of the scan in its own type. What ::number or ::date could not read fails only now."""
+        type_ = _UNWRAPPED.get(column.type.rstrip("[]"))
+        return self._each(column, f"CAST(dql_unwrap({{value}}, {{site}}) AS {type_})", type_) if type_ else column
 
     def site(self, key: str, span: Span) -> int:
         """The number by which a failing macro says where it stands."""
@@ -98,7 +101,7 @@ def unquoted(value: Sql) -> Sql:
 
 def finite(value: Sql) -> Sql:
     """DuckDB puts NaN above every number, so 0 / 0 or a page's "NaN" would pass for large. They become NULL."""
-    if value.type not in ("DOUBLE", "FLOAT") or not value.columns or value.template.startswith("dql_"):
+    if value.type not in ("DOUBLE", "FLOAT") or not value.columns or value.template.startswith(("dql_", "CAST(dql_")):
         return value
     return Sql(value.span, "CASE WHEN isfinite({0}) THEN {0} END", [value], value.type, copies=2)
 
@@ -116,7 +119,7 @@ def catchable(sql: Sql) -> Sql:
 
 def not_a_number(failure: str, doc: str | None, sites: Sequence[Span]) -> DataError | None:
     """The error for DuckDB's failure, if it came from one of the macros."""
-    found = re.match(r"dql: (no|bad|unordered) number: (\d+) (.*)", failure, re.DOTALL)
+    found = re.match(r"dql: (no|bad|unordered) (?:number|value): (\d+) (.*)", failure, re.DOTALL)
     if not found:
         return None
     span, value = sites[int(found[2])], found[3]
@@ -126,7 +129,7 @@ def not_a_number(failure: str, doc: str | None, sites: Sequence[Span]) -> DataEr
     place = f"in {doc} " if doc else ""
     if found[1] == "unordered":
         shown = " and ".join(map(_shown, value.split("\x1f")))
-        hints = ["read amounts with ::number, and dates with strptime(…)", "to go by the alphabet, use encode(…)"]
+        hints = ["read amounts with ::number, and dates with ::date", "to go by the alphabet, use encode(…)"]
         return DataError(f"{shown} {place}cannot be put in order as text", span, *hints)
     message = f"{_shown(value)} {place}is not a number"
     hints = ["to pass over such values, use TRY_CAST(… AS DOUBLE)"]

@@ -17,11 +17,11 @@ from dql.selectors.compile import compile_selectors
 from dql.sources.document import Unreadable
 from dql.values.compile import compile_value
 from dql.values.diagnostics import Diagnostics
-from dql.values.reader import FALLIBLE_NUMBER, CompileContext
+from dql.values.reader import FALLIBLE, CompileContext
 
 FIXED_TYPES = ("BIGINT", "DOUBLE", "BOOLEAN")
 # Arrow carries these as they are. Lists, records and maps travel as JSON.
-FLAT_TYPES = (*FIXED_TYPES, "VARCHAR", FALLIBLE_NUMBER)
+FLAT_TYPES = (*FIXED_TYPES, "VARCHAR", *FALLIBLE.values())
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str, skipkeys=True).encode
 

@@ -14,8 +14,9 @@ from dql.values.diagnostics import Diagnostics
 Read = Callable[[Page, RawNode], Any]
 Move = Callable[[Page, RawNode], tuple[Page, RawNode] | None]
 
-# A number as text, or "!" and why it is none. DuckDB raises that, so a row that the query drops does no harm.
-FALLIBLE_NUMBER = "TEXT"
+# What the scan gives for each type whose reading can fail: the value as text, or "!" and why it is none.
+# DuckDB raises that, so a row that the query drops does no harm.
+FALLIBLE = {type_: f"TEXT/*{type_}*/" for type_ in ("DOUBLE", "DATE", "TIMESTAMP", "INTERVAL")}
 
 
 class Reader(NamedTuple):
