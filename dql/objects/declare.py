@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from datetime import date, datetime, timedelta
 from typing import Any, Literal, TypeVar, overload
 
 from dql.objects.field import Field
@@ -11,10 +12,19 @@ from dql.objects.view import View
 T = TypeVar("T")
 V = TypeVar("V", bound=View)
 Number = Literal["::number", "::number('.')", "::number(',')"]
+Date = Literal["::date", "::date('DMY')", "::date('MDY')", "::date('YMD')"]
+Datetime = Literal["::datetime", "::datetime('DMY')", "::datetime('MDY')", "::datetime('YMD')"]
+Duration = Literal["::duration", "::duration('h:m')", "::duration('m:s')"]
 
 
 @overload
 def one(selector: str, value: Number) -> Field[float]: ...  # type: ignore[overload-overlap]
+@overload
+def one(selector: str, value: Date) -> Field[date]: ...  # type: ignore[overload-overlap]
+@overload
+def one(selector: str, value: Datetime) -> Field[datetime]: ...  # type: ignore[overload-overlap]
+@overload
+def one(selector: str, value: Duration) -> Field[timedelta]: ...  # type: ignore[overload-overlap]
 @overload
 def one(selector: str, value: str = ...) -> Field[str]: ...
 @overload
@@ -29,6 +39,12 @@ def one(selector: str, value: Any = "::text", *, convert: Callable[[Any], Any] |
 @overload
 def optional(selector: str, value: Number) -> Field[float | None]: ...  # type: ignore[overload-overlap]
 @overload
+def optional(selector: str, value: Date) -> Field[date | None]: ...  # type: ignore[overload-overlap]
+@overload
+def optional(selector: str, value: Datetime) -> Field[datetime | None]: ...  # type: ignore[overload-overlap]
+@overload
+def optional(selector: str, value: Duration) -> Field[timedelta | None]: ...  # type: ignore[overload-overlap]
+@overload
 def optional(selector: str, value: str = ...) -> Field[str | None]: ...
 @overload
 def optional(selector: str, value: type[V]) -> Field[V | None]: ...
@@ -41,6 +57,12 @@ def optional(selector: str, value: Any = "::text", *, convert: Callable[[Any], A
 
 @overload
 def many(selector: str, value: Number) -> Field[list[float]]: ...  # type: ignore[overload-overlap]
+@overload
+def many(selector: str, value: Date) -> Field[list[date]]: ...  # type: ignore[overload-overlap]
+@overload
+def many(selector: str, value: Datetime) -> Field[list[datetime]]: ...  # type: ignore[overload-overlap]
+@overload
+def many(selector: str, value: Duration) -> Field[list[timedelta]]: ...  # type: ignore[overload-overlap]
 @overload
 def many(selector: str, value: str = ...) -> Field[list[str]]: ...
 @overload

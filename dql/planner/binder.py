@@ -271,9 +271,9 @@ class Binder:
         if all(operand.is_number for operand in operands) or {operand.type for operand in operands} == {"VARCHAR"}:
             return Sql(span, template, operands, "BOOLEAN")
         if moment := next((each.type for each in operands if each.type.startswith(("DATE", "TIME"))), None):
-            operands = [
-                Sql(each.span, f"CAST({{}} AS {moment})", [each], moment) if each.is_text else each for each in operands
-            ]
+            # Cast straight to TIMESTAMP, text would lose its zone.
+            cast = f"CAST({'CAST({} AS TIMESTAMPTZ)' if moment == 'TIMESTAMP' else '{}'} AS {moment})"
+            operands = [Sql(each.span, cast, [each], moment) if each.type == "VARCHAR" else each for each in operands]
         return self._typed(Sql(span, template, operands))
 
     def _call(self, call: syntax.Call, names: Names) -> Sql:
@@ -288,6 +288,9 @@ class Binder:
             return self._unnest(call, arguments)
         if name in _TRIMS and len(arguments) == 1:
             return self._adapted(span, _TRIMS[name], [unquoted(arguments[0])])
+        if name == "sum" and [each.type for each in arguments] == ["INTERVAL"]:  # DuckDB has no such sum.
+            seconds = call.replace(arguments=(syntax.Call(span, "epoch", call.arguments),))
+            return Sql(span, "to_seconds({})", [self._call(seconds, names)], "INTERVAL")
         if name == "try":
             arguments = list(map(catchable, arguments))
         keywords = [f"{quoted(keyword)} := " if keyword else "" for keyword in call.keywords]

@@ -59,7 +59,7 @@ _RULES = [
     _of_text("number(['.'])", "The one number in the text, with its sign and scale.", "number.number"),
     _of_text("date(['DMY'])", "The one date in the text.", "dates.date"),
     _of_text("datetime(['DMY'])", "The one date in the text with its time, in UTC if it has a zone.", "dates.datetime"),
-    _of_text("duration", "The length of time in the text, as an INTERVAL.", "durations.duration"),
+    _of_text("duration(['m:s'])", "The one length of time in the text, as an INTERVAL.", "durations.duration"),
     _of_text("re('re')", "The first match's first group, else all of it. ALL gives each.", "patterns.matches"),
     _of_text("json([name])", "The text or attribute as JSON.", "structured.read_json"),
     _of_text("js('name')", "The literal that a script assigns or passes to that name.", "scripts.read_js"),
