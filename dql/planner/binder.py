@@ -289,7 +289,7 @@ class Binder:
         if name in _TRIMS and len(arguments) == 1:
             return self._adapted(span, _TRIMS[name], [unquoted(arguments[0])])
         if name == "sum" and [each.type for each in arguments] == ["INTERVAL"]:  # DuckDB has no such sum.
-            seconds = call.replace(arguments=(syntax.Call(span, "epoch", call.arguments),))
+            seconds = call.replace(arguments=(syntax.Call(span, "epoch", call.arguments, (None,)),))
             return Sql(span, "to_seconds({})", [self._call(seconds, names)], "INTERVAL")
         if name == "try":
             arguments = list(map(catchable, arguments))
