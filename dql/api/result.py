@@ -69,7 +69,16 @@ class Result:
 
     def pl(self) -> Any:
         """A Polars DataFrame."""
-        return _library("polars").DataFrame(self._rows_table())
+        polars, table = _library("polars"), self._rows_table()
+        # Polars cannot import Arrow's intervals, so they go by way of timedelta.
+        intervals = [n for n, type_ in enumerate(self.types) if "INTERVAL" in type_]
+        for n in reversed(intervals):
+            table = table.remove_column(n)
+        frame = polars.DataFrame(table) if table.num_columns else polars.DataFrame()
+        for n in intervals:
+            type_ = polars.Duration("us") if self.types[n] == "INTERVAL" else None
+            frame.insert_column(n, polars.Series(self.columns[n], [row[n] for row in self.rows], type_))
+        return frame
 
     def df(self) -> Any:
         """A pandas DataFrame."""
