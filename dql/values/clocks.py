@@ -53,6 +53,7 @@ _DAY_PART = re.compile(
     r"(?i) (?:in the (?:morning|afternoon|evening)|at night|tonight|d[ea] (?:la )?(?:tarde|no[ci][ht]e)|du soir|abends"
     r"|вечера|дня|ночи)\b"
 )
+_MIDNIGHT = "says midnight, which may start the day or end it; for the day alone, use ::date"
 _WORD_AFTER = re.compile(rf" ?({WORD}(?:\.{WORD})?)")
 _RANGE_BEFORE = re.compile(rf"(?<![\d./-])\d\d?(?:\.\d\d)? ?{THROUGH} ?$")
 
@@ -73,7 +74,7 @@ class Clock(NamedTuple):
         found, text = self.found, self.found.string
         if found["named"]:
             if found["named"] == "midnight":
-                raise ValueError("says midnight, which may start the day or end it; for the day alone, use ::date")
+                raise ValueError(_MIDNIGHT)
             hour = 12
         else:
             hour = self._hour(language)
@@ -90,6 +91,10 @@ class Clock(NamedTuple):
         hour, half = int(found["hour"]), found["half"]
         if half == "am" and language == "de":  # It means "on".
             half = None
+        elif found["early"] == "中午" and hour > 10:  # Around noon.
+            half = None
+        elif found["early"] == "晚上" and hour == 12:
+            raise ValueError(_MIDNIGHT)
         elif found["early"]:
             half = "a" if found["early"] in _MORNING else "p"
         elif not half and (word := _WORD_AFTER.match(found.string, found.end())):

@@ -15,6 +15,7 @@ ORDERS = ("DMY", "MDY", "YMD")
 SEVERAL = "has more than one date; take one with ::re(…)"
 BLANK = "\0"  # Stands for each character that has been read.
 
+_OTHER_WORDS = set("PRO GEN SET LED MAC OUT MAG SUB AGO DUB LIP LUG BAL SIE DES DIS ARA II III IV VI VII".split())
 _YEAR = r"(?P<year>[12]\d{3}|['’]\d\d)(?![\d%]|[.,:]\d{3}\b)"
 _DAY = r"(?<![\d$€£#])(?<!\d[.,:])(?P<day>[0-3]?\d)(?!\d)(?:(?i:st|nd|rd|th|er|ste|de|e|o|a|:e|-?го|ης?|°)(?!\w)|\.o?)?"
 _OF = r"(?:(?i:day of|of|del?) |d['’]|ב(?=\w{3}))?"
@@ -71,8 +72,7 @@ def find_days(text: str, language: str, order: str | None) -> tuple[list[Day], s
     for pattern in _NAMED:
         if re.search(r"\d{4}|['’]\d\d", text):
             take(pattern, lambda found: _named(found, language))
-    if order:
-        take(_SHORT_YEAR, lambda found: _short_year(found, language, order))
+    take(_SHORT_YEAR, lambda found: _short_year(found, language, order))
     if len(days) == 20:
         raise ValueError(SEVERAL)
     return days, text
@@ -107,7 +107,7 @@ def _names_month(found: re.Match[str], language: str) -> bool:
     own, english = (words.months for words in islice(vocabularies(language), 2))
     if key(word) in english and (word[0].isupper() or key(word) not in ("MAY", "MAR", "MARCH")):
         return True
-    if language != "en" and key(word) in own and len(word) > 2:
+    if language != "en" and key(word) in own and len(word) > 2 and key(word) not in _OTHER_WORDS:
         return True
     is_most = 2 * len(found[0]) > len(found.string.strip(BLANK + " "))
     return is_most and len(word) > 3 and bool(_months(word, language))
@@ -132,7 +132,7 @@ def _month(word: str, language: str) -> int | None:
 
 
 def _named(found: re.Match[str], language: str) -> date | None:
-    if not 0 < int(found["day"]) < 32 or not (month := _month(found["month"], language)):
+    if not 0 < int(found["day"]) < 32 or _is_other_word(found) or not (month := _month(found["month"], language)):
         return None
     year = int(found["year"]) if found["year"].isdigit() else _full_year(int(found["year"][1:]))
     if year > 2400 and re.match("[\u0e00-\u0e7f]", found["month"]):
@@ -140,10 +140,26 @@ def _named(found: re.Match[str], language: str) -> date | None:
     return _date(year, month, int(found["day"])) if year < 2200 else None
 
 
-def _short_year(found: re.Match[str], language: str, order: str) -> date | None:
+def _is_other_word(found: re.Match[str]) -> bool:
+    """Pro is December in Czech, and X is October in Hungarian, but not in "MacBook Pro 14 2023" or "2 x 2000 W"."""
+    word, text = found["month"], found.string
+    if len(word) == 1 and not word.isdigit():
+        return found[0].rstrip(".") != text.strip(BLANK + " .") or word.islower()
+    if word.upper() not in _OTHER_WORDS:
+        return False
+    if found.start("month") == found.start():
+        return "," not in found[0] or found.start() > 0
+    return not word.islower() and bool(re.search(r"\w $", text[max(0, found.start() - 2) : found.start()]))
+
+
+def _short_year(found: re.Match[str], language: str, order: str | None) -> date | None:
+    is_all = found[0] == found.string.strip(BLANK + " ,")
+    if (found[2] == " " and not is_all) or not (month := _month(found[3], language)):  # Not "5 Mar 24 comments".
+        return None
+    if not order:
+        raise ValueError("has a year of two digits; give the order, as in ::date('DMY') or ::date('YMD')")
     year, day = map(int, found.group(1, 4) if order == "YMD" else found.group(4, 1))
-    month = _month(found[3], language)
-    return _date(_full_year(year), month, day) if month else None
+    return _date(_full_year(year), month, day)
 
 
 def _numbered(found: re.Match[str], language: str, order: str | None) -> date | None:

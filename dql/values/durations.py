@@ -72,14 +72,17 @@ def _read(text: str, language: str, clock: str | None) -> Interval | None:
     if iso := _ISO.fullmatch(text.strip()):
         return _interval(_iso(iso))
     text = tidy(text)
-    if wrapped := re.fullmatch(r"(-?)P(?:0D)?T ?(-?)(\d.*?)(?:(?<=[a-z. ])M)?", text):  # PT15 minsM
+    if wrapped := re.fullmatch(r"(-?)P(?:0D)?T ?(-?)(\d.*?)(?:(?<=[a-z.])M)?", text):  # PT15 minsM
         if wrapped[1] or wrapped[2]:
             raise ValueError("is a negative length of time")
         text = wrapped[3].lower()
     if re.fullmatch(r"[\d.,]*[1-9][\d.,]*", text):
         raise ValueError("has no unit; if it counts minutes, write ::number * INTERVAL 1 MINUTE")
-    found = list(map(_interval, _every(text, language, clock)))
-    if len({(each.months, each.days * 86_400_000_000 + each.microseconds) for each in found}) > 1:
+    written = list(_every(text, language, clock))
+    found = list(map(_interval, written))
+    # "90 minutes (1.5 hours)" is one length. "Prep 30 min, cook 30 min" is two.
+    totals = {(each.months, each.days * 86_400_000_000 + each.microseconds) for each in found}
+    if len(totals) > 1 or (written and written[0] in written[1:]):
         raise ValueError("has more than one length of time; take one with ::re(…)")
     return found[0] if found else None
 
@@ -105,11 +108,12 @@ def _every(text: str, language: str, clock: str | None) -> Iterator[Amounts]:
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
     """In "Time: 45m" and not in "a 25m pool" or "the 90s"."""
-    return bool(
-        re.fullmatch(r"(?i)(?:.*(?::|time|prep|cook|total|\d ?[-–]))?\W*", text[max(0, start - 30) : start])
-        and re.fullmatch(r"(?!(?:19|20)\d0s)[\d.,]+ ?[smdw]\.?", text[start:end])
-        and re.match(r"\W*(?:$|read|ago|left|cook|total)", text[end:])
-    )
+    before, after = text[max(0, start - 30) : start], text[end : end + 30]
+    if not re.fullmatch(r"(?!(?:19|20)\d0s)[\d.,]+ ?[smdw]\.?", text[start:end]):
+        return False
+    is_labelled = re.search(r"(?i)(?:time|prep|cook|total|duration)\W*$", before)
+    is_first = re.fullmatch(r"(?:.*(?:[:·|•]|\d ?[-–]))?\W*", before)
+    return bool(is_labelled or (is_first and re.match(r"\W*(?:$|read|ago|left|\w+:)", after)))
 
 
 def _iso(found: re.Match[str]) -> Amounts:
@@ -124,7 +128,8 @@ def _clock(found: re.Match[str], language: str, clock: str | None) -> Amounts:
     parts[-1] += Fraction(found[4] or 0)
     word = key(found[5] or "")
     named = next((words.units[word] for words in vocabularies(language) if word in words.units), set()) if word else ()
-    if len(parts) == 3 or named == {"hour"} or not any(parts):
+    is_dated = re.search(r"\b(?:19|20)\d\d\b", found.string)  # Then 20:56h is likely a time of day.
+    if len(parts) == 3 or (named == {"hour"} and not is_dated) or not any(parts):
         first = "hour"
     elif (named == {"minute"} and not found[1].startswith("00")) or found[4]:
         first = "minute"

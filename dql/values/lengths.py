@@ -36,22 +36,28 @@ _IDIOMS = [
 ]
 _IDIOM_HINT = re.compile(r"(?i)\ban? |half|quart|halb|demi|med?ia|mezz|半|1/2")
 _QUANTITY = r"(?:\d{1,9}[ -])?\d{1,2}/\d{1,2}|\d{1,9}(?:[.,]\d{1,9})*|(?<!\w)[.]\d{1,9}"
-_PART = re.compile(rf"(?<![\d:/$€£])(?<!\d[.,])({_QUANTITY})(?:\+? ?|-)({WORD})\.?")
+_PART = re.compile(rf"(?<![\d:/$€£])(?<!\d[.,])({_QUANTITY})(?: de |\+? ?|-)({WORD})\.?")
 _BEFORE_WORD = re.compile(rf"({WORD}) (?=({WORD}))")
+_NEXT_WORD = re.compile(rf" ({WORD})\.?")
 _JOINT = re.compile(r"(?i),? ?(?:(?:and|&|und|et|y|e|en|och|og|i|a|и|ve|ja|és|și|dan|και|و) ?)?")
 _AND_A_HALF = re.compile(r"(?i) ?(?:and a half|et demie?|y medi[ao]|e mei[ao]|e mezz[ao]|с половиной|반)(?!\w)|半")
 _AND_A_PART = re.compile(r"(?i) (?:and|et|y|e) (?:an? |un |\w+ )?(?:quart|cuarto|third|\d/\d)")
-_BARE = re.compile(rf"( ?)([0-5]\d)(?![\d:/%°]|[.,]\d)( ?{LETTER})?")
+_BARE = re.compile(rf"( ?)([0-5]?\d)(?![\d:/%°]|[.,]\d)( ?{LETTER})?")
 _MORE_BEFORE = re.compile(rf"(?:\d ?(?:{THROUGH}|[x×]) ?|(?i:hundred|thousand)(?: and)? )$")
+_MORE_AFTER = re.compile(rf"(?: ?{THROUGH}|:) ?\d\d?(?:$|[.,;)](?!\d))")
+_RANGE = "has a range or several numbers, not one length of time; take one with ::re(…)"
 _THOUSANDS_BEFORE = re.compile(r"(?<![\d.,])\d{1,3} $")
 # In English text, these are no other language's units.
-_ENGLISH_WORDS = set("TIME TIMER JAM SAT LET ANY DEN DAN NAP TIM SEM VAL MAN LUNA TED".split())
+_ENGLISH_WORDS = set(
+    "TIME TIMER JAM SAT LET ANY DEN DAN NAP TIM SEM VAL MAN MEN LUNA TED WIKI EVE GUN DIES LAT".split()
+)
 
 
 class Length(NamedTuple):
     start: int
     end: int
     amounts: Amounts
+    word: str  # Of its last unit.
     doubt: str = ""  # Why its value cannot be given.
     is_weak: bool = False  # Its one unit is a letter that could mean something else, as in 25m.
 
@@ -91,7 +97,7 @@ def find_lengths(text: str, language: str) -> Iterator[Length]:
         if run and not (_JOINT.fullmatch(text, run[-1].end, part.start) and _follows(run[-1], part)):
             yield _length(text, run, language)
             run = []
-        if run and part.word == "M" and "hour" in run[-1].units:
+        if run and part.word in ("M", "М") and "hour" in run[-1].units:
             part = part._replace(units={"minute"})
         run.append(part)
     if run:
@@ -99,7 +105,7 @@ def find_lengths(text: str, language: str) -> Iterator[Length]:
 
 
 def _follows(last: _Part, part: _Part) -> bool:
-    if part.word == "M" and "hour" in last.units:
+    if part.word in ("M", "М") and "hour" in last.units:
         return True
     steps = {UNITS.index(later) - UNITS.index(earlier) for later in part.units for earlier in last.units}
     if any(each.is_weak and each.word not in "WDMS" for each in (last, part)):  # "1 g 30 min", not "500 g 30 min".
@@ -118,17 +124,21 @@ def _parts(text: str, language: str) -> Iterator[_Part]:
                     end = found.start(2) + len(known)
                     is_weak = False
                 elif rank == 2:
-                    is_weak = len(word) < 3 - (not word.isascii()) or word in _ENGLISH_WORDS
+                    shortest = 2 if not word.isascii() else 3 if language in ("", "en") else 5
+                    is_weak = len(word) < shortest or found[2].upper() in _ENGLISH_WORDS
                 else:
                     is_weak = len(word) == 1
                 is_weak = is_weak and found[2] not in ("h", "ч") and word not in ("MN", "DK")
+                again = _NEXT_WORD.match(text, end)  # Once for screen readers, as in "1 hour hr 5 minutes mins".
+                if again and words.units.get(key(again[1])) == words.units[known] and len(again[1]) > 1:
+                    end = again.end()
                 yield _Part(found.start(), end, found[1], known, words.units[known], is_weak)
                 break
 
 
 def _length(text: str, run: list[_Part], language: str) -> Length:
     first, last = run[0], run[-1]
-    length = Length(first.start, last.end, {}, is_weak=len(run) == 1 and first.is_weak)
+    length = Length(first.start, last.end, {}, last.word, is_weak=len(run) == 1 and first.is_weak)
     try:
         for part, following in zip(run, [*run[1:], None], strict=True):
             units = part.units
@@ -146,13 +156,21 @@ def _length(text: str, run: list[_Part], language: str) -> Length:
 
 def _check_start(before: str, first: _Part, language: str) -> None:
     if _MORE_BEFORE.search(before) or (re.fullmatch(r"\d{3}", first.quantity) and _THOUSANDS_BEFORE.search(before)):
-        raise ValueError("has a range or several numbers, not one length of time; take one with ::re(…)")
-    if "minute" in first.units and (found := re.search(rf"(\d ?)?({WORD})\.?,? (?:\w{{1,3}} )?$", before)):
-        # Hours that went unread must not leave just the minutes.
-        word, known = key(found[2]), islice(vocabularies(language), 3 if found[1] else 1)
-        hours = [each for words in known for each, units in words.units.items() if "hour" in units and len(each) > 2]
-        if word not in _ENGLISH_WORDS and any(word[:4] == each[:4] if found[1] else word == each for each in hours):
-            raise ValueError(f"has '{found[2]}' before its minutes, which cannot be read as a number of hours")
+        raise ValueError(_RANGE)
+    if "minute" in first.units and _ends_in_hours(before, language):
+        raise ValueError("has hours before its minutes, whose number cannot be read")
+
+
+def _ends_in_hours(before: str, language: str) -> bool:
+    """Hours that went unread must not leave just the minutes, as in "час 30 минут"."""
+    found = re.search(rf"(\d ?)?({WORD})\.?,? ?(?:(?<= )\w{{1,3}}[ -]?)?$", before)
+    if not found or (word := key(found[2])) in _ENGLISH_WORDS:
+        return False
+    known = islice(vocabularies(language), 3 if found[1] or not word.isascii() else 1)
+    hours = [each for words in known for each, units in words.units.items() if "hour" in units and len(each) > 1]
+    if UNSPACED.match(word):
+        return word.endswith(tuple(hours))
+    return any(word[:4] == each[:4] if found[1] else word == each for each in hours if len(each) > 2)
 
 
 def _read_end(text: str, end: int, unit: str, amounts: Amounts) -> int:
@@ -162,11 +180,13 @@ def _read_end(text: str, end: int, unit: str, amounts: Amounts) -> int:
         return half.end()
     if _AND_A_PART.match(text, end):
         raise ValueError("has a fraction after its unit, which cannot be read")
+    if _MORE_AFTER.match(text, end):
+        raise ValueError(_RANGE)
     if unit in ("hour", "minute") and (bare := _BARE.match(text, end)):
         if not bare[1] or (unit == "hour" and not bare[3]):
             amounts[UNITS[UNITS.index(unit) + 1]] = Fraction(bare[2])
             return bare.end(2)
-        if unit == "hour":
+        if unit == "hour" and len(bare[2]) == 2:
             raise ValueError(f"has {bare[2]} after its hours, which may be minutes or not; cut it with ::re(…)")
     return end
 

@@ -12,7 +12,10 @@ from dql.values.relative_dates import Relative, find_relatives
 from dql.values.time_words import WORD, key, tidy, vocabularies
 
 _IN_BRACKETS = re.compile(r"\0[^\w(]*\([^()]*\)|\([\0\W]*\0[\0\W]*\)")
-_UNREAD_TIME = re.compile(r"\0[\s,|·–T-]*(?:(?:at|kl\.?|um|à|om|alle) \d|\d\d?(?:[.:h]\d|h\b| h\b))")
+_UNREAD_TIME = re.compile(
+    r"\0[\s,|·–T-]*(?:(?:at|kl\.?|um|à|om|alle) \d|\d\d?(?:[.h]\d|h\b| h\b))"
+    r"|\d:\d\d|\d ?(?:GMT|UTC|[A-Z]{1,2}[SD]T|(?i:[ap]\.?m|o['’]clock))\b|\d{4} ?(?:hrs|Z)\b"
+)
 _DAY_ALONE = "; for the day alone, use ::date"
 
 

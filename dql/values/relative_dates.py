@@ -37,23 +37,24 @@ def find_relatives(text: str, language: str) -> Iterator[Relative]:
     spelled = with_digits(text, language)
     for length in find_lengths(spelled, language):
         before, after = spelled[max(0, length.start - 60) : length.start], spelled[length.end : length.end + 60]
-        sign = _sign(key(before), key(after), language)
+        sign = _sign(key(before), length.word, key(after), language)
         if sign < 0 or (sign and len(re.findall(WORD, before + " " + after)) <= _FEW_WORDS):
             yield _relative(length, sign)
     if len(text) < 100:
         yield from _named_days(key(text), language)
 
 
-def _sign(before: str, after: str, language: str) -> int:
-    for rank, words in enumerate(vocabularies(language)):
-        # Other languages' words for "in" are too short to trust.
-        for word, sign in words.trailing.items():
-            if after.startswith(word) and (sign < 0 or rank < 2) and _is_edge(word, after[len(word) :][:1]):
-                return sign
-        for word, sign in words.leading.items():
-            is_trusted = rank < 2 or (sign < 0 and word not in ("FOR", "PRE"))  # Those are English too.
-            if is_trusted and before.endswith(word) and _is_edge(word, before[: -len(word)][-1:]):
-                return sign
+def _sign(before: str, unit: str, after: str, language: str) -> int:
+    """The unit and the word for "ago" must be of one language: "once" is Turkish, but not after "minutes"."""
+    for rank, group in enumerate(vocabularies(language)):
+        for words in (each for each in group.each if unit in each.units):
+            for word, sign in words.trailing.items():
+                if after.startswith(word) and _is_edge(word, after[len(word) :][:1]):
+                    return sign
+            for word, sign in words.leading.items():
+                is_trusted = rank < 2 or (word != "FOR" and (sign < 0 or len(word) > 3))
+                if is_trusted and before.endswith(word) and _is_edge(word, before[: -len(word)][-1:]):
+                    return sign
     return 0
 
 

@@ -33,6 +33,7 @@ _MORE_UNITS = {
     "vi": {"hour": "tiếng"},
 }
 _NO_UNITS = {"月", "월", "時", "시"}  # These name a month or an hour, and do not count them.
+_AGO_BEFORE = {"منذ", "CACH ĐAY"}  # The tables do not say on which side these stand.
 _MORE_FILLERS = "at on um à às a las la alle ore om kl klo godz ob h hs hrs uhr uur t d г року р gada m".split()
 
 
@@ -60,6 +61,11 @@ class Vocabulary:
 
     def _words(self, *keys: str) -> set[str]:
         return {key(word) for language in self._languages for word in language.words(*keys)}
+
+    @cached_property
+    def each(self) -> list[Vocabulary]:
+        """One for each language, where words must be of the same one."""
+        return [Vocabulary([language]) for language in self._languages]
 
     @cached_property
     def puts_day_first(self) -> bool:
@@ -114,7 +120,8 @@ class Vocabulary:
     @cached_property
     def leading(self) -> dict[str, int]:
         """The words before a length of time that put it in the past (-1) or the future (1)."""
-        return {before: sign for _, sign, before, after in self._phrases if before and len(after) == 1}
+        listed = dict.fromkeys(self._words("ago") & _AGO_BEFORE, -1)
+        return listed | {word: sign for _, sign, word, after in self._phrases if word[:1].isalpha() and len(after) == 1}
 
     @cached_property
     def trailing(self) -> dict[str, int]:
@@ -125,7 +132,7 @@ class Vocabulary:
     def _phrases(self) -> list[tuple[str, int, str, list[str]]]:
         """Each form such as "vor 2 Tagen": its unit, its sign, and the words before and after the number."""
         return [
-            (unit, 1 if meaning.startswith("in") else -1, key(found[1]), key(found[2]).split())
+            (unit, 1 if meaning.startswith("in") else -1, key(found[1]), key(found[2]).removeprefix("DE ").split())
             for language in self._languages
             for meaning, patterns in language.tables.get("relative-type-regex", {}).items()
             for unit in UNITS

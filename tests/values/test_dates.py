@@ -105,6 +105,21 @@ gestern => 2024-03-09
 2-3 days ago => !range
 de||hier => NULL
 de||2 Tage vor Weihnachten => NULL
+MacBook Pro 14 2023 => NULL
+cs||iPad 11 Pro 2024 => NULL
+hu||Fűtőszál 2 x 2000 W => NULL
+hu||2024. X. 5. => 2024-10-05
+Pubblicato il 5 gen 2024 => 2024-01-05
+05 FEB 24 => !give the order
+|DMY|05 FEB 24 => 2024-02-05
+|DMY|5 Mar 24 comments => !with a year
+Soup – 30 min => NULL
+10 minutes once cooled => NULL
+2 gün önce => 2024-03-08
+há 2 dias => 2024-03-08
+2 dni temu => 2024-03-08
+för 2 dagar sedan => 2024-03-08
+2天前 => 2024-03-08
 Bake for 2 days => NULL
 You may sit where he sat => NULL
 All 5 may come => NULL
@@ -159,6 +174,10 @@ hu||10:30 de 2024. március 5. => 2024-03-05 10:30:00
 5 March 2024, running time 3:45 => !may not be that of its date
 5 March 2024 12.50 => !may be a time
 5 March 2024 at 8:00 in the evening => !in words
+Updated 0339 GMT November 19, 2019 => !may be a time
+2024年3月5日 中午11:30 => 2024-03-05 11:30:00
+2024年3月5日 晚上12:30 => !midnight
+منذ 5 ساعات => 2024-03-10 07:00:00
 3 hours ago => 2024-03-10 09:00:00
 1 hour 30 minutes ago => 2024-03-10 10:30:00
 5m ago => 2024-03-10 11:55:00
@@ -219,6 +238,11 @@ une heure 30 minutes => 1:30:00
 1시간 30분 => 1:30:00
 fr||1 h 30 m => 1:30:00
 da||1 time => 1:00:00
+1 hour hr 5 minutes mins => 1:05:00
+ro||1 oră și 20 de minute => 1:20:00
+Prep 30 min, cook 30 min => !more than one
+Prep: 15m Bake: 1 hour => !more than one
+02/12/2024 a las 20:56h => !may be hours
 90 minutes (1.5 hours) => 1:30:00
 1:30:00 => 1:30:00
 1:30 h => 1:30:00
@@ -245,6 +269,18 @@ Serves 4 => NULL
 a 25m pool => NULL
 the 1990s => NULL
 it||100 g => NULL
+час 30 минут => !hours before
+ساعة و30 دقيقة => !hours before
+一小时30分钟 => !hours before
+Cook time 30 min => 0:30:00
+1 h 5 => 1:05:00
+1 hour 4 servings => 1:00:00
+1 ч 30 м => 1:30:00
+PT 30 M => 0:30:00
+an hour or two => !range
+Hours: 1 Minutes: 30 => !several numbers
+12 men => NULL
+nl||2 hete pepers => NULL
 Used 1 time => NULL
 $20 an hour => NULL
 10:30:00 AM => NULL
@@ -312,3 +348,20 @@ def test_views_and_queries_give_pythons_types(tmp_path):
     (page := tmp_path / "a.html").write_text(markup)
     result = dql.query(f"SELECT {{time}}::date, {{time}}::datetime, {{b}}::duration FROM '{page}'")
     assert tuple(result.rows[0])[-3:] == expected
+
+
+def test_polars_gets_durations(tmp_path):
+    (page := tmp_path / "a.html").write_text("<b>90 min</b>")
+    frame = dql.query(f"SELECT {{b}}::duration AS one, 1 AS n, ALL {{b}}::duration AS several FROM '{page}'").pl()
+    assert frame.row(0)[1:] == (timedelta(minutes=90), 1, [timedelta(minutes=90)])
+
+
+def test_a_relative_date_counts_from_the_response(tmp_path):
+    body = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<p>2 days ago</p>"
+    (crawl := tmp_path / "a.warc").write_bytes(
+        "WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: https://example.com/\r\n"
+        "WARC-Date: 2024-03-01T08:00:00Z\r\nContent-Type: application/http; msgtype=response\r\n"
+        f"Content-Length: {len(body)}\r\n\r\n{body}\r\n\r\n".encode()
+    )
+    [row] = dql.query(f"SELECT {{p}}::date, {{p}}::datetime FROM '{crawl}'").rows
+    assert row[1:] == (date(2024, 2, 28), datetime(2024, 2, 28, 8))

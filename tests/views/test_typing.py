@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from tests.support.environment import ROOT, need
 
 PROGRAM = """
+from datetime import date, datetime, timedelta
 from typing import assert_type
 import dql
 
@@ -12,6 +13,9 @@ class Article(dql.View):
     title = dql.one("h2")
     author = dql.optional(".byline", "@title")
     price = dql.one("b", "::number")
+    day = dql.one("time", "::date('DMY')")
+    times = dql.many("time", "::datetime")
+    takes = dql.optional("time", "::duration")
     stars = dql.optional("i", convert=int)
     tags = dql.many(".tag")
 
@@ -32,6 +36,9 @@ assert_type(page.more, bool)
 assert_type(page.articles[0].title, str)
 assert_type(page.articles[0].author, str | None)
 assert_type(page.articles[0].price, float)
+assert_type(page.articles[0].day, date)
+assert_type(page.articles[0].times, list[datetime])
+assert_type(page.articles[0].takes, timedelta | None)
 assert_type(page.articles[0].stars, int | None)
 assert_type(page.articles[0].tags, list[str])
 """
