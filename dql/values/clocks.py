@@ -89,9 +89,7 @@ class Clock(NamedTuple):
     def _hour(self, language: str) -> int:
         found = self.found
         hour, half = int(found["hour"]), found["half"]
-        if half == "am" and language == "de":  # It means "on".
-            half = None
-        elif found["early"] == "中午" and hour > 10:  # Around noon.
+        if (half == "am" and language == "de") or (found["early"] == "中午" and hour > 10):  # "On"; "around noon".
             half = None
         elif found["early"] == "晚上" and hour == 12:
             raise ValueError(_MIDNIGHT)

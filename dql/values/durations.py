@@ -28,7 +28,8 @@ _CLOCK = re.compile(rf"(?<![\d:.])(\d{{1,4}}):([0-5]\d)(?::([0-5]\d))?(\.\d{{1,9
 # Dates and times of day, whose parts look like lengths.
 _MOMENT = re.compile(
     r"(?i)\d{4}-\d\d-\d\d[T ][\d:.]+(?:[+-][\d:]+)?|(?<![\d:])\d\d?(?::\d\d){1,2} ?(?:[ap]\.?m\b|uhr\b|utc\b|gmt\b)"
-    r"|(?:\d{4},?|\bat) \d\d?(?::\d\d){1,2}|\d{4} ?[年년]|\d+ ?[月월] ?\d+ ?[日일]"
+    r"|(?:\d{4},?|\b(?:at|a las?|às|um|om|alle|kl\.?)) \d\d?(?::\d\d){1,2}"
+    r"|(?:\d{4} ?|\d+[주周週])[年년]|\d+ ?[月월] ?\d+ ?[日일]"
     r"|\d+ ?(?:時(?!間)|[시点](?!간)) ?(?:\d+ ?[分분])?"
     rf"|(?<!\d)(?:19|20)\d\d ?(?:г|год[ау]?|року|roku?|r|年)(?!{LETTER})"
 )
@@ -111,8 +112,8 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
     before, after = text[max(0, start - 30) : start], text[end : end + 30]
     if not re.fullmatch(r"(?!(?:19|20)\d0s)[\d.,]+ ?[smdw]\.?", text[start:end]):
         return False
-    is_labelled = re.search(r"(?i)(?:time|prep|cook|total|duration)\W*$", before)
-    is_first = re.fullmatch(r"(?:.*(?:[:·|•]|\d ?[-–]))?\W*", before)
+    is_labelled = re.search(r"(?i)(?:time|prep|cook|bake|total|duration)\W*$", before)
+    is_first = re.fullmatch(r"(?:.*(?:[·|•]|\d ?[-–]))?[^\w/]*", before)
     return bool(is_labelled or (is_first and re.match(r"\W*(?:$|read|ago|left|\w+:)", after)))
 
 

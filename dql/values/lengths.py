@@ -59,7 +59,7 @@ class Length(NamedTuple):
     amounts: Amounts
     word: str  # Of its last unit.
     doubt: str = ""  # Why its value cannot be given.
-    is_weak: bool = False  # Its one unit is a letter that could mean something else, as in 25m.
+    is_weak: bool = False  # Its units are letters that could mean something else, as in 25m or 310M20S.
 
 
 class _Part(NamedTuple):
@@ -138,7 +138,8 @@ def _parts(text: str, language: str) -> Iterator[_Part]:
 
 def _length(text: str, run: list[_Part], language: str) -> Length:
     first, last = run[0], run[-1]
-    length = Length(first.start, last.end, {}, last.word, is_weak=len(run) == 1 and first.is_weak)
+    is_weak = all(part.is_weak for part in run) and (len(run) == 1 or text[first.start : last.end].isupper())
+    length = Length(first.start, last.end, {}, last.word, is_weak=is_weak)
     try:
         for part, following in zip(run, [*run[1:], None], strict=True):
             units = part.units
