@@ -22,7 +22,7 @@ from dql.planner.numbers import Numbers, catchable, finite, unquoted
 from dql.planner.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, WINDOWED, Sql, is_number_type, verbatim
 from dql.util.text import quoted, sql_string
 from dql.values.compile import compile_value
-from dql.values.reader import FALLIBLE_NUMBER, CompileContext
+from dql.values.reader import CompileContext
 
 if TYPE_CHECKING:
     from dql.planner.ranking import Ranking
@@ -188,9 +188,7 @@ class Binder:
             names.values[value] = Sql.column(value.span, name, type_, *([] if names.record else [ROW]))
         known = names.values[value]
         column = Sql.column(value.span, known.text, known.type, *known.uses)
-        return self._unless_in_doubt(
-            self.numbers.unwrap(column) if column.type.rstrip("[]") == FALLIBLE_NUMBER else column, value, names
-        )
+        return self._unless_in_doubt(self.numbers.unwrap(column), value, names)
 
     def _unless_in_doubt(self, sql: Sql, value: PageValue, names: Names) -> Sql:
         """A value of any type can follow ::label(), so what fails on an ambiguous label is a column of its own."""
@@ -303,9 +301,9 @@ class Binder:
         if all(operand.is_number for operand in operands) or {operand.type for operand in operands} == {"VARCHAR"}:
             return Sql(span, template, operands, "BOOLEAN")
         if moment := next((each.type for each in operands if each.type.startswith(("DATE", "TIME"))), None):
-            operands = [
-                Sql(each.span, f"CAST({{}} AS {moment})", [each], moment) if each.is_text else each for each in operands
-            ]
+            # Cast straight to TIMESTAMP, text would lose its zone.
+            cast = f"CAST({'CAST({} AS TIMESTAMPTZ)' if moment == 'TIMESTAMP' else '{}'} AS {moment})"
+            operands = [Sql(each.span, cast, [each], moment) if each.type == "VARCHAR" else each for each in operands]
         return self._typed(Sql(span, template, operands))
 
     def _call(self, call: syntax.Call, names: Names) -> Sql:
@@ -320,6 +318,9 @@ class Binder:
             return self._unnest(call, arguments)
         if name in _TRIMS and len(arguments) == 1:
             return self._adapted(span, _TRIMS[name], [unquoted(arguments[0])])
+        if name == "sum" and [each.type for each in arguments] == ["INTERVAL"]:  # DuckDB has no such sum.
+            seconds = call.replace(arguments=(syntax.Call(span, "epoch", call.arguments, (None,)),))
+            return Sql(span, "to_seconds({})", [self._call(seconds, names)], "INTERVAL")
         if name == "try":
             arguments = list(map(catchable, arguments))
         keywords = [f"{quoted(keyword)} := " if keyword else "" for keyword in call.keywords]

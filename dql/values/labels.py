@@ -11,7 +11,7 @@ from dql.util.text import clipped, sql_string
 from dql.values.pairs.finding import pairs_in
 from dql.values.pairs.marks import key_of
 from dql.values.pairs.pair import Pair
-from dql.values.reader import FALLIBLE_NUMBER, TEXT_MAP, CompileContext, Move, Reader
+from dql.values.reader import FALLIBLE, TEXT_MAP, CompileContext, Move, Reader
 
 
 def label(accessor: Accessor, context: CompileContext) -> Move:
@@ -41,7 +41,7 @@ def doubt(accessor: Accessor, _: CompileContext) -> Reader:
         found = pairs_in(page, node).get(key)
         return "!" + problem if found and (problem := _problem(page, found)) else None
 
-    return Reader(read, FALLIBLE_NUMBER)
+    return Reader(read, FALLIBLE["DOUBLE"])
 
 
 def pairs(_: Accessor, __: CompileContext) -> Reader:
