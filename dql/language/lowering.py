@@ -143,13 +143,21 @@ def _converted(inner: Expression, accessor: syntax.Accessor, span: Span) -> Expr
         return _cast(inner, accessor, span)
     value, steps = inner, [accessor]
     while isinstance(value, Operation) and value.operator in (".", "->", "->>", "[]"):
-        value, key = value.operands
+        operator, (value, key) = value.operator, value.operands
+        if isinstance(key, Operation) and key.operator == "-" and isinstance(key.operands[0], Literal):
+            key = key.operands[0].replace(text="-" + key.operands[0].text) if len(key.operands) == 1 else key
         if not isinstance(key, Literal | Parameter):
             break
         is_name = key.kind == "string" if isinstance(key, Literal) else isinstance(key.value, str)
-        steps.insert(0, syntax.Accessor(key.span, "#field", (css.Argument(key.span, key.text, is_name),)))
+        before = value.operator if isinstance(value, Operation) else ""
+        words = (css.Argument(key.span, each, True) for each in (operator, before))
+        steps.insert(0, syntax.Accessor(key.span, "#field", (css.Argument(key.span, key.text, is_name), *words)))
     else:
-        if isinstance(value, syntax.PageValue) and not value.fields:
+        if isinstance(value, syntax.PageValue) and not value.fields and not (accessor.name == "text" and steps[1:]):
+            is_list = "all" in [hop.quantifier for hop in value.hops] + [each.quantifier for each in value.accessors]
+            if is_list and steps[1:] and not steps[0].arguments[0].quoted:
+                hint = f"write ::{accessor.name} first, and then pick from the list"
+                raise QueryError(f"::{accessor.name} cannot follow an item of ALL", accessor.span, hint)
             return value.replace(span=span, accessors=(*value.accessors, *steps))
     if accessor.name in ("text", "date", "json") and not accessor.arguments:
         return _cast(inner, accessor, span)

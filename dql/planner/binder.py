@@ -22,7 +22,7 @@ from dql.planner.numbers import Numbers, catchable, finite, unquoted
 from dql.planner.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, Sql, is_number_type, verbatim
 from dql.util.text import quoted, sql_string
 from dql.values.compile import compile_value
-from dql.values.reader import FALLIBLE_NUMBER, CompileContext
+from dql.values.reader import FALLIBLE_NUMBER, REFUSABLE, CompileContext
 
 if TYPE_CHECKING:
     from dql.planner.ranking import Ranking
@@ -175,6 +175,10 @@ class Binder:
             names.values[value] = Sql.column(value.span, name, type_, *([] if names.record else [ROW]))
         known = names.values[value]
         column = Sql.column(value.span, known.text, known.type, *known.uses)
+        if column.type.startswith(REFUSABLE):
+            refusal = self.numbers.unwrap(Sql(value.span, "({}).refusal", [column], FALLIBLE_NUMBER))
+            template = "CASE WHEN {} IS NULL THEN ({}).value END"
+            column = Sql(value.span, template, [refusal, column], column.type[len(REFUSABLE) : -1])
         return self.numbers.unwrap(column) if column.type.rstrip("[]") == FALLIBLE_NUMBER else column
 
     def _record(self, value: PageValue, names: Names) -> Sql:

@@ -14,9 +14,25 @@ from dql.values.hops import compile_hop
 from dql.values.reader import CompileContext, Many, Move, Reader
 from dql.values.registry import INTERNAL, PseudoElementRule, pseudo_elements
 
+_JSON = ("#field", "json", "js", "jsonld", "schema")  # These give JSON.
+_OF_JSON = ("#field", "json", "texts")  # These take it as it is.
+
 
 def compile_value(value: PageValue, context: CompileContext) -> Reader:
     """The fields of a record must all be page values. Given the document, it reads from the root."""
+    reader = _value(value, context)
+    if context.in_scan and _may_refuse(value.accessors, context):
+        from dql.values.json_fields import deferred
+
+        return deferred(reader)
+    return reader
+
+
+def _may_refuse(accessors: Sequence[Accessor], context: CompileContext) -> bool:
+    return any(each.name in _JSON or context.plugin_types.get(each) == "JSON" for each in accessors[:-1])
+
+
+def _value(value: PageValue, context: CompileContext) -> Reader:
     if not value.hops:
         read, type_ = _accessors(value.accessors, context)
         return Reader(lambda page, node: read(page, page.tree.root if node is page.tree.document else node), type_)
@@ -79,10 +95,10 @@ def _chain(
     first, *others = accessors
     rule = _rule(first)
     is_field = first.name == "#field"
-    if source and source.type == "JSON" and rule.reads_text and not is_field:
+    if source and source.type == "JSON" and rule.reads_text:
         from dql.values.json_fields import as_text
 
-        source = as_text(source)
+        source = source if first.name in _OF_JSON else as_text(source, first)
     elif source and is_field and source.type != "JSON":
         raise QueryError(f"{after} is no JSON, so a pseudo-element cannot follow a part of it", first.span)
     elif source and not is_field and not (rule.reads_text and source.type == "VARCHAR"):

@@ -16,6 +16,8 @@ Move = Callable[[Page, RawNode], tuple[Page, RawNode] | None]
 
 # A number as text, or "!" and why it is none. DuckDB raises that, so a row that the query drops does no harm.
 FALLIBLE_NUMBER = "TEXT"
+# How the type starts of any value that is read from JSON as text. It fails in the same way where that is no text.
+REFUSABLE = "STRUCT(refusal TEXT, value "
 
 
 class Reader(NamedTuple):
