@@ -5,14 +5,21 @@ from __future__ import annotations
 import json
 import math
 import re
+from collections.abc import Iterator
 from typing import Any
+from urllib.parse import unquote
 
 _NAME = r"(?:[^\W\d]|\$)[\w$]*+"
-_SPACE = r"(?:[\s\ufeff]++|//[^\n\r]*+|/\*.*?\*/)*+"
+_SPACE = r"(?:[\s\ufeff]++|(?://|<!--)[^\n\r]*+|/\*.*?\*/)*+"
+_STRING = r"""(?P<string>"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\$]++|\\.|\$(?!\{))*+`)"""
 _TOKEN = re.compile(
-    rf"""{_SPACE}(?:(?P<string>"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\$]++|\\.|\$(?!\{{))*+`)"""
+    rf"{_SPACE}(?:{_STRING}"
     r"|(?P<number>0[xXoObB]\w++|(?:\d[\d_]*+\.?[\d_]*+|\.\d[\d_]*+)(?:[eE][+-]?\d++)?n?)"
     rf"|(?P<name>{_NAME})|(?P<mark>\.\.\.|\+\+|--|\?\?|\?\.(?!\d)|/\*|.)|(?P<end>\Z))",
+    re.DOTALL,
+)
+_PARSE = re.compile(
+    rf"JSON\s*\.parse\s*\({_SPACE}(?P<encoded>decodeURIComponent\s*\(\s*)?{_STRING}(?(encoded)\s*\)){_SPACE},?\s*\)",
     re.DOTALL,
 )
 _REGEXP_REST = re.compile(r"(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*+\])++/\w*")
@@ -46,7 +53,7 @@ _JSON = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_fini
 def read_literal(text: str, start: int = 0, try_json: bool = True) -> tuple[Any, int]:
     """The literal at that place, and where it ends. Raises ValueError if there is none, or it is malformed."""
     try:
-        reader = _Reader(text, start)
+        reader = Cursor(text, start)
         if try_json and reader.token in ("{", "["):
             try:
                 return _JSON.raw_decode(text, reader.start)
@@ -60,13 +67,18 @@ def read_literal(text: str, start: int = 0, try_json: bool = True) -> tuple[Any,
     return value, reader.done
 
 
-def read_statement(text: str) -> Any:
-    """The literal that is the text, or that its first statement assigns. Raises ValueError for anything else."""
-    start = 0
+def after_targets(text: str, start: int) -> int:
+    """Where the value starts, in `var a = b.c = value`."""
     while target := _TARGET.match(text, start):
         start = target.end()
+    return start
+
+
+def read_statement(text: str) -> Any:
+    """The literal that is the text, or that its first statement assigns. Raises ValueError for anything else."""
+    start = after_targets(text, 0)
     value, end = read_literal(text, start)
-    rest = _Reader(text, end)
+    rest = Cursor(text, end)
     if start:
         is_whole = rest.ends_statement()
     else:  # Prose can open with a number or a quotation.
@@ -79,12 +91,12 @@ def read_statement(text: str) -> Any:
 def read_sequence(text: str) -> list[Any]:
     """Objects and arrays, one after another. Raises ValueError if there is anything else."""
     values: list[Any] = []
-    reader = _Reader(text, 0)
+    reader = Cursor(text, 0)
     while reader.token in ("{", "["):
         # Each failure of the JSON parser counts the lines from the top.
         value, end = read_literal(text, reader.start, try_json=not values)
         values.append(value)
-        reader = _Reader(text, end)
+        reader = Cursor(text, end)
         while reader.token in (",", ";"):
             reader.advance()
     if reader.kind != "end":
@@ -92,20 +104,25 @@ def read_sequence(text: str) -> list[Any]:
     return values
 
 
-class _Reader:
+class Cursor:
     """Stands at one token. `done` is where the one before it ended."""
 
     def __init__(self, text: str, start: int) -> None:
         self._text = text
         self._end = start
+        self.token = ""
         self.advance()
 
     def advance(self) -> None:
         found = _TOKEN.match(self._text, self._end)
         assert found and found.lastgroup
         self.done, self.kind = self._end, found.lastgroup
-        self.token: str = found[self.kind]
+        self.previous, self.token = self.token, found[self.kind]
         self.start, self._end = found.span(self.kind)
+
+    @property
+    def string(self) -> str:
+        return _string(self.token)
 
     def take(self, token: str) -> bool:
         if is_next := self.token == token:
@@ -120,8 +137,31 @@ class _Reader:
         is_fresh = self.kind == "name" and self.token not in _INFIXES
         return self.kind == "end" or self.token == ";" or (on_new_line and (is_fresh or self.token == "!"))
 
+    def walk(self) -> Iterator[None]:
+        """Stops at each token of a program, but for those in templates. Raises ValueError where it is broken."""
+        after_operand = False
+        conditions: list[bool] = []
+        while self.kind != "end":
+            yield
+            if self.token in _CLOSERS:
+                conditions.append(self.token == "(" and self.previous in ("if", "while", "for"))
+                after_operand = False
+                self.advance()
+            elif self.token in (")", "]", "}"):
+                after_operand = not (conditions and conditions.pop()) and self.token != "}"
+                self.advance()
+            else:
+                after_operand = self._skip_token(after_operand)
+
+    def skip_argument(self) -> None:
+        after_operand = False
+        while self.token not in (",", ")"):
+            after_operand = self._skip_token(after_operand)
+
     def literal(self) -> Any:
         """Or _CODE, having read no operand."""
+        if self.token == "JSON" and (call := _PARSE.match(self._text, self.start)):
+            return self._parsed(call)
         if self.take("{"):
             return self._object()
         if self.take("["):
@@ -140,6 +180,16 @@ class _Reader:
             value = _CONSTANTS[self.token]
         else:
             return _CODE
+        self.advance()
+        return value
+
+    def _parsed(self, call: re.Match[str]) -> Any:
+        text = _string(call["string"])
+        try:
+            value = _JSON.decode(unquote(text) if call["encoded"] else text)
+        except ValueError:
+            return _CODE
+        self._end = call.end()
         self.advance()
         return value
 

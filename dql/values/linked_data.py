@@ -30,10 +30,11 @@ class LinkedData:
         self._descriptions: dict[str, list[Item]] = {}
         self._agreed: dict[str, tuple[Item, int]] = {}
         self._scopes: dict[int, int] = {}
+        self._copies: dict[int, Item] = {}
 
-    def add(self, block: Any) -> None:
+    def add(self, block: Any, has_entities: bool = True) -> None:
         """Raises ValueError for a block that is nested absurdly deep."""
-        block = _decoded(block, _DEEPEST)
+        block = _decoded(block, _DEEPEST) if has_entities else block
         self._blocks.append(block)
         for item in _by_depth([block]):
             self._scopes[id(item)] = len(self._blocks)
@@ -42,9 +43,16 @@ class LinkedData:
 
     def objects(self, wanted: str | None) -> Iterator[Item]:
         """Those of a type, or of any: the top-level ones, then those one level down, and so on."""
+        seen = set()  # A thing with an @id comes once, however often the page mentions it.
         for item in _by_depth(self._blocks):
             if "@type" in item and (wanted is None or wanted in _types(item)):
-                yield self._filled(item)
+                if (name := self._name(item)) and _is_described_by(item, self._known(name)[0]):
+                    if name in seen:
+                        continue
+                    seen.add(name)
+                if id(item) not in self._copies:
+                    self._copies[id(item)] = self._filled(item)
+                yield self._copies[id(item)]
 
     def _name(self, item: Item) -> str | None:
         name = item.get("@id")

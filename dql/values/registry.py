@@ -65,6 +65,7 @@ _RULES = [
     _of_text("js('name')", "The literal that a script assigns or passes to that name.", "scripts.read_js"),
     _rule("jsonld(['Type'])", "The page's first JSON-LD of that type. ALL gives each.", "structured.read_jsonld"),
     _rule("schema(['Type'])", "The same, from JSON-LD, else microdata, else RDFa.", "schema.read_schema"),
+    _of_text("texts", "A list of the texts in a part of JSON, whatever its shape.", "json_texts.read_texts"),
     _rule("meta('name')", "The content of the page's <meta> with that property or name.", "meta.read_meta"),
     _rule("label('Label')", "The value beside that label inside the node.", "labels.label"),
     _rule("pairs", "A map of all the labels inside the node to their text.", "labels.pairs"),
@@ -90,7 +91,7 @@ _BUILT_IN = {rule.name: rule for rule in _RULES}
 
 # For DQL's own plans. No query can spell these names.
 INTERNAL = {
-    "#field": PseudoElementRule("#field", "A part of a JSON value.", _in("json_fields", "field"), "key", (1, 1), True),
+    "#field": PseudoElementRule("#field", "A part of a JSON value.", _in("json_fields", "field"), "key", (3, 3), True),
     "#ordinal": PseudoElementRule("#ordinal", "The row's place among its document's, from 0.", _in("basic", "ordinal")),
     "#extent": _fixed(
         "#extent", "The numbers of the node and its last descendant.", Late("dom.describe", "extent"), "BIGINT[]"
