@@ -51,9 +51,10 @@ def field(accessor: Accessor, _: CompileContext, source: Read) -> Reader:
 
 
 def as_text(source: Reader, accessor: Accessor) -> Reader:
-    """A list of one stands for its item. ::number gets a number as it is, so that 1.299 is in no doubt."""
+    """A list of one stands for its item."""
+    mark = accessor.arguments[0].text if accessor.arguments else "."
 
-    def read(page: Page, node: RawNode) -> str | float | None:
+    def read(page: Page, node: RawNode) -> str | None:
         value = source.read(page, node)
         while isinstance(value, list) and len(value) < 2:
             value = value[0] if value else None
@@ -63,7 +64,8 @@ def as_text(source: Reader, accessor: Accessor) -> Reader:
             problem = f"{shown} in {page.document.name} is {kind}, and ::{accessor.name} reads one text"
             raise NoText(f"{problem}; pick {way}, or list the texts with ::texts", accessor.span)
         if accessor.name == "number" and type(value) in (int, float) and abs(value) < 1e308:
-            return float(value)
+            whole, _, fraction = f"{Decimal(repr(value)):f}".partition(".")
+            return f"{whole}{mark}{fraction:0<4}"  # 1.299 might be thousands, but 1.2990 cannot.
         return None if value is None else scalar_text(value)
 
     return Reader(read)

@@ -42,7 +42,7 @@ def number(accessor: Accessor, context: CompileContext, source: Read | None = No
     def read(page: Page, node: RawNode) -> float | str | None:
         text = text_of(page, node)
         try:
-            found = text if text is None or type(text) is float else convert(page, str(text))
+            found = None if text is None else convert(page, str(text))
         except ValueError as problem:
             shown = sql_string(clipped(collapse(str(text).replace(_APART, " ").replace(_SUP, ""))))
             message = f"{shown} in {page.document.name} {problem}"

@@ -50,9 +50,8 @@ def test_items_have_the_shape_of_json_ld(markup, engine):
 
 
 def test_a_cycle_ends():
-    page = dql.parse(
-        "<p id=a itemprop=knows itemscope itemtype=A itemref=b></p><p id=b itemprop=knows itemscope itemtype=B itemref=a>"
-    )
+    item = "<p id={0} itemprop=knows itemscope itemtype={0} itemref={1}></p>"
+    page = dql.parse(item.format("A", "B") + item.format("B", "A"))
     assert page.value("::schema") == {"@type": "A", "knows": {"@type": "B"}}
 
 
