@@ -47,7 +47,7 @@ def outcome(field: str, found: Any, label: Any, headings: list[str]) -> str:
     if isinstance(found, timedelta):
         is_same = found == timedelta(minutes=float(label))
     elif field == "servings":
-        is_same = re.findall(r"\d+", found)[:1] == [label]
+        is_same = re.findall(r"\d+(?:\.\d+)?", found)[:1] == [label]
     else:
         is_same = bare(found) == bare(label)
     if field == "instructions" and not is_same:

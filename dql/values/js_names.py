@@ -61,7 +61,7 @@ class _Search:
         for _ in cursor.walk():
             token, previous, inside = cursor.token, cursor.previous, brackets[-1]
             if cursor.kind == "name" and previous in (".", "?."):
-                name = (*(name or _UNKNOWN), token)
+                name = (*(name if 0 < len(name) <= len(self._wanted) else _UNKNOWN), token)
             elif cursor.kind != "mark":
                 if cursor.start > last:
                     return

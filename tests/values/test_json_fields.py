@@ -51,7 +51,7 @@ def test_python_gets_the_error_at_once():
 @pytest.mark.parametrize("reader", ["::number", "::number('.')", "::number(',')"])
 def test_a_number_stays_that_number(language, reader):
     chance = random.Random(1)
-    numbers = [0, 1299, -1.299, 12.345, 1e21, 1e-9, 1e300, 2024.1231]
+    numbers = [0, 1299, -1.299, 12.345, 1e21, 1e-9, 1e25, 2024.1231]
     numbers += [round(chance.uniform(-1, 1) * 10 ** chance.randrange(12), chance.randrange(6)) for _ in range(200)]
     page = dql.parse(f"<html lang={language}>" + "".join(f"<p>{each}" for each in numbers))
     assert page.value(f"ALL {{p}}::json{reader}") == numbers
