@@ -15,6 +15,7 @@ Number = Literal["::number", "::number('.')", "::number(',')"]
 Date = Literal["::date", "::date('DMY')", "::date('MDY')", "::date('YMD')"]
 Datetime = Literal["::datetime", "::datetime('DMY')", "::datetime('MDY')", "::datetime('YMD')"]
 Duration = Literal["::duration", "::duration('h:m')", "::duration('m:s')"]
+TextMap = Literal["::pairs", "::cells"]
 
 
 @overload
@@ -25,6 +26,8 @@ def one(selector: str, value: Date) -> Field[date]: ...  # type: ignore[overload
 def one(selector: str, value: Datetime) -> Field[datetime]: ...  # type: ignore[overload-overlap]
 @overload
 def one(selector: str, value: Duration) -> Field[timedelta]: ...  # type: ignore[overload-overlap]
+@overload
+def one(selector: str, value: TextMap) -> Field[dict[str, str | None]]: ...  # type: ignore[overload-overlap]
 @overload
 def one(selector: str, value: str = ...) -> Field[str]: ...
 @overload
@@ -45,6 +48,8 @@ def optional(selector: str, value: Datetime) -> Field[datetime | None]: ...  # t
 @overload
 def optional(selector: str, value: Duration) -> Field[timedelta | None]: ...  # type: ignore[overload-overlap]
 @overload
+def optional(selector: str, value: TextMap) -> Field[dict[str, str | None] | None]: ...  # type: ignore[overload-overlap]
+@overload
 def optional(selector: str, value: str = ...) -> Field[str | None]: ...
 @overload
 def optional(selector: str, value: type[V]) -> Field[V | None]: ...
@@ -63,6 +68,8 @@ def many(selector: str, value: Date) -> Field[list[date]]: ...  # type: ignore[o
 def many(selector: str, value: Datetime) -> Field[list[datetime]]: ...  # type: ignore[overload-overlap]
 @overload
 def many(selector: str, value: Duration) -> Field[list[timedelta]]: ...  # type: ignore[overload-overlap]
+@overload
+def many(selector: str, value: TextMap) -> Field[list[dict[str, str | None]]]: ...  # type: ignore[overload-overlap]
 @overload
 def many(selector: str, value: str = ...) -> Field[list[str]]: ...
 @overload

@@ -18,6 +18,8 @@ Move = Callable[[Page, RawNode], tuple[Page, RawNode] | None]
 # DuckDB raises that, so a row that the query drops does no harm.
 FALLIBLE = {type_: f"TEXT/*{type_}*/" for type_ in ("DOUBLE", "DATE", "TIMESTAMP", "INTERVAL")}
 TEXT_MAP = "MAP(VARCHAR, VARCHAR)"
+# How the type starts of any value that is read from JSON as text. It fails in the same way where that is no text.
+REFUSABLE = "STRUCT(refusal TEXT, value "
 
 
 class Reader(NamedTuple):
