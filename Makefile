@@ -25,6 +25,7 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.drift
 	$(BIN)/python -m benchmarks.templates
 	$(BIN)/python -m benchmarks.prices
+	$(BIN)/python -m benchmarks.dates
 	$(BIN)/python -m benchmarks.recipes
 	$(BIN)/python -m benchmarks.scripts
 

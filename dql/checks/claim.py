@@ -12,7 +12,20 @@ from dql.checks.strictness import any_of, compared_totals, failing_on_null, is_t
 from dql.checks.tautologies import is_doc, refuse_aggregate_of_one_row, refuse_tautology
 from dql.language import syntax
 from dql.language.errors import Span
-from dql.language.syntax import Assert, Call, Expression, Item, PageValue, Select, built_in, call, literal, operation
+from dql.language.nullability import MAY_FAIL
+from dql.language.syntax import (
+    Accessor,
+    Assert,
+    Call,
+    Expression,
+    Item,
+    PageValue,
+    Select,
+    built_in,
+    call,
+    literal,
+    operation,
+)
 from dql.language.tree import Syntax
 from dql.planner.plan import Plan
 from dql.scan.log import Gap
@@ -70,7 +83,7 @@ class Claim:
 
     def _offenders(self, condition: Expression | None) -> Expression:
         place = [built_in(self.assertion.span, name) for name in ("doc", "#ordinal", "line")]
-        offender = call("row", *place, _as_json(self.evidence))
+        offender = call("row", *place, _as_json(list(map(_tried, self.evidence))))
         return call("min", offender, literal(OFFENDERS_KEPT)).replace(condition=condition)
 
     def _tally(self, rows: Plan, columns: list[str], with_documents: bool) -> str:
@@ -144,6 +157,14 @@ def conclude(assertion: Assert, outcome: Outcome, errors: Sequence[Gap], documen
 def _as_json(values: list[Any]) -> Expression:
     """One column of text for any number of values of any type."""
     return operation("CAST", call("json_array", *values)).replace(word="VARCHAR") if values else literal("[]")
+
+
+def _tried(value: PageValue) -> Expression:
+    return (
+        call("try", value)
+        if any(each.name in MAY_FAIL for each in value.walk() if isinstance(each, Accessor))
+        else value
+    )
 
 
 def _labels(expressions: Any) -> list[str]:

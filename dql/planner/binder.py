@@ -192,18 +192,7 @@ class Binder:
             refusal = self.numbers.unwrap(Sql(value.span, "({}).refusal", [column], FALLIBLE["DOUBLE"]))
             template = "CASE WHEN {} IS NULL THEN ({}).value END"
             column = Sql(value.span, template, [refusal, column], column.type[len(REFUSABLE) : -1])
-        return self._unless_in_doubt(self.numbers.unwrap(column), value, names)
-
-    def _unless_in_doubt(self, sql: Sql, value: PageValue, names: Names) -> Sql:
-        """A value of any type can follow ::label(), so what fails on an ambiguous label is a column of its own."""
-        places = [n for n, each in enumerate(value.accessors) if each.name == "label"]
-        if not places or any(hop.quantifier in ("count", "exists") for hop in value.hops):
-            return sql
-        path = (*value.accessors[: places[-1]], value.accessors[places[-1]].replace(name="#doubt"))
-        doubt = self.page_value(
-            value.replace(accessors=tuple(each.replace(quantifier="first") for each in path)), names
-        )
-        return Sql(sql.span, "CASE WHEN CAST({} AS VARCHAR) IS DISTINCT FROM '' THEN {} END", [doubt, sql], sql.type)
+        return self.numbers.unwrap(column)
 
     def _record(self, value: PageValue, names: Names) -> Sql:
         """The scan reads each record's page values, and DuckDB computes its fields from them."""

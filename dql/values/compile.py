@@ -23,13 +23,15 @@ def compile_value(value: PageValue, context: CompileContext) -> Reader:
     """The fields of a record must all be page values. Given the document, it reads from the root."""
     reader = _value(value, context)
     if context.in_scan and _may_refuse(value.accessors, context):
-        from dql.values.json_fields import deferred
+        from dql.values.fallible import deferred
 
         return deferred(reader)
     return reader
 
 
 def _may_refuse(accessors: Sequence[Accessor], context: CompileContext) -> bool:
+    if any(each.name == "label" for each in accessors):
+        return True
     return any(each.name in _JSON or context.plugin_types.get(each) == "JSON" for each in accessors[:-1])
 
 

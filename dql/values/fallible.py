@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from dql.dom.page import Page
 from dql.dom.text import collapse
@@ -11,7 +12,7 @@ from dql.language.errors import DataError
 from dql.language.syntax import Accessor
 from dql.util.text import clipped, sql_string
 from dql.values.marked_text import unmarked
-from dql.values.reader import FALLIBLE, CompileContext, Read, Reader
+from dql.values.reader import FALLIBLE, REFUSABLE, CompileContext, Read, Reader
 
 # Gives a value whose str() DuckDB can cast, or None. Its ValueError ends the sentence "'text' in page.html …".
 Convert = Callable[[Page, RawNode, str], object]
@@ -30,3 +31,19 @@ def fallible(accessor: Accessor, context: CompileContext, type_: str, text_of: R
         return str(found) if context.in_scan and found is not None else found
 
     return Reader(read, FALLIBLE[type_] if context.in_scan else type_)
+
+
+class Refusal(DataError):
+    """A step on the way to a value is ambiguous, whatever type the value has."""
+
+
+def deferred(reader: Reader) -> Reader:
+    """For the scan: the value, or why there is none, which DuckDB raises only for a row that uses it."""
+
+    def read(page: Page, node: RawNode) -> dict[str, Any]:
+        try:
+            return {"refusal": None, "value": reader.read(page, node)}
+        except Refusal as refusal:
+            return {"refusal": "!" + refusal.message, "value": None}
+
+    return Reader(read, f"{REFUSABLE}{reader.type})")

@@ -15,10 +15,11 @@ from typing import Any
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.css import Argument
-from dql.language.errors import DataError, QueryError
+from dql.language.errors import QueryError
 from dql.language.syntax import Accessor
 from dql.util.text import clipped
-from dql.values.reader import REFUSABLE, CompileContext, Read, Reader
+from dql.values.fallible import Refusal
+from dql.values.reader import CompileContext, Read, Reader
 
 Step = Callable[[Any], Iterator[Any]]
 
@@ -27,10 +28,6 @@ _PATH_STEP = re.compile(
     r"(?P<below>\.\*\*|\.(?=\.))|(?P<members>\.\*)|(?P<items>\[\*\])|\[(?P<index>(?:#?-)?[0-9]{1,18}|#)\]"
     r'|\."(?P<quoted>(?:[^"\\]|\\.)+)"|\.(?P<key>[^.\["][^.\[]*)'
 )
-
-
-class NoText(DataError):
-    """An object or a list stands where one text is needed."""
 
 
 def field(accessor: Accessor, _: CompileContext, source: Read) -> Reader:
@@ -62,25 +59,13 @@ def as_text(source: Reader, accessor: Accessor) -> Reader:
             kind, way = ("a list", "an item with [0]") if isinstance(value, list) else ("an object", "a key with .key")
             shown = clipped(scalar_text(json.dumps(value, ensure_ascii=False)))
             problem = f"{shown} in {page.document.name} is {kind}, and ::{accessor.name} reads one text"
-            raise NoText(f"{problem}; pick {way}, or list the texts with ::texts", accessor.span)
+            raise Refusal(f"{problem}; pick {way}, or list the texts with ::texts", accessor.span)
         if accessor.name == "number" and type(value) in (int, float) and abs(value) < 1e308:
             whole, _, fraction = f"{Decimal(repr(value)):f}".partition(".")
             return f"{whole}{mark}{fraction:0<4}"  # 1.299 might be thousands, but 1.2990 cannot.
         return None if value is None else scalar_text(value)
 
     return Reader(read)
-
-
-def deferred(reader: Reader) -> Reader:
-    """For the scan: the value, or why there is none, which DuckDB raises only for a row that uses it."""
-
-    def read(page: Page, node: RawNode) -> dict[str, Any]:
-        try:
-            return {"refusal": None, "value": reader.read(page, node)}
-        except NoText as refusal:
-            return {"refusal": "!" + refusal.message, "value": None}
-
-    return Reader(read, f"{REFUSABLE}{reader.type})")
 
 
 def scalar_text(value: str | float | bool) -> str:
@@ -97,7 +82,7 @@ def _reparsed(text: str, page: Page, accessor: Accessor) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
-        raise NoText(f"{clipped(text)!r} in {page.document.name} is no JSON", accessor.span) from None
+        raise Refusal(f"{clipped(text)!r} in {page.document.name} is no JSON", accessor.span) from None
 
 
 def _steps(key: Argument, operator: str) -> tuple[list[Step], bool]:

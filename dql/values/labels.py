@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
-from dql.language.errors import DataError, QueryError
+from dql.language.errors import QueryError
 from dql.language.syntax import Accessor
 from dql.util.names import distinct
 from dql.util.text import clipped, sql_string
+from dql.values.fallible import Refusal
 from dql.values.pairs.finding import pairs_in
 from dql.values.pairs.marks import key_of
 from dql.values.pairs.pair import Pair
-from dql.values.reader import FALLIBLE, TEXT_MAP, CompileContext, Move, Reader
+from dql.values.reader import TEXT_MAP, CompileContext, Move, Reader
 
 
 def label(accessor: Accessor, context: CompileContext) -> Move:
@@ -26,22 +27,11 @@ def label(accessor: Accessor, context: CompileContext) -> Move:
                 sought.miss(name, (found[0].label for found in present.values()))
             return None
         sought.found.add(name)
-        if not context.in_scan and (problem := _problem(page, present[key])):
-            raise DataError(problem, accessor.span, "read it from a smaller node")
+        if problem := _problem(page, present[key]):
+            raise Refusal(problem, accessor.span, "read it from a smaller node")
         return present[key][0].value(page)
 
     return move
-
-
-def doubt(accessor: Accessor, _: CompileContext) -> Reader:
-    """A query reads this beside each ::label(), so that DuckDB fails only on a row that uses an ambiguous one."""
-    key = key_of(accessor.arguments[0].text)
-
-    def read(page: Page, node: RawNode) -> str | None:
-        found = pairs_in(page, node).get(key)
-        return "!" + problem if found and (problem := _problem(page, found)) else None
-
-    return Reader(read, FALLIBLE["DOUBLE"])
 
 
 def pairs(_: Accessor, __: CompileContext) -> Reader:

@@ -18,7 +18,7 @@ Move = Callable[[Page, RawNode], tuple[Page, RawNode] | None]
 # DuckDB raises that, so a row that the query drops does no harm.
 FALLIBLE = {type_: f"TEXT/*{type_}*/" for type_ in ("DOUBLE", "DATE", "TIMESTAMP", "INTERVAL")}
 TEXT_MAP = "MAP(VARCHAR, VARCHAR)"
-# How the type starts of any value that is read from JSON as text. It fails in the same way where that is no text.
+# How the type starts of a value that is read by way of a label or of JSON. It fails in the same way.
 REFUSABLE = "STRUCT(refusal TEXT, value "
 
 

@@ -92,7 +92,6 @@ _BUILT_IN = {rule.name: rule for rule in _RULES}
 # For DQL's own plans. No query can spell these names.
 INTERNAL = {
     "#field": PseudoElementRule("#field", "A part of a JSON value.", _in("json_fields", "field"), "key", (3, 3), True),
-    "#doubt": PseudoElementRule("#doubt", "Why a label is ambiguous.", _in("labels", "doubt"), "label", (1, 1)),
     "#ordinal": PseudoElementRule("#ordinal", "The row's place among its document's, from 0.", _in("basic", "ordinal")),
     "#read": PseudoElementRule(
         "#read", "The #extent of each node that a spider's selector reads.", _in("spider", "extents_read"), "", (2, 2)

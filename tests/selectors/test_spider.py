@@ -80,7 +80,15 @@ def test_typed_bare(typed, meant):
 def test_any_value_can_be_read_from_a_string(site, engine, rows):
     site({"a.html": "<table><tr><th>Size</th><tr><td id=1>9<!--7--></table>"})
     plain = [rule.usage for rule in pseudo_elements().values() if not rule.words[0] and not rule.takes]
-    values = [each for each in plain if each not in ("::pairs", "::cells", "::duration")]
+    values = [
+        *(each for each in plain if each != "::texts"),
+        "NEXT {td}",
+        "::label('Size')",
+        "::date",
+        "::js('x')",
+        "::meta('x')",
+        "::schema",
+    ]
     values += ["::number", "::json", "::cell('Size')", "::without(b)", "::jsonld", "{b:contains('x')}", "{+ b}"]
     result = dql.query(f"SELECT {', '.join(values)} FROM a.html WHERE XPATH('{rows}')", engine=engine)
     assert (result.errors, len(result)) == ([], 1)
