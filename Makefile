@@ -22,6 +22,7 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.learning
 	$(BIN)/python -m benchmarks.index
 	$(BIN)/python -m benchmarks.limits
+	$(BIN)/python -m benchmarks.tables
 	$(BIN)/python -m benchmarks.drift
 	$(BIN)/python -m benchmarks.templates
 	$(BIN)/python -m benchmarks.prices

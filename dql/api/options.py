@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from dql.dom.page import ReadOptions, check_read_options
@@ -13,13 +13,14 @@ from dql.sources.document import Limits
 from dql.util.text import nearest
 
 Path = str | os.PathLike[str]
+Documents = Path | Iterable[Path] | Mapping[str, Any]  # What FROM takes, or each page's name and its markup.
 
 
 class Options(NamedTuple):
     db: Path | None = None  # A DuckDB file for the tables.
     jobs: int | None = None  # Workers: by default all allowed cores, or none for a small input.
     engine: str | None = None  # This and `documents` win over USE.
-    documents: Path | Iterable[Path] | None = None
+    documents: Documents | None = None
     encoding: str | None = None  # Overrides what pages declare.
     timeout: float = Limits().seconds  # This and the size once unpacked, in bytes, are for each document.
     max_document_size: int = Limits().size
@@ -36,6 +37,8 @@ class Options(NamedTuple):
 
 
 def checked_options(**given: Any) -> Options:
+    if "pages" in given and given.get("documents") is None:
+        given["documents"] = given.pop("pages")
     for name in given.keys() - set(Options._fields):
         guess = nearest(name, Options._fields)
         raise TypeError(f"there is no option {name}" + (f"; did you mean {guess}?" if guess else ""))

@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, Self
 
-from dql.api.options import Options, Path, checked_options
+from dql.api.options import Documents, Options, Path, checked_options
 from dql.api.result import Result
 from dql.api.script import RunOptions, Script, ScriptRun
 from dql.api.workspace import Workspace, named_documents
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from dql.api.survey import Survey
     from dql.execution.indexing import Indexed
     from dql.objects.view import View
+
+_OPTIONS = (*Options._fields, "pages")
 
 
 class Session:
@@ -142,7 +144,7 @@ class Session:
         finally:
             run.network.close()
 
-    def index(self, documents: Path | Iterable[Path] | None = None) -> Indexed:
+    def index(self, documents: Documents | None = None) -> Indexed:
         """Build or refresh the index of these documents, or of the default ones."""
         from dql.execution.indexing import refresh
         from dql.index.store import Store
@@ -150,7 +152,7 @@ class Session:
         with self._lock, closing(Store()) as store:
             return refresh(self._runner(documents), store)
 
-    def drop_index(self, documents: Path | Iterable[Path] | None = None) -> int:
+    def drop_index(self, documents: Documents | None = None) -> int:
         """Remove the index of these documents' folders, for every engine. Returns the bytes freed."""
         from dql.index.store import drop
 
@@ -164,10 +166,10 @@ class Session:
         read_options = workspace.read_options_under(workspace.defaults)
         return Survey(workspace.current_corpus(), read_options, workspace.options.jobs, workspace.options.use_index)
 
-    def _runner(self, documents: Path | Iterable[Path] | None) -> Runner:
+    def _runner(self, documents: Documents | None) -> Runner:
         return self._workspace.runner(self._corpus(documents))
 
-    def _corpus(self, documents: Path | Iterable[Path] | None) -> Corpus:
+    def _corpus(self, documents: Documents | None) -> Corpus:
         workspace = self._workspace
         if documents is None:
             return workspace.current_corpus()()
@@ -189,9 +191,7 @@ connect = Session
 def query(text: str, /, **parameters: Any) -> Result:
     """Run statements in a session of their own. A keyword that binds no `$name` may be an option of `connect`."""
     options = {
-        name: parameters.pop(name)
-        for name in Options._fields
-        if name in parameters and not re.search(rf"\${name}\b", text)
+        name: parameters.pop(name) for name in _OPTIONS if name in parameters and not re.search(rf"\${name}\b", text)
     }
     with Session(**options) as session:
         return session.query(text, **parameters)
@@ -200,7 +200,7 @@ def query(text: str, /, **parameters: Any) -> Result:
 def _refuse_options(text: str, parameters: Iterable[str]) -> None:
     """An option that binds no parameter would be passed over without a word."""
     for name in parameters:
-        if not re.search(rf"\${re.escape(name)}\b", text) and (option := nearest(name, Options._fields, 0.9)):
+        if not re.search(rf"\${re.escape(name)}\b", text) and (option := nearest(name, _OPTIONS, 0.9)):
             raise Error(f"the statements have no parameter ${name}", None, f"for the option: dql.connect({option}=…)")
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakSet
 
-from dql.api.options import Options, Path
+from dql.api.options import Documents, Options
 from dql.database import Database
 from dql.dom.page import ReadOptions
 from dql.execution.executor import Executor
@@ -21,7 +21,7 @@ from dql.language.parser import parse_documents
 from dql.scan.dispatch import Dispatcher
 from dql.scan.runner import Runner
 from dql.sources.corpus import Base, Corpus
-from dql.sources.document import Limits
+from dql.sources.document import Document, Limits
 from dql.sources.resolve import resolve
 from dql.util.cache import cache_folder
 
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from dql.index.store import Store
     from dql.net.downloads import Connection
     from dql.net.remote import Remote
+    from dql.sources.tables.table import Table
 
 
 class Defaults(NamedTuple):
@@ -123,10 +124,13 @@ class Workspace:
         return self.documents.replace(locations=tuple(locations))
 
     def current_corpus(self) -> Callable[[], Corpus]:
-        """Lists the default documents afresh at each call."""
+        """Lists the default documents afresh at each call, which may come from another thread."""
         defaults = self.defaults
         if (documents := self.documents_under(defaults)) is None:
             raise Error("there are no documents yet", None, "USE ./pages sets them")
+        if any(each.is_table for each in documents.locations):  # Only this thread may use the database.
+            corpus = self.resolve(documents, defaults.folder, defaults.base)
+            return lambda: corpus
         return lambda: self.resolve(documents, defaults.folder, defaults.base)
 
     def resolve(
@@ -134,7 +138,19 @@ class Workspace:
     ) -> Corpus:
         remembers = self.store is not None
         network = network or Network(self.read_options.limits)
-        return resolve(documents, folder, base, self.pipes, network, remembers, self.outputs)
+        return resolve(documents, folder, base, self.pipes, network, remembers, self.outputs, self)
+
+    def pages(self, location: syntax.Location) -> list[Document]:
+        from dql.api.held import mapped_pages
+
+        return mapped_pages(location, location.held and location.held.value)
+
+    def table(self, location: syntax.Location) -> tuple[Table, list[Document]]:
+        from dql.api.held import frame_table, stored_table
+
+        if location.held:
+            return frame_table(location, location.held.value), []
+        return stored_table(location, self.database)
 
     @property
     def scope(self) -> Scope:
@@ -153,12 +169,20 @@ class Workspace:
             self.database.close()
 
 
-def named_documents(given: Path | Iterable[Path]) -> syntax.Documents:
-    """Paths and globs as they are, or what FROM takes: `[a, b]` and `XML(…)`."""
+def rereadable(given: Documents) -> Documents:
+    """An iterator of paths becomes a list."""
+    return list(given) if isinstance(given, Iterator) else given
+
+
+def named_documents(given: Documents) -> syntax.Documents:
+    """Paths and globs as they are, what FROM takes (`[a, b]`, `XML(…)`, `PAGES(…)`), or names with their markup."""
+    if isinstance(given, Mapping) or hasattr(given, "__arrow_c_stream__"):
+        span = Span(Source("$pages", "documents"), 0, 6)
+        return syntax.Documents(span, (syntax.Location(span, "pages", held=syntax.Held(given)),))
     locations: list[syntax.Location] = []
     for place in [given] if isinstance(given, str | os.PathLike) else given:
         text = os.fspath(place)
-        if re.fullmatch(r"(?is)\[.*\]|(html|xml|feed)\(.*\)", text) and not os.path.lexists(text):
+        if re.fullmatch(r"(?is)\[.*\]|(html|xml|feed|pages)\s*\(.*\)", text) and not os.path.lexists(text):
             locations += [each.replace(from_script=False) for each in parse_documents(text).locations]
         else:
             locations += locations_of(text, Span(Source(text, "documents"), 0, len(text)))

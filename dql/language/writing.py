@@ -42,7 +42,12 @@ def relocated(documents: Documents, start: str = "", folder: str = "") -> Docume
         is_literal = os.path.lexists(os.path.join(origin, path))
         return os.path.join(way if is_literal else glob.escape(way), path.removeprefix("./"))
 
-    places = (each.replace(text=moved(each), from_script=True) for each in documents.locations)
+    def written(location: syntax.Location) -> syntax.Location:
+        if location.held:  # The script must be given that value again.
+            return location.replace(is_parameter=True)
+        return location if location.is_table else location.replace(text=moved(location), from_script=True)
+
+    places = map(written, documents.locations)
     return documents.replace(locations=tuple(places))
 
 

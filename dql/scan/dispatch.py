@@ -128,7 +128,10 @@ class Dispatcher:
     ) -> Generator[BatchResult[T], None, None]:
         workers, plugins = self.workers_for(corpus), b""
         executor = self._executor(workers)
-        if workers and (registry := sys.modules.get("dql.objects.plugins")) and registry.REGISTERED:
+        has_plugins = (registry := sys.modules.get("dql.objects.plugins")) and registry.REGISTERED
+        if job.columns is not None and not has_plugins:
+            corpus = corpus.carrying(job.columns)
+        if workers and has_plugins:
             from dql.scan.plugins import Unserializable, serialized_plugins
 
             try:

@@ -15,6 +15,7 @@ from dql.language.tree import Syntax
 from dql.scan.job import Job
 from dql.selectors.compile import compile_selectors
 from dql.sources.document import Unreadable
+from dql.values.columns import column_accessors
 from dql.values.compile import compile_value
 from dql.values.diagnostics import Diagnostics
 from dql.values.reader import FALLIBLE_NUMBER, CompileContext
@@ -57,6 +58,7 @@ class Extract(Job[list[Extracted]]):
     def __init__(self, extractions: Sequence[Extraction]) -> None:
         self.extractions = extractions
         self.syntax = tuple(node for each in extractions for node in each.syntax)
+        self.columns = [each.arguments[0].text for each in column_accessors(self.syntax)]
 
     def start(self, engine: str, diagnostics: Diagnostics) -> None:
         self._engine, self._diagnostics = engine, diagnostics

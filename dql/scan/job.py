@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from importlib import import_module
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -24,6 +24,7 @@ class Job(ABC, Generic[T]):
     """It must pickle. For each batch a copy is started, given every readable page in order, and finished."""
 
     syntax: tuple[Syntax, ...] = ()  # The selectors and values that it uses, so that workers get their plugins.
+    columns: Collection[str] | None = None  # Those that it reads of the rows of PAGES(…). None may be any.
 
     def start(self, engine: str, diagnostics: Diagnostics) -> None:
         """Raise an Error here, or in `add`, to end the whole scan."""

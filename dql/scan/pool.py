@@ -16,6 +16,7 @@ from concurrent.futures import Executor, Future
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
+from types import SimpleNamespace
 from typing import Any, BinaryIO, cast
 
 from dql.scan.job import WorkerDied
@@ -29,7 +30,7 @@ class WorkerPool(Executor):
 
     def __init__(self, size: int, in_background: bool = False) -> None:
         self._in_background = in_background
-        self._tasks: SimpleQueue[tuple[Future[Any], bytes] | None] = SimpleQueue()
+        self._tasks: SimpleQueue[tuple[Future[Any], list[bytes]] | None] = SimpleQueue()
         self._lock = threading.Lock()
         self._closed = False
         self._processes = [_start_worker(in_background) for _ in range(size)]
@@ -39,7 +40,8 @@ class WorkerPool(Executor):
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
         future: Future[Any] = Future()
-        call = pickle.dumps((function, arguments, keywords))
+        call: list[bytes] = []  # In pieces, among which a large page stands as it is, with no copy made.
+        pickle.dump((function, arguments, keywords), SimpleNamespace(write=call.append))
         with self._lock:
             if self._closed:
                 future.cancel()
@@ -69,14 +71,14 @@ class WorkerPool(Executor):
                     future.set_exception(error)
         _reap(self._processes[slot])
 
-    def _run(self, slot: int, call: bytes) -> Any:
+    def _run(self, slot: int, call: list[bytes]) -> Any:
         with self._lock:
             if self._processes[slot].poll() is not None and not self._closed:
                 _reap(self._processes[slot])
                 self._processes[slot] = _start_worker(self._in_background)
         process = self._processes[slot]
         try:
-            send(cast(BinaryIO, process.stdin), call)
+            send(cast(BinaryIO, process.stdin), *call)
             result, error = pickle.loads(receive(cast(BinaryIO, process.stdout)))
         except (OSError, EOFError):
             raise WorkerDied(process.wait()) from None
@@ -90,6 +92,11 @@ def _start_worker(in_background: bool) -> subprocess.Popen[bytes]:
     paths = [os.path.abspath(path) for path in sys.path]
     pipe = subprocess.PIPE
     process = subprocess.Popen([sys.executable, "-c", _BOOT, *paths], stdin=pipe, stdout=pipe, start_new_session=True)
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # Batches that carry their pages then cross in fewer turns.
+            fcntl.fcntl(cast(BinaryIO, process.stdin), fcntl.F_SETPIPE_SZ, 1 << 20)
     if in_background and hasattr(os, "setpriority"):
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, process.pid, 19)

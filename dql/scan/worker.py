@@ -11,9 +11,9 @@ from queue import SimpleQueue
 from typing import BinaryIO, NoReturn
 
 
-def send(pipe: BinaryIO, message: bytes) -> None:
-    pipe.write(len(message).to_bytes(8))
-    pipe.write(message)
+def send(pipe: BinaryIO, *pieces: bytes) -> None:
+    pipe.write(sum(map(len, pieces)).to_bytes(8))
+    pipe.writelines(pieces)
     pipe.flush()
 
 

@@ -6,7 +6,7 @@ import hashlib
 import os
 import zlib
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import suppress
 from copy import copy
@@ -161,6 +161,14 @@ class Corpus:
         wider.has_errors = True
         return wider
 
+    def carrying(self, columns: Collection[str]) -> Corpus:
+        """For a scan that reads no other columns of the rows of PAGES(…)."""
+        if not any(each.has_columns for each in self.containers):
+            return self
+        narrower = copy(self)
+        narrower._entries = [each.carrying(columns) if isinstance(each, Container) else each for each in self._entries]
+        return narrower
+
     def require_documents(self) -> None:
         """Once it has been read: only then is it known whether its containers held any."""
         if self.wanted is None and len(self.skipped.empty) == self.origin.entries:
@@ -176,10 +184,14 @@ class Corpus:
             runs.append((entry, start, start := start + len(list(members))))
         return runs
 
+    @property
+    def containers(self) -> list[Container]:
+        return [entry for entry, _, _ in self._runs if isinstance(entry, Container)]
+
     @cached_property
     def has_containers(self) -> bool:
         """If so, its length and size say little about how much there is to parse."""
-        return any(isinstance(entry, Container) for entry, _, _ in self._runs)
+        return bool(self.containers)
 
     def start_measuring(self, executor: Executor) -> None:
         """Have workers look at the files meanwhile. On a big set, that is most of what an indexed query costs."""
@@ -278,7 +290,7 @@ class Corpus:
 
 
 def _described(entry: Shelf | Document) -> object:
-    return entry if isinstance(entry, Shelf) else (entry.path, entry.url, entry.kind)
+    return entry if isinstance(entry, Shelf) else (entry.path, entry.url, entry.kind, hash(entry.data))
 
 
 def _reading_key(document: Document) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 from datetime import datetime
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from dql.language.errors import Error
 from dql.sources.compression import coding_shown, unpacking
@@ -37,6 +37,8 @@ class Document(NamedTuple):
     error: str | None = None  # Why it is not the page that was asked for, such as "HTTP 403 Forbidden".
     requested: str | None = None  # The URL before redirects, where the user named it in FROM or to `dql fetch`.
     media_type: str | None = None  # From the response, in lower case and without parameters.
+    is_text: bool = False  # It came as text and `data` is its UTF-8, whatever it declares.
+    row: dict[str, Any] | None = None  # In PAGES(…), other columns of its row.
 
     @property
     def work(self) -> int:
@@ -59,6 +61,18 @@ class Document(NamedTuple):
     def progress(self) -> int:
         """How much of its set's size it stands for."""
         return self.size if self.share is None else self.share
+
+
+def of_markup(name: str, markup: object) -> Document:
+    """A page that is held as a value."""
+    if isinstance(markup, str):
+        data = markup.encode(errors="replace")
+    elif isinstance(markup, bytes | bytearray | memoryview):
+        data = bytes(markup)
+    else:
+        what = "None" if markup is None else f"of type {type(markup).__name__}"
+        return Document(name, problem=f"it is {what}, not text or bytes")
+    return Document(name, len(data), data=data, is_text=isinstance(markup, str))
 
 
 class Limits(NamedTuple):

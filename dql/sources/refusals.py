@@ -5,9 +5,12 @@ from __future__ import annotations
 import csv
 import io
 import re
+from collections.abc import Sequence
 from itertools import islice
 
-from dql.sources.signatures import HEAD, TABLES, extension_of, is_binary
+from dql.language.syntax import NOWHERE, Location
+from dql.sources.signatures import HEAD, ROW_FORMATS, TABLES, extension_of, is_binary
+from dql.util.text import sql_string
 
 DBM = "a DBM database"
 _BINARY = "binary data"
@@ -32,7 +35,6 @@ _SIGNATURES = {
 _DBM_NAME = re.compile(r"\.db\.(?:dat|dir|pag|bak)$")
 _WHOLE_DOCUMENT = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:[!?]|html)", re.IGNORECASE)
 _HEADING = re.compile(r"[\w ./:#()%-]{0,60}")
-TABLE_ADVICE = "if a table's rows hold pages, save each as a file; HTML(…) parses the whole file as one page"
 _ADVICE = {
     DBM: "Scrapy's DBM cache holds pickles, which could run code and are never opened. Crawl again with"
     " -s HTTPCACHE_STORAGE=scrapy.extensions.httpcache.FilesystemCacheStorage, and name that cache's folder",
@@ -52,11 +54,27 @@ def other_format(name: str, head: bytes) -> str | None:
     return named or (_BINARY if is_binary(head) else _CSV if _is_csv(head) else None)
 
 
-def refusal(form: str) -> tuple[str, str]:
-    """What the file is, and what to do."""
+def refusal(form: str, path: str = "", columns: Sequence[str] = ()) -> tuple[str, str]:
+    """What the file is, and what to do. `columns` are those that seem to hold its pages and their addresses."""
     if form == UTF16:
         return form, _ADVICE[form]
-    return f"{form}, not a page", _ADVICE.get(form, TABLE_ADVICE)
+    return f"{form}, not a page", _ADVICE.get(form) or table_advice(form, path, columns)
+
+
+def table_advice(form: str, path: str, columns: Sequence[str] = ()) -> str:
+    from dql.language.printer import unparse
+
+    if not path:
+        return "PAGES(…) reads the pages in a table's rows; HTML(…) parses all of it as one page"
+    if form in ROW_FORMATS:
+        way = "FROM " + unparse(Location(NOWHERE, path, columns=tuple(columns or ("html_column", "url_column"))))
+    elif form == TABLES["json"]:
+        way = f"SQL CREATE VIEW t AS FROM read_json({sql_string(path)}); and then FROM PAGES(TABLE t, html_column)"
+    elif form in (TABLES["duckdb"], TABLES["db"]):
+        way = f"--db {path} and FROM PAGES(TABLE t, html_column)" + ", if it is DuckDB's" * (form == TABLES["db"])
+    else:
+        way = "FROM PAGES($frame, html_column) in Python, with its rows in a data frame"
+    return f"if its rows hold pages, try {way}; HTML(…) parses the whole file as one page"
 
 
 def _is_csv(head: bytes) -> bool:

@@ -14,17 +14,18 @@ from dql.language.syntax import Documents, Location
 from dql.sources.compression import codings_named
 from dql.sources.container import Container
 from dql.sources.corpus import Base, Corpus, Entry, Origin, Shelf
-from dql.sources.document import Document, Limits
+from dql.sources.document import DAMAGE, Document, Limits, cause_of
 from dql.sources.files import MANIFEST, FileWalk, Found, Listing, display_name
-from dql.sources.refusals import TABLE_ADVICE, UNLESS_ENCODED, other_format, refusal
+from dql.sources.refusals import UNLESS_ENCODED, other_format, refusal, table_advice
 from dql.sources.screening import HIDDEN, begins_as_page, is_cache_file, names_a_page, reason_by_bytes
-from dql.sources.signatures import TABLES, extension_of, first_bytes_of, is_archive, unpacked_head
+from dql.sources.signatures import ROW_FORMATS, TABLES, extension_of, first_bytes_of, is_archive, unpacked_head
 from dql.sources.skipped import Skipped, describe_files
 from dql.sources.urls import is_url
 from dql.util.text import nearest, os_cause
 
 if TYPE_CHECKING:
     from dql.sources.manifest import Manifest
+    from dql.sources.tables.table import Table
 
 
 class Network(Protocol):
@@ -36,6 +37,15 @@ class Network(Protocol):
         """A Container, with the files that it `passed_over`."""
 
 
+class Memory(Protocol):
+    """What a session gives, for the documents that are in no file."""
+
+    def pages(self, location: Location) -> list[Document]: ...
+
+    def table(self, location: Location) -> tuple[Table, list[Document]]:
+        """With the documents that it is known to lack."""
+
+
 def resolve(
     documents: Documents,
     folder: str,
@@ -44,6 +54,7 @@ def resolve(
     network: Network,
     remembers: bool,
     outputs: Iterable[str],
+    memory: Memory,
 ) -> Corpus:
     """The documents in order, each once. Relative paths start at `folder`. `remembers` allows kept listings.
 
@@ -52,12 +63,15 @@ def resolve(
     if not documents.locations:
         raise NoDocuments("the list of documents is empty", documents.span)
     found = _Resolver(folder, base, pipes, network, remembers)
-    for remote, run in groupby(documents.locations, lambda location: is_url(location.text)):
+    for remote, run in groupby(documents.locations, lambda location: is_url(location.text) and not location.columns):
         if remote:
             found.add_urls(run)
         else:
             for location in run:
-                found.add(location)
+                if location.held or location.is_table:
+                    found.add_held(location, memory)
+                else:
+                    found.add(location)
     for output in outputs:
         if os.path.isfile(output) and found.has(os.path.realpath(output)):
             message = f"{output} is one of these documents, and writing it would destroy it"
@@ -81,6 +95,7 @@ class _Resolver:
         self._limits = network.limits
         self._manifests: dict[str, Manifest | None] = {}  # By folder.
         self.has_archives = False
+        self._columns: dict[str, tuple[str, ...]] = {}  # Of each table.
         self._urls: set[str] = set()
         self._unseen: list[tuple[Shelf, list[str]]] = []  # Pages that join `seen` only if another location follows.
         self.seen: dict[str, Entry] = {}  # By real path.
@@ -94,6 +109,8 @@ class _Resolver:
             shelf, paths = self._unseen.pop()
             self.seen |= dict.fromkeys((os.path.join(shelf.real_folder, path) for path in paths), shelf)
         start = self._folder if location.from_script else ""
+        if location.columns:
+            return self._add_tables(location, start)
         pattern = location.text
         if not os.path.lexists(os.path.join(start, pattern)):
             pattern = os.path.expanduser(pattern)
@@ -112,6 +129,50 @@ class _Resolver:
             raise _nothing_found(location, search, listing)
         self.skipped.files |= listing.passed_over
         return self._add_files(location, listing, start, search.folder)
+
+    def add_held(self, location: Location, memory: Memory) -> None:
+        if location.columns:
+            name = location.text if location.is_table else f"${location.text}"
+            return self._add_rows(name, name, location, *memory.table(location))
+        for page in memory.pages(location):
+            url = page.name if is_url(page.name) else page.url or (self._base and self._base.address_below(page.name))
+            if f"\0{page.name}" in self.seen:
+                raise QueryError(f"two pages are named {page.name}", location.span)
+            self._append(f"\0{page.name}", page._replace(url=url, kind=location.kind or page.kind))
+        return None
+
+    def _add_tables(self, location: Location, start: str) -> None:
+        from dql.sources.tables.files import copied_pipe, open_table, table_files
+
+        if is_url(location.text) or "\0" in location.text:
+            raise QueryError("PAGES reads files on this machine", location.span, "download the table first")
+        files, others = (["-"], set()) if location.text == "-" else table_files(location, start)
+        self.skipped.files |= others
+        for written in files:
+            name, path, copy = display_name(written), "-" if written == "-" else os.path.join(start, written), None
+            try:
+                if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
+                    key = f"PAGES({path})"
+                    copy = self._pipes[key] = self._pipes.get(key) or copied_pipe(path)
+                real = copy.name if copy else os.path.realpath(path)
+                self._add_rows(
+                    real,
+                    name,
+                    location,
+                    open_table(copy.name if copy else os.path.abspath(path), name, location, self._limits, copy),
+                )
+            except DAMAGE as error:
+                self._append(path, Document(name, problem=cause_of(error)))
+
+    def _add_rows(
+        self, key: str, name: str, location: Location, table: Table, lacking: Iterable[Document] = ()
+    ) -> None:
+        from dql.sources.tables.table import Pages
+
+        if self._columns.setdefault(key, location.columns) != location.columns:
+            hint = "their documents would have the same names; read each column in a select of its own"
+            raise QueryError(f"{name} is read twice, with different columns", location.span, hint)
+        self._append(key, Pages(name, table, location, self._limits, self._base and self._base.url, list(lacking)))
 
     def has(self, real: str) -> bool:
         return real in self.seen or any(_has(paths, real, shelf.real_folder) for shelf, paths in self._unseen)
@@ -222,7 +283,7 @@ def _screened(listing: Listing, location: Location, folder: str) -> Listing:
                 listing.passed_over.add(file.real)
         elif is_archive(name, first_bytes):
             kept.append(file._replace(is_archive=True))
-        elif not (refused := _refused(location, folder, file.path, first_bytes)):
+        elif not (refused := _refused(location, folder, file.path, first_bytes, file.real)):
             kept.append(file)
         elif file.named:
             raise refused
@@ -234,13 +295,18 @@ def _screened(listing: Listing, location: Location, folder: str) -> Listing:
     return listing._replace(others=kept)
 
 
-def _refused(location: Location, folder: str, path: str, first_bytes: bytes) -> QueryError | None:
+def _refused(location: Location, folder: str, path: str, first_bytes: bytes, real: str = "") -> QueryError | None:
     name = path.rpartition("/")[2]
     form = other_format(name, unpacked_head(name, first_bytes))
     if location.kind or not form or form in UNLESS_ENCODED:
         return None
-    what, advice = refusal(form)
     shown = "standard input" if location.text == "-" else display_name(os.path.join(folder, path))
+    columns = []
+    if real and form in (*ROW_FORMATS, TABLES["json"]):
+        from dql.sources.tables.files import form_of, likely_columns
+
+        form, columns = form_of(real) or form, likely_columns(real)
+    what, advice = refusal(form, location.text, columns)
     return QueryError(f"{shown} is {what}", location.span, advice)
 
 
@@ -254,7 +320,11 @@ def _nothing_found(location: Location, search: FileWalk, listing: Listing) -> No
     folder = os.path.join(search.start, search.folder).rstrip("/") or "."
     if listing.passed_over:
         are_tables = all(extension_of(path) in TABLES for path in listing.passed_over)
-        advice = TABLE_ADVICE if are_tables else "to read one anyway, name it"
+        advice = (
+            table_advice(TABLES[extension_of(min(listing.passed_over))], location.text)
+            if are_tables
+            else "to read one anyway, name it"
+        )
         hints.append(f"it holds only {describe_files(listing.passed_over)}; {advice}")
     elif "#" in location.text and os.path.isfile(archive := folder.partition("#")[0]):
         hints.append(f"read the whole archive, and pick by doc: FROM {archive} WHERE :root AND doc = '…'")

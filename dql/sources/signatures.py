@@ -20,6 +20,7 @@ TABLES = {
     "db": "a database",
     "json": "a JSON file",
 }
+ROW_FORMATS = (TABLES["parquet"], TABLES["jsonl"], TABLES["csv"])  # What PAGES(…) reads.
 _NO_DOCUMENT = frozenset(
     """
     apng avif bmp gif heic ico jpeg jpg png psd svg tif tiff webp  eot otf ttf woff woff2

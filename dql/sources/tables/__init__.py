@@ -1,0 +1,1 @@
+"""PAGES(…): a document for each row of a table."""
