@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from dql.api.options import Path
 from dql.api.session import Session
-from dql.api.workspace import named_documents
+from dql.api.workspace import named_documents, rereadable
 from dql.dom.describe import css_path
 from dql.dom.page import Page
 from dql.dom.text import collapse
@@ -98,8 +98,7 @@ def _sampled(
     documents: Documents, named: Iterable[Path], session: Session | None, size: int = SIZE
 ) -> Iterator[tuple[Sample, str]]:
     """The sample, and the USE that names its corpus."""
-    if documents is not None and not isinstance(documents, str | os.PathLike):
-        documents = list(documents)
+    documents = None if documents is None else rereadable(documents)
     with nullcontext(session) if session else Session() as opened, opened._lock:
         pages, scope = opened._runner(documents), opened._workspace.scope
         listed = scope.documents if documents is None else named_documents(documents)

@@ -10,7 +10,7 @@ from typing import Any
 
 from dql.api.options import Path
 from dql.api.session import Session
-from dql.api.workspace import named_documents
+from dql.api.workspace import named_documents, rereadable
 from dql.language import printer
 from dql.language.errors import DocumentError, Error
 from dql.language.parser import parse
@@ -74,7 +74,8 @@ class Templates:
 
     def _statements(self, template: Template, folder: str = "") -> str:
         [select], documents, caveat = parse(f"{template.query} {template.guard}").statements, self._documents, ""
-        if not template.guard_is_exact and all(map(os.path.isfile, template.pages)):
+        are_files = not any(each.held for each in documents.locations) and all(map(os.path.isfile, template.pages))
+        if not template.guard_is_exact and are_files:
             listed = (documents.locations[0].replace(text=name) for name in template.pages)
             select, documents = select.replace(filters=()), documents.replace(locations=tuple(listed))
         elif not template.guard_is_exact:
@@ -96,7 +97,7 @@ class Suggestions:
 
 def untemplate(documents: Path | Iterable[Path], **options: Any) -> Templates:
     """Sort pages into types, and find each one's template and arguments. `options` are `connect`'s."""
-    documents = _listed(documents)
+    documents = rereadable(documents)
     with Session(**options) as session:
         pages = session._runner(documents)
         found = discover(pages)
@@ -109,7 +110,7 @@ def suggest(documents: Path | Iterable[Path], *, most: int = 40, **options: Any)
     """About `most` assertions that every page bears out. `options` are `connect`'s."""
     if not isinstance(most, int) or most < 1:
         raise Error(f"most must be a whole number above 0, not {most!r}")
-    documents = _listed(documents)
+    documents = rereadable(documents)
     with Session(**options) as session:
         pages = session._runner(documents)
         found = discover(pages)
@@ -124,10 +125,6 @@ def suggest(documents: Path | Iterable[Path], *, most: int = 40, **options: Any)
     parts += [f"{heading}{printer.script(statements)}" for heading, statements in sections]
     assertions = [f"{printer.unparse(each)};" for _, statements in sections for each in statements]
     return Suggestions("\n".join(parts), assertions, found.strays, errors, notes)
-
-
-def _listed(documents: Path | Iterable[Path]) -> list[Path]:
-    return [documents] if isinstance(documents, str | os.PathLike) else list(documents)
 
 
 def _name(number: int) -> str:

@@ -36,7 +36,7 @@ def is_xml(name: str, markup: bytes) -> bool:
 
 def kind_of(document: Document, markup: bytes, engine: str) -> str:
     """Either "html" or "xml". Scrapy takes a server's word for HTML, and reads XHTML as HTML too."""
-    name = "" if document.status else document.name
+    name = "" if document.status or document.row is not None else document.name
     if engine == "lxml" and (
         document.media_type in ("text/html", *_XHTML_TYPES) or extension_of(name) in ("xhtml", "xht")
     ):

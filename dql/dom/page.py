@@ -71,7 +71,7 @@ def load(document: Document, read_options: ReadOptions) -> Page:
         from dql.sources.archives.singlefile import saved_page
 
         document, markup = saved_page(document, markup, read_options.limits)
-    if document.kind is None and not document.error:
+    if document.kind is None and not (document.error or document.is_text):
         _require_markup(document, markup[:HEAD], read_options)
     return Page(_parse(markup, document, read_options), document)
 
@@ -86,6 +86,8 @@ def _require_markup(document: Document, head: bytes, read_options: ReadOptions) 
 
 
 def _parse(markup: bytes, document: Document, read_options: ReadOptions) -> Tree:
+    if document.is_text:
+        read_options = read_options._replace(encoding="utf-8")
     chosen, served = (label and browser_encoding(label) for label in (read_options.encoding, document.charset))
     labels = Labels(chosen, served, document.url)
     kind = document.kind or kind_of(document, markup, read_options.engine)

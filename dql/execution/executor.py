@@ -18,6 +18,7 @@ from dql.scan.extraction import Extract, Extracted
 from dql.scan.log import Gaps
 from dql.scan.runner import Batches, Runner
 from dql.util.text import plural
+from dql.values.columns import column_types
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
@@ -45,7 +46,8 @@ class Executor:
             from dql.execution.plugin_types import observed_types
 
             self._plugin_types = self._plugin_types | observed_types(select, self.runner.aside())
-        return plan_select(select, self._database, self.runner.read_options.engine, self._plugin_types, with_places)
+        types = self._plugin_types | column_types(select, self.runner.corpus)
+        return plan_select(select, self._database, self.runner.read_options.engine, types, with_places)
 
     def select(self, select: Select, with_places: bool = False) -> Rows:
         """Plans at once, and scans as the rows are read."""

@@ -82,7 +82,8 @@ def _places(written: Location, parameters: Mapping[str, Any]) -> list[Location]:
     if not written.is_parameter:
         return [written]
     value = value_of(written.text, written.span, parameters)
-    if isinstance(value, Mapping) or (written.columns and not isinstance(value, str | os.PathLike | list | tuple)):
+    is_held = isinstance(value, Mapping) or hasattr(value, "__arrow_c_stream__")
+    if is_held or (written.columns and not isinstance(value, str | os.PathLike | list | tuple)):
         return [written.replace(is_parameter=False, held=syntax.Held(value))]
     return [each.replace(kind=written.kind, columns=written.columns) for each in locations_of(value, written.span)]
 

@@ -50,6 +50,6 @@ def _value_name(value: syntax.PageValue) -> str:
     if value.fields:
         return "records" if any(hop.quantifier == "all" for hop in value.hops) else "record"
     for accessor in value.accessors:
-        if accessor.name == "attr" and accessor.arguments:
-            return accessor.arguments[0].text or "attr"
+        if accessor.name in ("attr", "column") and accessor.arguments:
+            return accessor.arguments[0].text or accessor.name
     return value.accessors[-1].name.lower() if value.accessors else "text"
