@@ -26,21 +26,25 @@ SOURCES = {
 
 def build(folder: Path, size: float) -> None:
     """The news pages, over and over. A comment makes each distinct, or Parquet would keep it only once."""
-    import pandas
+    import pyarrow.parquet
 
     found = sorted((corpora.DATA / "news" / "pages").glob("*.gz"))
     news = [gzip.decompress(page.read_bytes()).decode(errors="replace") for page in found]
     if not news:
         sys.exit(f"no news pages under {corpora.DATA}; set DQL_DATA")
     (folder / "pages").mkdir()
-    pages: dict[str, str] = {}
+    parts: list[pyarrow.Table] = []
     while size > 0:
-        name = f"{len(pages):07}.html"
-        pages[name] = f"{news[len(pages) % len(news)]}<!-- {name} -->"
-        size -= (folder / "pages" / name).write_bytes(pages[name].encode())
-    frame = pandas.DataFrame({"url": pages.keys(), "html": pages.values()})
-    frame.to_parquet(folder / "one.parquet")
-    frame.to_parquet(folder / "many.parquet", row_group_size=100)
+        names = [f"{len(parts) * len(news) + number:07}.html" for number in range(len(news))]
+        pages = [f"{page}<!-- {name} -->" for name, page in zip(names, news, strict=True)]
+        for name, page in zip(names, pages, strict=True):
+            size -= (folder / "pages" / name).write_bytes(page.encode())
+        parts.append(pyarrow.table({"url": names, "html": pyarrow.array(pages, pyarrow.large_string())}))
+    # This is the call behind pandas' to_parquet. A frame's column is one array, which makes the largest blocks.
+    table = pyarrow.concat_tables(parts).combine_chunks()
+    parts.clear()
+    pyarrow.parquet.write_table(table, folder / "one.parquet")
+    pyarrow.parquet.write_table(table, folder / "many.parquet", row_group_size=100)
 
 
 def counting(source: str) -> list[str]:
@@ -60,7 +64,7 @@ def all_memory(command: list[str], folder: Path) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--gigabytes", type=float, default=2, help="of markup; 6.5 make a Parquet file of 2 GB")
+    parser.add_argument("--gigabytes", type=float, default=6.5, help="of markup; building takes twice that in memory")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     print(prepare())

@@ -4,7 +4,9 @@ import csv
 import datetime
 import gzip
 import json
+import pickle
 import threading
+from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
@@ -234,6 +236,14 @@ def test_a_confined_session_serves_it(name):
         assert session.sanitized(f"{name}#4")
         with pytest.raises(dql.Error, match="only the corpus"):
             session.query("SELECT {h1} FROM PAGES(t.jsonl, html)")
+
+
+@pytest.mark.parametrize("name", ["t.parquet", "t.jsonl", "t.csv"])
+def test_a_file_can_be_sent_to_another_machine(name):
+    with dql.connect() as session:
+        [table] = session._corpus(f"PAGES({name}, html, url)").containers
+    [sent] = pickle.loads(pickle.dumps(table.portable()))
+    assert list(sent.documents(Counter())) == list(table.documents(Counter()))
 
 
 def test_a_mapping_of_text_bytes_and_nodes():

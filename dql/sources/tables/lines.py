@@ -77,11 +77,11 @@ class JsonLines(TextTable):
             self._survey(None)
         return list(self._kinds)
 
-    def type_of(self, column: str) -> str:
+    def type_of(self, column: str) -> str | None:
         """From every row, as a sample could make a wrong value of a late one."""
         self._survey(None)
         kinds = self._kinds[column]
-        return "DOUBLE" if kinds == {"BIGINT", "DOUBLE"} else "JSON" if len(kinds) > 1 else min(kinds or ["VARCHAR"])
+        return "DOUBLE" if kinds == {"BIGINT", "DOUBLE"} else "JSON" if len(kinds) > 1 else min(kinds, default=None)
 
     def _survey(self, most: int | None) -> None:
         if self._is_surveyed:

@@ -39,8 +39,8 @@ class Table(ABC):
         """Where rows have keys of their own, it looks on until it has seen those that are sought."""
 
     @abstractmethod
-    def type_of(self, column: str) -> str:
-        """In DuckDB."""
+    def type_of(self, column: str) -> str | None:
+        """In DuckDB. None where no value shows it."""
 
     @abstractmethod
     def rows(self, markup: str, others: Sequence[str] | None, address: str | None) -> Iterator[Row]:
