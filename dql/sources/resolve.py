@@ -135,7 +135,8 @@ class _Resolver:
             name = location.text if location.is_table else f"${location.text}"
             return self._add_rows(name, name, location, *memory.table(location))
         for page in memory.pages(location):
-            url = page.name if is_url(page.name) else page.url or (self._base and self._base.address_below(page.name))
+            own = page.name if is_url(page.name) else page.url
+            url = base.address_below(page.name) if (base := self._own_base) and (base.is_exact or not own) else own
             if f"\0{page.name}" in self.seen:
                 raise QueryError(f"two pages are named {page.name}", location.span)
             self._append(f"\0{page.name}", page._replace(url=url, kind=location.kind or page.kind))
@@ -172,7 +173,7 @@ class _Resolver:
         if self._columns.setdefault(key, location.columns) != location.columns:
             hint = "their documents would have the same names; read each column in a select of its own"
             raise QueryError(f"{name} is read twice, with different columns", location.span, hint)
-        self._append(key, Pages(name, table, location, self._limits, self._base and self._base.url, list(lacking)))
+        self._append(key, Pages(name, table, location, self._limits, self._own_base, list(lacking)))
 
     def has(self, real: str) -> bool:
         return real in self.seen or any(_has(paths, real, shelf.real_folder) for shelf, paths in self._unseen)
@@ -203,7 +204,7 @@ class _Resolver:
             return self._append(path, archive)
         if refused := _refused(location, "", location.text, given):
             raise refused
-        url = self._base.url if self._base and not self._base.is_for_others else None
+        url = self._own_base and self._own_base.url
         return self._append(path, Document(location.text, len(given), data=given, url=url, kind=location.kind))
 
     def _add_files(self, location: Location, listing: Listing, start: str, written: str) -> None:
@@ -265,9 +266,14 @@ class _Resolver:
         return self._manifests[folder]
 
     @property
+    def _own_base(self) -> Base | None:
+        """For documents that are no files, and so cannot be known again outside USE."""
+        return self._base if self._base and not self._base.is_for_others else None
+
+    @property
     def _addresses(self) -> Callable[[str], str] | None:
         """For a zip or tar, BASE stands for its top."""
-        return self._base.address_below if self._base and not self._base.is_for_others else None
+        return self._own_base and self._own_base.address_below
 
 
 def _screened(listing: Listing, location: Location, folder: str) -> Listing:

@@ -12,6 +12,7 @@ from urllib.parse import urljoin
 from dql.language.errors import QueryError, Span
 from dql.language.syntax import Location
 from dql.sources.container import Container, named, spelt_as
+from dql.sources.corpus import Base
 from dql.sources.document import DAMAGE, Document, Limits, cause_of, of_markup, too_large
 from dql.util.credentials import public
 from dql.util.text import clipped, nearest, printable
@@ -60,7 +61,7 @@ class Pages(Container):
         table: Table,
         location: Location,
         limits: Limits,
-        base: str | None,
+        base: Base | None,
         missing: Sequence[Document] = (),
     ) -> None:
         """`missing` stands for the documents whose rows the table is known to lack."""
@@ -126,8 +127,10 @@ class Pages(Container):
         if page.size > self._limits.size:
             return Document(name, problem=too_large(self._limits), share=row.share)
         url = address or None
-        if self._base and "://" not in address:
-            url = urljoin(self._base.removesuffix("/") + "/", address) if address else self._base
+        if self._base and (self._base.is_exact or not address):
+            url = self._base.url
+        elif self._base and "://" not in address:
+            url = urljoin(self._base.url.removesuffix("/") + "/", address)
         return page._replace(url=url, share=row.share, row=columns, is_text=page.is_text or row.is_text)
 
     def _require(self, name: str, span: Span) -> str:
