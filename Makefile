@@ -22,9 +22,13 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.learning
 	$(BIN)/python -m benchmarks.index
 	$(BIN)/python -m benchmarks.limits
+	$(BIN)/python -m benchmarks.tables
 	$(BIN)/python -m benchmarks.drift
 	$(BIN)/python -m benchmarks.templates
 	$(BIN)/python -m benchmarks.prices
+	$(BIN)/python -m benchmarks.dates
+	$(BIN)/python -m benchmarks.recipes
+	$(BIN)/python -m benchmarks.scripts
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 from dql.database import Database, reported_at
 from dql.execution.results import Provenance, Rows
 from dql.execution.staging import StagedScan, Staging
-from dql.language.syntax import Accessor, Select
+from dql.language.syntax import Accessor, Expansion, Select
 from dql.planner.plan import Embedding, Plan, Scan
 from dql.planner.select import plan_select
 from dql.scan.extraction import Extract, Extracted
 from dql.scan.log import Gaps
 from dql.scan.runner import Batches, Runner
 from dql.util.text import plural
+from dql.values.columns import column_types
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
@@ -41,13 +42,16 @@ class Executor:
         return Executor(self.runner.aside(), self._database, self._store)
 
     def plan(self, select: Select, with_places: bool = False, embedding: Embedding | None = None) -> Plan:
+        if any(isinstance(node, Expansion) for node in select.walk()):
+            from dql.execution.expansion import expanded
+
+            select = expanded(select, self.aside().select, self.runner.log.notes)
         if "dql.objects.plugins" in sys.modules:
             from dql.execution.plugin_types import observed_types
 
             self._plugin_types = self._plugin_types | observed_types(select, self.runner.aside())
-        return plan_select(
-            select, self._database, self.runner.read_options.engine, self._plugin_types, with_places, embedding
-        )
+        types = self._plugin_types | column_types(select, self.runner.corpus)
+        return plan_select(select, self._database, self.runner.read_options.engine, types, with_places, embedding)
 
     def select(self, select: Select, with_places: bool = False) -> Rows:
         """Plans at once, and scans as the rows are read."""

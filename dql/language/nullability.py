@@ -5,6 +5,7 @@ from __future__ import annotations
 from dql.language.syntax import PageValue
 
 _ALWAYS_THERE = frozenset("text own-text raw-text plain markdown html inner-html attrs tag node depth path doc".split())
+MAY_FAIL = frozenset("number date datetime duration label #field".split())  # On a page that can be read two ways.
 
 
 def reads_every_node(value: PageValue) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from dql.language import css
 from dql.language.elements import doubtful_words
-from dql.language.nullability import is_never_null
+from dql.language.nullability import MAY_FAIL, is_never_null
 from dql.language.parser import parse_expression, parse_selector
 from dql.language.syntax import (
     NOWHERE,
@@ -111,7 +111,7 @@ def _applied(test: Expression, subject: Expression) -> Expression:
 
 
 def _may_fail(value: PageValue) -> bool:
-    return any(each.name == "number" for each in value.accessors)
+    return any(each.name in MAY_FAIL for each in value.accessors)
 
 
 def _is_added_root(rows: css.Selectors) -> Expression:

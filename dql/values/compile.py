@@ -11,25 +11,44 @@ from dql.language.errors import QueryError
 from dql.language.syntax import NOWHERE, Accessor, Hop, PageValue
 from dql.util.text import nearest
 from dql.values.hops import compile_hop
+from dql.values.own_node import watched
 from dql.values.reader import CompileContext, Many, Move, Reader
 from dql.values.registry import INTERNAL, PseudoElementRule, pseudo_elements
+
+_JSON = ("#field", "json", "js", "jsonld", "schema")  # These give JSON.
+_OF_JSON = ("#field", "json", "texts")  # These take it as it is.
 
 
 def compile_value(value: PageValue, context: CompileContext) -> Reader:
     """The fields of a record must all be page values. Given the document, it reads from the root."""
+    reader = _value(value, context)
+    if context.in_scan and _may_refuse(value.accessors, context):
+        from dql.values.fallible import deferred
+
+        return deferred(reader)
+    return reader
+
+
+def _may_refuse(accessors: Sequence[Accessor], context: CompileContext) -> bool:
+    if any(each.name == "label" for each in accessors):
+        return True
+    return any(each.name in _JSON or context.plugin_types.get(each) == "JSON" for each in accessors[:-1])
+
+
+def _value(value: PageValue, context: CompileContext) -> Reader:
     if not value.hops:
         read, type_ = _accessors(value.accessors, context)
         return Reader(lambda page, node: read(page, page.tree.root if node is page.tree.document else node), type_)
-    context = context._replace(selectors=value.hops[-1].selectors)
-    reader = _record(value, context) if value.fields else _accessors(value.accessors, context)
-    for hop in reversed(value.hops):
+    *starts, end = [context, *(context._replace(selectors=hop.selectors) for hop in value.hops)]
+    reader = _record(value, end) if value.fields else _accessors(value.accessors, end)
+    for hop, start in reversed(list(zip(value.hops, starts, strict=True))):
         bare = hop is value.hops[-1] and not value.accessors
-        reader = _through(hop, reader, bare, context)
+        reader = _through(hop, reader, bare, start)
     return reader
 
 
 def _through(hop: Hop, rest: Reader, bare: bool, context: CompileContext) -> Reader:
-    (first, every), read = compile_hop(hop, context.dialect), rest.read
+    (first, every), read = watched(compile_hop(hop, context.dialect), hop, context), rest.read
 
     def read_first(page: Page, node: RawNode) -> Any:
         found = first(page, node)
@@ -42,7 +61,9 @@ def _through(hop: Hop, rest: Reader, bare: bool, context: CompileContext) -> Rea
         return len(every(page, node)) if bare else sum(value is not None for value in read_all(page, node))
 
     def exists(page: Page, node: RawNode) -> bool:
-        return first(page, node) is not None if bare else count(page, node) > 0
+        if bare:
+            return first(page, node) is not None
+        return any(read(page, found) is not None for found in every(page, node))
 
     return {
         "first": Reader(read_first, rest.type),
@@ -79,10 +100,10 @@ def _chain(
     first, *others = accessors
     rule = _rule(first)
     is_field = first.name == "#field"
-    if source and source.type == "JSON" and rule.reads_text and not is_field:
+    if source and source.type == "JSON" and rule.reads_text:
         from dql.values.json_fields import as_text
 
-        source = as_text(source)
+        source = source if first.name in _OF_JSON else as_text(source, first)
     elif source and is_field and source.type != "JSON":
         raise QueryError(f"{after} is no JSON, so a pseudo-element cannot follow a part of it", first.span)
     elif source and not is_field and not (rule.reads_text and source.type == "VARCHAR"):

@@ -59,12 +59,13 @@ _RULES = [
     _of_text("number(['.'])", "The one number in the text, with its sign and scale.", "number.number"),
     _of_text("date(['DMY'])", "The one date in the text.", "dates.date"),
     _of_text("datetime(['DMY'])", "The one date in the text with its time, in UTC if it has a zone.", "dates.datetime"),
-    _of_text("duration", "The length of time in the text, as an INTERVAL.", "durations.duration"),
+    _of_text("duration(['m:s'])", "The one length of time in the text, as an INTERVAL.", "durations.duration"),
     _of_text("re('re')", "The first match's first group, else all of it. ALL gives each.", "patterns.matches"),
     _of_text("json([name])", "The text or attribute as JSON.", "structured.read_json"),
     _of_text("js('name')", "The literal that a script assigns or passes to that name.", "scripts.read_js"),
     _rule("jsonld(['Type'])", "The page's first JSON-LD of that type. ALL gives each.", "structured.read_jsonld"),
     _rule("schema(['Type'])", "The same, from JSON-LD, else microdata, else RDFa.", "schema.read_schema"),
+    _of_text("texts", "A list of the texts in a part of JSON, whatever its shape.", "json_texts.read_texts"),
     _rule("meta('name')", "The content of the page's <meta> with that property or name.", "meta.read_meta"),
     _rule("label('Label')", "The value beside that label inside the node.", "labels.label"),
     _rule("pairs", "A map of all the labels inside the node to their text.", "labels.pairs"),
@@ -90,7 +91,7 @@ _BUILT_IN = {rule.name: rule for rule in _RULES}
 
 # For DQL's own plans. No query can spell these names.
 INTERNAL = {
-    "#field": PseudoElementRule("#field", "A part of a JSON value.", _in("json_fields", "field"), "key", (1, 1), True),
+    "#field": PseudoElementRule("#field", "A part of a JSON value.", _in("json_fields", "field"), "key", (3, 3), True),
     "#ordinal": PseudoElementRule("#ordinal", "The row's place among its document's, from 0.", _in("basic", "ordinal")),
     "#read": PseudoElementRule(
         "#read", "The #extent of each node that a spider's selector reads.", _in("spider", "extents_read"), "", (2, 2)
