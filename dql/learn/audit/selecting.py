@@ -1,0 +1,353 @@
+"""What the methods and attributes of parsel, Scrapy, lxml and BeautifulSoup do with nodes."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import islice, product
+
+from dql.language.bare import outline
+from dql.learn.audit import lists
+from dql.learn.audit.arrivals import Libraries, is_page_name
+from dql.learn.audit.ledger import Ledger, Site
+from dql.learn.audit.soup_css import literal, select_step
+from dql.learn.audit.soup_filters import SEARCHES, Search, parameters, search_step
+from dql.learn.audit.steps import Step, Unfollowed, spider_step
+from dql.learn.audit.values import (
+    MOST_OPTIONS,
+    NONE,
+    Arguments,
+    Attributes,
+    Bag,
+    Constant,
+    Items,
+    Loader,
+    Nodes,
+    Outside,
+    Slice,
+    Table,
+    Text,
+    Unknown,
+    Value,
+    either,
+    for_each,
+    options,
+    string_of,
+)
+
+_TAGS = frozenset(
+    """a abbr address article aside b blockquote body br button caption cite code dd details div dl dt em fieldset
+    figcaption figure font footer form h1 h2 h3 h4 h5 h6 head header hr html i iframe img input label legend li link
+    main meta nav noscript ol option p picture pre script section small source span strong sub summary sup svg table
+    tbody td textarea tfoot th thead time title tr u ul video""".split()
+)
+_LOADING = re.compile(r"(add|replace|get|nested)_(css|xpath)")
+_ELEMENT_PATHS = ("find", "findall", "findtext", "iterfind")
+_FIRST_STRING = ("get", "extract_first", "re_first")
+_TEXTS = "text string strings stripped_strings tail get_text getText text_content itertext decode_contents".split()
+_MOVES = {
+    "parent": "parent::*",
+    "getparent": "parent::*",
+    "getnext": "following-sibling::*[1]",
+    "getprevious": "preceding-sibling::*[1]",
+}
+_WALKS = {
+    "iter": "descendant-or-self",
+    "iterdescendants": "descendant",
+    "iterchildren": "child",
+    "getchildren": "child",
+    "itersiblings": "following-sibling",
+}
+_QUERY_NAMES = ("query", "selector", "expr", "path", "_path", "css", "xpath")
+
+
+class Selecting:
+    """`where` names the function that is being read."""
+
+    def __init__(self, ledger: Ledger, libraries: Libraries, where: Callable[[], str]) -> None:
+        self._ledger, self._libraries, self._where = ledger, libraries, where
+
+    def call(self, receiver: Value, method: str, given: Arguments) -> Value | None:
+        """The result of a method, or None if it is none of these libraries'."""
+        if method in ("follow", "follow_all", "from_response"):
+            return self._follow(receiver, method, given)
+        if loading := _LOADING.fullmatch(method):
+            return self._load(receiver, loading[1], loading[2], given)
+        if library := self._library(receiver, method, given):
+            first = string_of(given.get(0)) or ""
+            is_absolute = method == "xpath" and first.lstrip("( ").startswith("/")
+            scope = self._libraries.page(receiver, library, self._where(), is_absolute)
+            if library == "soup" and method in SEARCHES:
+                return self._search(scope, method, given)
+            return self._select(scope, method, given)
+        if isinstance(receiver, Attributes):
+            return self.item(receiver, given.get(0) or NONE) if method == "get" else Text()
+        return self._read(receiver, method, given) if isinstance(receiver, Nodes) else None
+
+    def _library(self, receiver: Value, method: str, given: Arguments) -> str | None:
+        """Whose selector call it is. Strings, patterns and databases have methods of the same names."""
+        if not isinstance(receiver, Nodes | Outside | Unknown):
+            return None
+        if method in ("css", "cssselect", "xpath") and given.values:
+            name = receiver.name if isinstance(receiver, Outside) else ""
+            return {"css": "parsel", "cssselect": "lxml", "xpath": self._libraries.for_xpath(name)}[method]
+        if method not in (*SEARCHES, *_ELEMENT_PATHS, "select", "select_one"):
+            return None
+        if isinstance(receiver, Nodes):
+            return receiver.library if receiver.library == "soup" or method in _ELEMENT_PATHS else None
+        if method not in (*_ELEMENT_PATHS, "select"):
+            return "soup"
+        first = string_of(given.get(0))
+        is_page = isinstance(receiver, Outside) and is_page_name(receiver.name)
+        is_soup = isinstance(receiver, Outside) and "soup" in receiver.name.lower()
+        has_soup = self._libraries.has_soup
+        if method == "select":
+            return "soup" if is_soup or (has_soup and len(given.positional) == 1) else None
+        if first and re.match(r"\./[/\w*{]", first):
+            return "lxml"
+        has_filters = isinstance(given.get(1), Table) or given.named.keys() & {"class_", "attrs", "string", "id"}
+        is_tag = (first in _TAGS or (is_page and bool(re.fullmatch(r"[a-z][\w-]*", first or "")))) and (
+            not isinstance(second := given.get(1), Constant) or isinstance(second.value, str)
+        )
+        if method == "find" and (is_soup or has_filters or (has_soup and (is_tag or given.named))):
+            return "soup"
+        return "lxml" if is_tag and "lxml" in self._libraries.imports else None
+
+    def _select(self, scope: Value, method: str, given: Arguments) -> Value:
+        dialect = "path" if method in _ELEMENT_PATHS else method.removesuffix("_one")
+        is_single = method in ("select_one", "find", "findtext")
+        argument = given.get(0, *_QUERY_NAMES) or Unknown()
+        found = self._query(scope, dialect, argument, given.node(0, *_QUERY_NAMES), given.named, is_single)
+        return Text() if method == "findtext" else _limited(found, given.named.get("limit"))
+
+    def _query(
+        self,
+        scope: Value,
+        dialect: str,
+        argument: Value,
+        node: ast.expr,
+        named: dict[str, Value] | None = None,
+        is_single: bool = False,
+    ) -> Value:
+        span = self._ledger.span(node)
+
+        def enter(query: Value) -> Value:
+            text = string_of(query)
+            site = Site(span, span.one_line if text is None else text, dialect, self._where())
+            return self._ledger.enter(site, scope, partial(_query_step, dialect, text, named or {}), is_single)
+
+        return for_each(argument, enter)
+
+    def _queries(self, scope: Value, dialect: str, given: Arguments, place: int | None, name: str) -> Value:
+        """Of an argument that is one selector or a list of them."""
+        argument = for_each(given.get(place, name) or Unknown(), _listed)
+        return for_each(
+            scope,
+            lambda each: self._query(
+                self._libraries.page(each, "parsel", self._where()), dialect, argument, given.node(place, name)
+            ),
+        )
+
+    def _follow(self, receiver: Value, method: str, given: Arguments) -> Value:
+        if method == "from_response":
+            receiver = given.get(0, "response") or Unknown()
+        found = [
+            self._queries(receiver, name.removeprefix("form"), given, None, name)
+            for name in ("css", "xpath", "formcss", "formxpath")
+            if given.named.get(name, NONE) != NONE
+        ]
+        for links in options(either([*found, *given.positional[:1]])):
+            if method != "from_response" and isinstance(links, Nodes) and links.steps:
+                self._ledger.use(links, *["@href"] * (not links.steps[-1].gives_strings))
+                self._ledger.use(links, *["all"] * (method == "follow_all"))
+        return Unknown("it is a request")
+
+    def _load(self, loader: Value, action: str, dialect: str, given: Arguments) -> Value | None:
+        place = int(action in ("add", "replace"))
+        if given.get(place, dialect) is None or not isinstance(loader, Loader | Outside | Unknown):
+            return None
+        scope = loader.scope if isinstance(loader, Loader) else Unknown("its item loader is made elsewhere")
+        found = self._queries(scope, dialect, given, place, dialect)
+        return Loader(found) if action == "nested" else Text()
+
+    def construct(self, names: list[str], given: Arguments) -> Value | None:
+        """An item loader or a link extractor. `names` are those of the class and its bases."""
+        if any(name.endswith("LinkExtractor") for name in names):
+            for name, dialect in (("restrict_css", "css"), ("restrict_xpaths", "xpath")):
+                if given.named.get(name, NONE) not in (NONE, Items(())):
+                    self._queries(Outside("response"), dialect, given, None, name)
+            return Unknown()
+        if any(name.endswith("Loader") for name in names):
+            scopes = [given.get(1, "selector"), given.get(2, "response")]
+            return next((Loader(each) for each in scopes if each and each != NONE), None)
+        return None
+
+    def _search(self, scope: Value, method: str, given: Arguments) -> Value:
+        search, call = SEARCHES[method], given.call
+        written = sorted([*call.args, *call.keywords], key=lambda each: (each.lineno, each.col_offset))
+        span = self._ledger.span(written[0], written[-1]) if written else self._ledger.span(call)
+        filters = dict(zip(parameters(search), given.positional, strict=False)) | given.named
+        limit = filters.pop("limit", None)
+        dialect = "move" if search.axes else "find" if search.is_single else "find_all"
+        choices = list(islice(product(*map(_variants, filters.values())), MOST_OPTIONS + 1))
+        is_open = given.is_open or len(choices) > MOST_OPTIONS
+        results = []
+        for choice in choices[:1] if is_open else choices:
+            chosen = dict(zip(filters, choice, strict=True))
+            spelt = _spelt(call, chosen, parameters(search)) or (span.one_line if written else "")
+            site = Site(span, f"{method}({spelt})" if search.axes or not spelt else spelt, dialect, self._where())
+            build = partial(_search_step, search, None if is_open else chosen)
+            results.append(self._ledger.enter(site, _beside_text(scope, search), build, search.is_single))
+        return _limited(either(results), limit)
+
+    def _read(self, nodes: Nodes, method: str, given: Arguments) -> Value:
+        if nodes.library == "parsel" and method in (*_FIRST_STRING, "getall", "extract", "re"):
+            self._ledger.use(nodes, "text", *["first" if method in _FIRST_STRING else "all"] * bool(nodes.spread))
+            return Text() if method in _FIRST_STRING else Bag(Text())
+        if method in ("get", "get_attribute_list"):
+            return self.item(Attributes(nodes), given.get(0) or NONE)
+        if method in ("getroot", "getroottree"):
+            return replace(nodes, steps=(), spread=0, origin=None)
+        if method in ("extract", "copy"):
+            return nodes
+        if method == "pop":
+            return self.item(nodes, given.get(0) or Constant(-1))
+        if method in _WALKS and not given.named and len(given.positional) < 2:
+            name = string_of(given.get(0) or Constant("*")) or ""
+            if re.fullmatch(r"\*|[a-z]\w*", name):
+                return lists.moved(nodes, spider_step("XPATH", f"{_WALKS[method]}::{name}"))
+        if method in _MOVES or method in _TEXTS:
+            return self._part(nodes, method)
+        return Unknown(f"it comes from .{method}(), which is not followed")
+
+    def attribute(self, receiver: Value, node: ast.Attribute) -> Value | None:
+        name = node.attr
+        if isinstance(receiver, Outside) and name == "selector":
+            return receiver
+        if isinstance(receiver, Outside) and "soup" in receiver.name.lower() and name in _TAGS:
+            receiver = self._libraries.page(receiver, "soup", self._where())
+        if not isinstance(receiver, Nodes):
+            return None
+        if receiver.library == "soup" and name in _TAGS:
+            span = self._ledger.span(node)
+            site = Site(span._replace(start=span.end - len(name)), name, "tag", self._where())
+            build = partial(_search_step, SEARCHES["find"], {"name": Constant(name)})
+            return self._ledger.enter(site, receiver, build, is_single=True)
+        return self._part(receiver, name)
+
+    def _part(self, nodes: Nodes, name: str) -> Value:
+        if name in ("attrib", "attrs"):
+            self._ledger.use(nodes, *["first"] * bool(nodes.spread))
+            return Attributes(nodes)
+        if name in _TEXTS:
+            self._ledger.use(nodes, "text")
+            return Text() if nodes.steps or nodes.library != "parsel" else Outside("text")
+        if name in ("name", "tag"):
+            return Text()
+        if name in _MOVES:
+            return _moved_by(nodes, _MOVES[name], name)
+        if name in ("children", "contents"):
+            return lists.children(nodes)
+        if name in ("root", "selector") and not nodes.spread:
+            return replace(nodes, library="lxml" if name == "root" else "parsel")
+        if name == "css" and nodes.library == "soup":
+            return nodes
+        return Unknown(f"it comes from .{name}, which is not followed")
+
+    def item(self, receiver: Value, key: Value) -> Value:
+        if isinstance(receiver, Nodes) and receiver.library == "soup" and not receiver.spread:
+            receiver = Attributes(receiver)
+        if isinstance(receiver, Attributes):
+            if name := string_of(key):
+                self._ledger.use(receiver.nodes, f"@{name}")
+            return Text()
+        if isinstance(receiver, Nodes) and receiver.spread:
+            self._ledger.use(receiver, "first" if key == Constant(0) else "all")
+        return lists.item(receiver, key)
+
+
+def _listed(value: Value) -> Value:
+    return lists.element(value) if isinstance(value, Items | Bag) else value
+
+
+def _limited(found: Value, limit: Value | None) -> Value:
+    if limit is None or limit in (NONE, Constant(0)):
+        return found
+    part = (
+        Constant(Slice(None, limit.value))
+        if isinstance(limit, Constant) and isinstance(limit.value, int)
+        else Unknown()
+    )
+    return for_each(found, lambda each: lists.item(each, part))
+
+
+def _moved_by(nodes: Nodes, xpath: str, label: str) -> Value:
+    """A hop cannot start at text, so a move from text becomes part of the step that found it."""
+    if not (nodes.steps and nodes.steps[-1].gives_strings):
+        return lists.moved(nodes, spider_step("XPATH", xpath)._replace(label=label), is_single=True)
+    *before, last = nodes.steps
+    if not last.xpath:
+        return Unknown(f"it comes from .{label} of a string")
+    step = spider_step("XPATH", f"({last.xpath}){'[1]' * (last.hop.quantifier == 'first')}/{xpath}")
+    return replace(nodes, steps=(*before, step._replace(label=f"{last.label} → {label}")), origin=None)
+
+
+def _beside_text(scope: Value, search: Search) -> Value:
+    if isinstance(scope, Nodes) and scope.steps and scope.steps[-1].gives_strings and search.axes:
+        return Unknown(f"it is the text that {scope.steps[-1].label} finds, where no hop can start")
+    return scope
+
+
+def _variants(value: Value) -> list[Value]:
+    """A filter for each choice that it holds."""
+    if isinstance(value, Table):
+        keys = [key for key, _ in value.pairs]
+        choices = islice(product(*(options(each) for _, each in value.pairs)), MOST_OPTIONS + 1)
+        return [Table(tuple(zip(keys, choice, strict=True))) for choice in choices]
+    return list(options(value)) or [Unknown()]
+
+
+def _spelt(call: ast.Call, filters: dict[str, Value], names: list[str]) -> str:
+    """The arguments, with constants in place of variables; empty if there are none."""
+    written = [*zip(names, call.args, strict=False), *((each.arg or "", each.value) for each in call.keywords)]
+    words, has_variables = [], False
+    for place, (name, node) in enumerate(written):
+        text = string_of(filters.get(name))
+        has_variables |= text is not None and not isinstance(node, ast.Constant)
+        words.append(f"{name}=" * (place >= len(call.args)) + (ast.unparse(node) if text is None else repr(text)))
+    return ", ".join(words) if has_variables else ""
+
+
+def _search_step(search: Search, filters: dict[str, Value] | None, scope: Nodes) -> Step:
+    if filters is None:
+        raise Unfollowed("its filter is only known at run time")
+    return search_step(search, filters, scope.engine, not scope.steps)
+
+
+def _query_step(dialect: str, query: str | None, named: dict[str, Value], scope: Nodes) -> Step:
+    if query is None:
+        raise Unfollowed("the selector is only known at run time")
+    if dialect == "select":
+        return select_step(query, scope.engine, not scope.steps)
+    if dialect in ("css", "cssselect"):
+        return spider_step("CSS", query)
+    prefixes = set(re.findall(r"([\w-]+):(?!:)[\w*]", re.sub(r"""'[^']*'|"[^"]*"|::""", " ", query)))
+    if prefixes - {"re", "set"} or (dialect == "path" and "{" in outline(query)):
+        raise Unfollowed("it names XML namespaces, which are not followed")
+    return spider_step("XPATH", re.sub(r"""'[^']*'|"[^"]*"|\$([\w-]+)""", partial(_variable, named), query))
+
+
+def _variable(named: dict[str, Value], found: re.Match[str]) -> str:
+    if not found[1]:
+        return found[0]
+    match named.get(found[1]):
+        case Constant(bool(truth)):
+            return "true()" if truth else "false()"
+        case Constant(str(text)):
+            return literal(text)
+        case Constant(int(number) | float(number)):
+            return str(number)
+    raise Unfollowed(f"{found[0]} is only known at run time")
