@@ -1,38 +1,46 @@
-"""`dql.drift`: whether what a selector misses on new pages is optional, has moved, or is lost."""
+"""`dql.drift`: what has become of some selectors on new pages, page by page."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from dql.api.options import Path
 from dql.api.result import Result
 from dql.api.session import Session
-from dql.checks.engines.matches import compiled
-from dql.checks.engines.probes import Probe, all_selectors, distinct_probes, named_probes
+from dql.checks.engines.probes import Probe, distinct_probes, named_probes
 from dql.execution.results import Rows
 from dql.execution.tables import as_batch
 from dql.language import syntax
+from dql.language.bare import spider_call
 from dql.language.errors import Error
 from dql.language.parser import parse_script
-from dql.learn.drift.profile import Past, recall
-from dql.learn.drift.verdict import Verdict, judge
+from dql.learn.drift.findings import BROKEN, Finding, PageFinding
+from dql.learn.drift.judging import judge_probes
 from dql.planner.plan import Shape
 from dql.scan.runner import Runner
 from dql.util.text import plural
 
-_SHAPE = Shape(Verdict._fields, ("VARCHAR",) * len(Verdict._fields))
+
+class _Row(NamedTuple):
+    selector: str
+    doc: str
+    verdict: str
+    repair: str | None
+    reason: str
+
+
+_SHAPE = Shape(_Row._fields, ("VARCHAR",) * len(_Row._fields))
 
 
 class Drift(Result):
-    """A row for each selector and new page on which it matches nothing."""
+    """A row for each selector and new page on which it matches nothing, or gives blanks or other values."""
 
     @property
     def is_broken(self) -> bool:
-        """Whether anything has moved or is lost."""
-        return any(Verdict(*row).verdict != "optional" for row in self)
+        """Whether anything has moved, or is lost, emptied or changed."""
+        return any(_Row(*row).verdict in BROKEN for row in self)
 
 
 def drift(
@@ -55,27 +63,28 @@ def drift(
     options["engine"] = options.get("engine") or used
     with Session(**options) as session:
         before, after = session._runner(old), session._runner(new)
-        for probe in probes:
-            compiled(probe, before.read_options.engine)  # A mistake shows before any page is read.
-        past = recall(probes, before)
-        _refuse_unmatched(past, named, before)
-        notes = [f"{probe} is not judged: it matches on no old page" for probe in past.unmatched]
-        judged = after.map(partial(judge, past), syntax=all_selectors(probes))
-        order = {str(probe): number for number, probe in enumerate(probes)}
-        rows = sorted((row for _, found in judged for row in found), key=lambda row: order[row.selector])
+        findings = dict(zip(probes, judge_probes(probes, after, before), strict=True))
+        unmatched = [probe for probe, finding in findings.items() if finding.is_new]
+        _refuse_unmatched([each for each in unmatched if each in named or unmatched == probes], before)
+        notes = [f"{probe} is not judged: it matches on no old page" for probe in unmatched]
+        rows = [_row(probe, finding, page) for probe, finding in findings.items() for page in finding.pages]
         log = after.log
         log.notes[:] = dict.fromkeys([*notes, *before.log.notes, *log.notes])
         log.errors[:] = {error.doc: error for error in before.log.errors + log.errors}.values()
         return Drift(Rows(_SHAPE, [as_batch(rows, _SHAPE, session._workspace.database)], log))
 
 
-def _refuse_unmatched(past: Past, named: list[Probe], old: Runner) -> None:
+def _row(probe: Probe, finding: Finding, page: PageFinding) -> _Row:
+    repair = page.repair
+    if page.verdict in ("emptied", "changed") and page.is_mended and (repair := finding.repair):
+        repair = spider_call(probe.call.name, repair) if probe.call and not probe.is_bare else repair
+    return _Row(str(probe), page.doc, page.verdict, repair, page.reason)
+
+
+def _refuse_unmatched(refused: list[Probe], old: Runner) -> None:
     """A script may name what must never be there, so its selectors are refused only if none is left."""
-    refused = [probe for probe in past.unmatched if probe in named or not past.profiles]
     if not refused:
         return
-    if old.log.read_nothing:
-        raise old.log.errors[0]
     hints = ["the first documents are the old ones, on which the selector worked"]
     if old.log.errors:
         hints.append(f"{plural(len(old.log.errors), 'old page')} could not be read")

@@ -24,9 +24,10 @@ from dql.cli.options import given, reading_options
 @reading_options
 def drift(checks: str | None, format_: str | None, output: str | None, exact: bool, **options: Any) -> int:
     """For each NEW page on which a selector matches nothing, say whether the element is optional, has moved or is
-    lost, going by the OLD pages. OLD and NEW are each a file, a folder, an archive or a quoted glob.
+    lost, going by the OLD pages; and where it still matches, whether it is emptied or changed.
+    OLD and NEW are each a file, a folder, an archive or a quoted glob.
 
-    Exit status: 0 nothing, or only optional elements; 1 moved or lost; 2 an error or an unreadable document.
+    Exit status: 0 nothing, or only optional elements; 1 any other verdict; 2 an error or an unreadable document.
     """
     if not options["selectors"] and not checks:
         raise click.UsageError("give --selector S or --checks F.dql")
@@ -34,5 +35,6 @@ def drift(checks: str | None, format_: str | None, output: str | None, exact: bo
     found = show_findings(partial(dql.drift, **given(options)), destination, exact, checks)
     if destination.is_terminal:
         counts = Counter(row[found.columns.index("verdict")] for row in found)
-        print(", ".join(f"{counts[each]:,} {each}" for each in ("optional", "moved", "lost")), file=sys.stderr)
+        shown = ["optional", "moved", "lost", *(each for each in ("emptied", "changed") if counts[each])]
+        print(", ".join(f"{counts[each]:,} {each}" for each in shown), file=sys.stderr)
     return 2 if found.errors else int(found.is_broken)

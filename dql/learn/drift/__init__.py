@@ -1,1 +1,1 @@
-"""Whether an element that a selector no longer finds is optional, has moved, or is lost."""
+"""What has become of a selector on new pages: whether it still works, and if not, why and what to write."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from dql.learn.drift.layout import Layout
+from dql.learn.drift.layout import Layout, dice
 from dql.learn.drift.profile import Profile
 from dql.util.text import plural
 
@@ -23,7 +23,7 @@ def absence(profile: Profile, layout: Layout) -> Absence:
         still = f"{remaining[0]} is still here" if remaining else "what stood round it is gone too"
         return Absence(False, f"{had} had it; {still}")
     lacked = f"{profile.lacking:,} of {plural(profile.having + profile.lacking, 'old page')} lacked it"
-    share, nearest = max((_overlap(lack.locales, layout.locales), lack.name) for lack in profile.lacks)
+    share, nearest = max((dice(lack.locales, layout.locales), lack.name) for lack in profile.lacks)
     if remaining:
         return Absence(False, f"{lacked}, but without {remaining[0]}, which this page has")
     if share < _SAME_TEMPLATE:
@@ -34,7 +34,3 @@ def absence(profile: Profile, layout: Layout) -> Absence:
     if companion := next(iter(profile.companions.values()), None):
         return Absence(True, f"{lacked}, such as {nearest}; like them, this page also lacks {companion}")
     return Absence(True, f"{lacked}, such as {nearest}, which shares {share:.0%} of its structure with this page")
-
-
-def _overlap(ours: frozenset[int], theirs: frozenset[int]) -> float:
-    return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)

@@ -16,14 +16,16 @@ class PageFinding(NamedTuple):
     reason: str
     records: int = 1  # How many are affected.
     line: int | None = None  # Of the first of them.
+    is_mended: bool = False  # The finding's repair is for this page, among others.
 
 
 class Finding(NamedTuple):
     verdict: str  # "ok", "dead", or one of BROKEN.
     filled: int  # The records that give a value that is not blank.
     total: int  # The records that it runs on: pages, or the matches of its scope.
-    repair: str | None = None  # For its last step, in its scope, verified on all the new pages.
+    repair: str | None = None  # For its last step, in its scope, verified on all the new pages. With no CSS( ).
     reason: str = ""
     several: int = 0  # The records in which it has several matches with different values.
     pages: tuple[PageFinding, ...] = ()
     judged: tuple[str, ...] = ()  # The new pages that count for it.
+    is_new: bool = False  # There are old pages, and it gave nothing on them, so it has no past to be judged by.

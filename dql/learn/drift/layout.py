@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
@@ -16,6 +16,7 @@ from dql.dom.tree import COMMENT, TEXT
 
 _NAMING_ATTRIBUTE = re.compile(r"itemprop|property|name|rel|role|data-(test|qa|cy|component).*")
 _VALUE_ATTRIBUTES = ("content", "src", "value", "href")
+_METADATA = ("title", "meta", "link", "base", "noscript")
 _DIGITS = re.compile(r"\d+")
 _WORDY = re.compile(r"\w")
 _LONGEST_LABEL = 60
@@ -24,6 +25,11 @@ _LONGEST_LABEL = 60
 def fingerprint(text: str, start: int = 0) -> int:
     """Unlike `hash`, it is the same in every worker."""
     return crc32(text.encode(errors="replace"), start)
+
+
+def dice(ours: Set[object], theirs: Set[object]) -> float:
+    """The share of two sets that they have in common."""
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
 
 class Address(NamedTuple):
@@ -59,7 +65,9 @@ class Layout:
         latest_child: dict[int, int] = {}
         for number, tag in enumerate(self.tag[1:], 1):
             parent = self.parent[number]
-            if tag in UNREAD or tag in ("head", COMMENT) or parent in self.unseen:
+            # lxml leaves in the head what follows it on a page with no <body> tag.
+            is_hidden = tag in _METADATA if self.tag[parent] == "head" else parent in self.unseen
+            if tag in UNREAD or tag in ("head", COMMENT) or is_hidden:
                 self.unseen.add(number)
             if tag == TEXT:
                 if not (text := collapse(page.tree.raw_text(self.nodes[number]))):
@@ -103,6 +111,9 @@ class Layout:
 
     def path(self, number: int) -> int:
         return self._path[number]
+
+    def locale(self, number: int) -> int:
+        return self._locale[number]
 
     def address(self, number: int) -> Address:
         path, outline, before = self._path[number], self._outline[number], self.before(number)

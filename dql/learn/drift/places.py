@@ -20,7 +20,7 @@ class Places:
         self._is_required = not profile.lacking
         self._old, self._template = past.addresses, past.template
         self._layout = layout
-        self._is_restyled = layout.page.remember("is restyled", lambda: _is_restyled(layout, past.addresses))
+        self._is_restyled = is_restyled(layout, past.addresses)
         labels = (text for (kind, text), share in likeness.traits.items() if kind == "before" and share >= _STEADY)
         self._label = next(labels, "")
         self._old_values = {example.value for example in likeness.examples}
@@ -113,8 +113,12 @@ class Places:
         return part in self._old and part not in self._likeness.own_addresses
 
 
-def _is_restyled(layout: Layout, old: frozenset[int]) -> bool:
+def is_restyled(layout: Layout, old: frozenset[int]) -> bool:
     """The old markup under new names, as when a build hashes its classes afresh."""
+    return layout.page.remember("is restyled", lambda: _is_restyled(layout, old))
+
+
+def _is_restyled(layout: Layout, old: frozenset[int]) -> bool:
     classes = {name for names in layout.names.values() for name in names if name[0] == "."}
     if len(classes) < 3 or 2 * sum(fingerprint(name) in old for name in classes) >= len(classes):
         return False

@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import product
 from statistics import median
 from typing import NamedTuple
 
 from dql.checks.engines.probes import Probe, all_selectors
+from dql.dom.page import Page
+from dql.learn.drift.habits import Habits
 from dql.learn.drift.layout import fingerprint
 from dql.learn.drift.lineage import Lineage
+from dql.learn.drift.meaning import Meaning, kinds_on, meaning_of
+from dql.learn.drift.slots import MISSING, states
 from dql.learn.drift.study import Portrait, Sighting, Study, study
 from dql.learn.drift.traits import Trait
-from dql.learn.drift.watch import presence
+from dql.learn.drift.watch import Tally, reads_nodes, records, tally
 from dql.scan.runner import Runner
 
 _SAMPLE = 30  # Pages with the element, and as many without.
+_STUDIED = 100  # Pages that are studied whatever they hold.
+_RARE = 5  # With fewer of those than this that have or lack an element, others that do are studied too.
 _USUALLY = 0.8
 
 
@@ -57,49 +64,137 @@ class Profile(NamedTuple):
     companions: dict[int, str]  # Surroundings that came only with the element.
     fixtures: dict[int, str]  # Surroundings that were there with or without it.
     lacks: list[Lack]
+    homes: list[frozenset[int]]  # The locales of pages that had it.
+    region: frozenset[int]  # Those that were usual in its part of the page.
+    habits: Habits
+    meaning: Meaning
+    is_marker: bool  # Only its presence counts, as with a scope or an image.
+
+
+class Mates(NamedTuple):
+    """The selectors of one callback."""
+
+    places: frozenset[int]
+    most: int  # That matched on one old page.
+
+
+class Glance(NamedTuple):
+    """What every old page is asked of each selector."""
+
+    tally: Tally
+    states: Counter[str]
+    kinds: frozenset[str]
+    opens_blank: bool
 
 
 class Past(NamedTuple):
-    profiles: list[Profile]
-    unmatched: list[Probe]  # Those that match on no old page.
+    probes: Sequence[Probe]
+    profiles: list[Profile | None]  # None for one that gives nothing on any old page.
+    mates: list[Mates]
     addresses: frozenset[int]  # Where anything stood, and every name.
     template: frozenset[int]  # The marks that most old pages share.
     fewest_words: int  # The fewest texts that an old page had beyond those.
+    fewest_elements: int
 
 
-def recall(probes: Sequence[Probe], old: Runner) -> Past:
-    selectors = all_selectors(probes)
-    present = dict(old.map(partial(presence, probes), syntax=selectors))
-    # One shuffled order for all selectors, so that their samples overlap.
-    names = sorted(present, key=lambda name: (fingerprint(name.rpartition("/")[2]), name))
-    kinds = [
-        ([name for name in names if present[name][index]], [name for name in names if not present[name][index]])
-        for index in range(len(probes))
-    ]
-    sample = {name for having, lacking in kinds if having for name in having[:_SAMPLE] + lacking[:_SAMPLE]}
-    studies = dict(old.map(partial(study, probes), sample, selectors))
+def is_at_home(mates: Mates, present: Sequence[bool]) -> bool:
+    """Whether enough of a callback's selectors match for the page to be one of its own."""
+    return mates.most < 3 or 5 * sum(present[place] for place in mates.places) >= 2 * mates.most
+
+
+def recall(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], old: Runner) -> Past:
+    """`groups` has the places in `probes` of each one's callback's selectors, and `scopes` those that are scopes."""
+    habits = [Habits() for _ in probes]
+    having, pages, fewest_elements = [0] * len(probes), 0, 0
+    kept: Counter[tuple[int, bool]] = Counter()
+    studies: list[Study] = []
+    selectors, names = all_selectors(probes), sorted(old.names, key=_shuffled)
+    first = dict(old.map(partial(_read, probes, None), names[:_STUDIED] if names[_STUDIED:] else None, selectors))
+    mates = _mates(groups, [_present(glances) for _, glances, _ in first.values()])
+
+    def readings() -> Iterator[Reading]:
+        """Each page is parsed once: first a sample, then the rest, of which few need studying."""
+        yield from map(first.pop, sorted(first, key=_shuffled))
+        rare = {each for each in product(range(len(probes)), (False, True)) if kept[each] < _RARE}
+        yield from (reading for _, reading in old.map(partial(_read, probes, rare), names[_STUDIED:], selectors))
+
+    for elements, glances, studied in readings():
+        pages, fewest_elements = pages + 1, min(elements, fewest_elements or elements)
+        present = _present(glances)
+        at_home = [is_at_home(each, present) for each in mates]
+        present = [all(each) for each in zip(present, at_home, strict=True)]
+        for place, glance in enumerate(glances):
+            having[place] += present[place]
+            if at_home[place] and glance.states.keys() - {MISSING}:
+                habits[place].add(*glance)
+        if studied and any(kept[each] < _SAMPLE for each in enumerate(present)):
+            kept.update(enumerate(present))
+            sightings = [each if present[place] else None for place, each in enumerate(studied.sightings)]
+            studies.append(studied._replace(sightings=sightings))
     everything: Counter[int] = Counter()
-    for each in studies.values():
+    for each in studies:
         everything.update(each.addresses)
-    marks = Counter(mark for each in studies.values() for mark in each.marks)
+    marks = Counter(mark for each in studies for mark in each.marks)
     template = frozenset(mark for mark, count in marks.items() if count > max(1, len(studies) / 2))
-    addresses = frozenset(everything).union(*(each.names for each in studies.values()))
-    fewest = min((len(each.marks - each.locales - template) for each in studies.values()), default=0)
-    past = Past([], [], addresses, template, fewest)
-    steadiness = _steadiness(list(studies.values()))
-    for index, (probe, (having, lacking)) in enumerate(zip(probes, kinds, strict=True)):
-        seen = [
-            (page, sighting) for name in having if (page := studies.get(name)) and (sighting := page.sightings[index])
-        ]
-        if not seen:
-            past.unmatched.append(probe)
+    addresses = frozenset(everything).union(*(each.names for each in studies))
+    fewest = min((len(each.marks - each.locales - template) for each in studies), default=0)
+    past = Past(probes, [], mates, addresses, template, fewest, fewest_elements)
+    steadiness = _steadiness(studies)
+    for place, probe in enumerate(probes):
+        seen = [(page, sighting) for page in studies if (sighting := page.sightings[place])]
+        is_marker = reads_nodes(probe) and (place in scopes or not habits[place].tally.filled)
+        if not seen or not (is_marker or habits[place].tally.filled):
+            past.profiles.append(None)
             continue
-        without = [studies[name] for name in lacking if name in studies]
-        companions, fixtures = _surroundings(seen, without)
-        lacks = [Lack(each.name, each.locales) for each in without[:_SAMPLE]]
-        likeness = _likeness(seen, everything, steadiness)
-        past.profiles.append(Profile(probe, len(having), len(lacking), likeness, companions, fixtures, lacks))
+        without = [page for page in studies if not page.sightings[place]]
+        regions = Counter(locale for _, sighting in seen for locale in sighting.region)
+        past.profiles.append(
+            Profile(
+                probe,
+                having[place],
+                pages - having[place],
+                _likeness(seen, everything, steadiness),
+                *_surroundings(seen, without),
+                [Lack(each.name, each.locales) for each in without[:_SAMPLE]],
+                [page.locales for page, _ in seen[:_SAMPLE]],
+                frozenset(locale for locale, count in regions.items() if 2 * count >= len(seen)),
+                habits[place],
+                meaning_of([each for _, sighting in seen for each in sighting.settings], habits[place].kinds),
+                is_marker,
+            )
+        )
     return past
+
+
+Reading = tuple[int, list[Glance], Study | None]  # With the page's number of elements.
+
+
+def _shuffled(name: str) -> tuple[int, str]:
+    return fingerprint(name.rpartition("/")[2]), name
+
+
+def _read(probes: Sequence[Probe], rare: set[tuple[int, bool]] | None, page: Page) -> Reading:
+    glances = []
+    for probe in probes:
+        found = records(probe, page)
+        opens_blank = any(record.opens_blank and record.values for record in found)
+        glances.append(Glance(tally(found), states(probe, page), kinds_on(probe, page), opens_blank))
+    is_wanted = rare is None or not rare.isdisjoint(enumerate(_present(glances)))
+    return len(page.tree.elements()), glances, study(probes, page) if is_wanted else None
+
+
+def _present(glances: list[Glance]) -> list[bool]:
+    return [bool(each.tally.matched) for each in glances]
+
+
+def _mates(groups: list[set[int]], sample: list[list[bool]]) -> list[Mates]:
+    """A selector that never matches along with the others of its callback is judged by itself."""
+    found = []
+    for place, group in enumerate(groups):
+        mates = Mates(frozenset(group), max((sum(present[each] for each in group) for present in sample), default=0))
+        is_along = any(present[place] and is_at_home(mates, present) for present in sample)
+        found.append(mates if is_along else mates._replace(most=0))
+    return found
 
 
 def _steadiness(studies: list[Study]) -> Callable[[str], float]:

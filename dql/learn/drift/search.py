@@ -8,7 +8,7 @@ from itertools import chain
 from math import sqrt
 from typing import NamedTuple
 
-from dql.learn.drift.layout import Layout
+from dql.learn.drift.layout import Layout, dice
 from dql.learn.drift.places import Places
 from dql.learn.drift.profile import Likeness
 from dql.learn.drift.study import LONGEST_VALUE
@@ -46,7 +46,7 @@ class Search:
         title = _pairs(layout.summaries.get("<title>", ""))
         # On another page than its own, an old value may well turn up as something else.
         self._examples = [
-            (_pairs(value), value, 1.0 if _dice(title, _pairs(old_title)) >= _ALIKE else 0.5)
+            (_pairs(value), value, 1.0 if dice(title, _pairs(old_title)) >= _ALIKE else 0.5)
             for value, old_title in likeness.examples
         ]
         self._totals: defaultdict[str, float] = defaultdict(float)
@@ -117,7 +117,7 @@ class Search:
         pairs = _pairs(value)
         best = (0.0, "")
         for old_pairs, old_value, trust in self._examples:
-            if len(old_pairs) <= 3 * len(pairs) <= 9 * len(old_pairs) and (alike := _dice(pairs, old_pairs)) >= _ALIKE:
+            if len(old_pairs) <= 3 * len(pairs) <= 9 * len(old_pairs) and (alike := dice(pairs, old_pairs)) >= _ALIKE:
                 weight = _SAME_TEXT * trust * alike**2 * min(1, len(value) / 8)
                 words = "the text" if value == old_value else "text close to"
                 best = max(best, (weight, f"{words} '{clipped(old_value, 40)}'"))
@@ -135,7 +135,3 @@ def _pairs(text: str) -> set[str]:
     """Neighbouring letters, which compare texts in any script, whatever their spacing and punctuation."""
     letters = re.sub(r"\W+", "", text.casefold())
     return {letters[start : start + 2] for start in range(max(1, len(letters) - 1))}
-
-
-def _dice(ours: set[str], theirs: set[str]) -> float:
-    return 2 * len(ours & theirs) / (len(ours) + len(theirs))

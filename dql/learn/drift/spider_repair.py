@@ -52,6 +52,23 @@ def respelt(page: Page, nodes: list[RawNode], selectors: list[str], old: Accesso
     return None
 
 
+def spellings(selectors: list[str], old: Accessor, is_scoped: bool) -> Iterator[str]:
+    """DQL's `selectors`, each put in place of the old one's steps. They have not been tried."""
+    paths, before, after = anatomy(old.name, old.arguments[0].text)
+    start = "." if is_scoped and old.name != "CSS" else ""
+    for subject in (each for selector in selectors for each in _spellings(old.name, selector)):
+        yield from (before + start + subject + ending + after for ending in dict.fromkeys(map(_ending, paths)))
+
+
+def deepened(old: Accessor, tag: str) -> Iterator[str]:
+    """The old selector, reading the text in a child with this tag, or else at any depth."""
+    paths, before, after = anatomy(old.name, old.arguments[0].text)
+    endings = (" ::text", f" {tag}::text") if old.name == "CSS" else ("//text()", f"//{tag}/text()")
+    for ending in endings[: 1 + bool(tag)]:
+        sides = ((path.subject or ("" if old.name == "CSS" else ".")) + ending for path in paths)
+        yield before + (", " if old.name == "CSS" else " | ").join(sides).strip() + after
+
+
 def _ending(path: Path) -> str:
     """As it is spelt after a step, which the old selector may not have had."""
     if path.language == "CSS":

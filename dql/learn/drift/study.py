@@ -12,10 +12,13 @@ from dql.dom.describe import label
 from dql.dom.page import Page
 from dql.learn.drift.layout import Layout, fingerprint
 from dql.learn.drift.lineage import Lineage, lineage
+from dql.learn.drift.meaning import Setting, settings
 from dql.learn.drift.traits import Trait, traits
 from dql.learn.drift.watch import matched
 
 _MOST_PORTRAITS = 8
+_MOST_OF_PAGE = 0.6
+_SIZEABLE = 40  # Nodes.
 LONGEST_VALUE = 300
 
 
@@ -37,6 +40,8 @@ class Sighting(NamedTuple):
     addresses: Counter[int]
     wrappers: Counter[int]  # The addresses of ancestors that hold nothing else.
     surroundings: dict[int, str]  # Marks round the first match, with words for them.
+    region: frozenset[int]  # The locales in the part of the page that holds it.
+    settings: list[Setting]
 
 
 class Study(NamedTuple):
@@ -60,7 +65,7 @@ def study(probes: Sequence[Probe], page: Page) -> Study:
         _addresses(layout, layout.numbers),
         frozenset(fingerprint(name) for names in layout.names.values() for name in names),
         {layout.path(number): layout.tag[number] for number in layout.numbers},
-        [_sighting(layout, [n for n in matched(probe, page) if n in layout.step]) for probe in probes],
+        [_sighting(layout, probe) for probe in probes],
     )
 
 
@@ -68,8 +73,8 @@ def _addresses(layout: Layout, numbers: Sequence[int]) -> Counter[int]:
     return Counter(part for number in numbers for part in layout.address(number))
 
 
-def _sighting(layout: Layout, numbers: list[int]) -> Sighting | None:
-    if not numbers:
+def _sighting(layout: Layout, probe: Probe) -> Sighting | None:
+    if not (numbers := [number for number in matched(probe, layout.page) if number in layout.step]):
         return None
     portraits = [
         Portrait(
@@ -88,7 +93,21 @@ def _sighting(layout: Layout, numbers: list[int]) -> Sighting | None:
         _addresses(layout, numbers),
         _addresses(layout, list(wrappers)),
         _surroundings(layout, numbers[0]),
+        _region(layout, numbers[0]),
+        settings(probe, layout.page),
     )
+
+
+def _region(layout: Layout, number: int) -> frozenset[int]:
+    """Up to the page's main part, and short of the frame that all kinds of page share."""
+    top = number
+    for above in layout.ancestors(number):
+        is_most = layout.last[above] - above > _MOST_OF_PAGE * len(layout.nodes)
+        if layout.tag[above] in ("body", "head", "html") or (is_most and layout.last[top] - top > _SIZEABLE):
+            break
+        top = above
+    inside = range(top, layout.last[top] + 1)
+    return frozenset(layout.locale(each) for each in inside if each == top or layout.tag[each][0] != "#")
 
 
 def _wrappers(layout: Layout, number: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""The verdict on each selector that matches nothing on a new page. This is what workers run."""
+"""What has become of an element that a new page, or one of its records, no longer has."""
 
 from __future__ import annotations
 
@@ -9,14 +9,16 @@ from dql.checks.engines.matches import nodes_of
 from dql.checks.engines.probes import Probe
 from dql.dom.describe import label
 from dql.dom.page import Page
+from dql.dom.tree import RawNode
 from dql.language.css import PseudoClass
 from dql.learn.drift.absence import absence
-from dql.learn.drift.layout import Layout
+from dql.learn.drift.layout import Layout, fingerprint
 from dql.learn.drift.places import Places
 from dql.learn.drift.profile import Past, Profile
 from dql.learn.drift.repair import repair
 from dql.learn.drift.search import Search, Suspect
-from dql.learn.drift.watch import watched
+from dql.learn.drift.slots import MISSING, Slot
+from dql.learn.drift.traits import traits
 from dql.util.text import clipped
 
 _ENOUGH = 3.5  # The evidence that a repair needs.
@@ -27,45 +29,78 @@ _FRAME_ONLY = 3  # A page with this many times fewer texts of its own than any o
 
 
 class Verdict(NamedTuple):
-    selector: str
-    doc: str
     verdict: str
-    repair: str | None
+    repair: str | None  # For this page alone, from the document.
     reason: str
+    heirs: tuple[RawNode, ...] = ()
 
 
-def judge(past: Past, page: Page) -> list[Verdict]:
-    return [
-        Verdict(str(profile.probe), page.document.name, *_decide(past, profile, Layout.of(page)))
-        for profile in past.profiles
-        if not watched(profile.probe, page)
-    ]
-
-
-def _decide(past: Past, profile: Profile, layout: Layout) -> tuple[str, str | None, str]:
+def decide(past: Past, profile: Profile, layout: Layout) -> Verdict:
     is_familiar, reason = absence(profile, layout)
     if not is_familiar and (unread := _unread(profile.probe, layout.page)):
         reason = f"{reason}; {unread}"
-    if not is_familiar and _is_frame_only(past, layout):
-        return "lost", None, f"{reason}; the page has little but the site's frame, as an error or a login page has"
+    if not is_familiar and is_frame_only(past, layout):
+        return Verdict(
+            "lost", None, f"{reason}; the page has little but the site's frame, as an error or a login page has"
+        )
     places = Places(profile, past, layout)
     suspects = Search(profile.likeness, places, layout).suspects()
     if not suspects or suspects[0].evidence < _needed(suspects[0], is_familiar):
         if (heir := places.relabelled()) is not None:
             doubt = f"stands in its place under the new label '{layout.before(heir)}', which may mean something else"
-            return "lost", None, f"its label is gone; {_named(layout, heir)} {doubt}"
-        return ("optional", None, reason) if is_familiar else ("lost", None, f"{reason}; nothing new is like it")
+            return Verdict("lost", None, f"its label is gone; {_named(layout, heir)} {doubt}")
+        return (
+            Verdict("optional", None, reason)
+            if is_familiar
+            else Verdict("lost", None, f"{reason}; nothing new is like it")
+        )
     best, is_plural = _best(layout, suspects), profile.likeness.is_plural
     found = _list_of(layout, best, suspects) if is_plural else [best.number]
     named = _named(layout, best.number)
     if rival := _rival(layout, best, suspects, found):
         doubt = f"{named} and {_named(layout, rival.number)} are about as like it"
-        return "optional" if is_familiar else "lost", None, f"{reason}; {doubt}"
+        return Verdict("optional" if is_familiar else "lost", None, f"{reason}; {doubt}")
+    heirs = tuple(layout.nodes[number] for number in found)
     if (selector := repair(layout, found, is_plural, past.template, profile.probe)) is None:
         lack = "no selector picks out just its kind" + " and reads it as before" * bool(profile.probe.call)
-        return "lost", None, f"{reason}; {named} is like it, but {lack}"
+        return Verdict("lost", None, f"{reason}; {named} is like it, but {lack}", heirs)
     others = f", with {len(found) - 1:,} more of its kind," if len(found) > 1 else ""
-    return "moved", selector, f"{named}{others} shares with the old match: {'; '.join(best.grounds[:3])}"
+    return Verdict(
+        "moved", selector, f"{named}{others} shares with the old match: {'; '.join(best.grounds[:3])}", heirs
+    )
+
+
+def heirs_within(
+    past: Past, profile: Profile, page: Page, vacant: list[Slot], is_required: bool
+) -> list[tuple[Slot, RawNode]]:
+    """The element under another name in the records that have no match. An optional one must keep part of its name."""
+    if not vacant:
+        return []
+    layout, likeness = Layout.of(page), profile.likeness
+    suspects: list[Suspect] | None = None
+    found = []
+    for slot in vacant:
+        top = page.order.number[slot.node]
+        inside = [each for each in range(top, layout.last[top] + 1) if each in layout.step]
+        if not (is_required and slot.state == MISSING):
+            renamed = (each for each in inside if fingerprint(layout.step[each]) not in past.addresses)
+            inside = [each for each in renamed if _is_renamed(profile, layout, each)]
+        if not inside:
+            continue
+        if suspects is None:
+            suspects = Search(likeness, Places(profile, past, layout), layout).suspects()
+        if (near := [each for each in suspects if each.number in inside]) and near[0].evidence >= _ENOUGH:
+            best = _best(layout, near)
+            kin = _list_of(layout, best, near) if profile.habits.tally.several else [best.number]
+            if (is_required or best.is_in_place) and not _rival(layout, best, near, kin):
+                found += [(slot, layout.nodes[number]) for number in kin]
+    return found
+
+
+def _is_renamed(profile: Profile, layout: Layout, number: int) -> bool:
+    """It has every word that the names of all the old matches had."""
+    words = {trait for trait, share in profile.likeness.traits.items() if trait[0] == "name word" and share == 1}
+    return bool(words) and words <= traits(layout, number)
 
 
 def _unread(probe: Probe, page: Page) -> str:
@@ -79,9 +114,13 @@ def _unread(probe: Probe, page: Page) -> str:
     return next((hint.text for hint in hints if hint), "")
 
 
-def _is_frame_only(past: Past, layout: Layout) -> bool:
+def is_frame_only(past: Past, layout: Layout) -> bool:
     has_frame = 4 * len(past.template & layout.marks) > len(past.template)
-    return has_frame and _FRAME_ONLY * len(layout.marks - layout.locales - past.template) <= past.fewest_words
+    return (
+        has_frame
+        and past.fewest_words > 0
+        and _FRAME_ONLY * len(layout.marks - layout.locales - past.template) <= past.fewest_words
+    )
 
 
 def _needed(suspect: Suspect, is_familiar: bool) -> float:

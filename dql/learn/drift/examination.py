@@ -1,0 +1,119 @@
+"""What one new page shows of each selector. This is what workers run."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from dql.dom.describe import label
+from dql.dom.page import Page
+from dql.dom.tree import RawNode
+from dql.learn.drift import kinds
+from dql.learn.drift.findings import PageFinding
+from dql.learn.drift.layout import Layout
+from dql.learn.drift.meaning import change
+from dql.learn.drift.mending import Cure, cure
+from dql.learn.drift.profile import Past, Profile, is_at_home
+from dql.learn.drift.slots import BLANK, FILLED, MISSING, UNMATCHED, WRAPPED, Slot, is_element, slots, states
+from dql.learn.drift.verdict import decide, heirs_within, is_frame_only
+from dql.learn.drift.watch import Tally, reads_attribute, records, tally
+from dql.util.text import clipped, plural
+
+OURS, OTHER, UNKNOWN, BLOCK = "ours", "other", "unknown", "block"
+
+
+class Examined(NamedTuple):
+    tally: Tally
+    kind: str = OURS  # Or that of other old pages, or of none, or a block page.
+    finding: PageFinding | None = None
+    cure: Cure | None = None
+    is_certain: bool = True
+
+
+def examine(past: Past, page: Page) -> list[Examined]:
+    tallies = [tally(records(probe, page)) for probe in past.probes]
+    blocked = kinds.block(past, page)
+    found = []
+    for profile, counts, mates in zip(past.profiles, tallies, past.mates, strict=True):
+        if profile is None:
+            found.append(Examined(counts))
+        elif blocked:
+            verdict = "changed" if counts.filled else "lost"
+            found.append(Examined(counts, BLOCK, PageFinding(page.document.name, verdict, None, blocked)))
+        else:
+            is_away = not is_at_home(mates, [bool(each.matched) for each in tallies])
+            found.append(_examine(past, profile, page, counts, is_away))
+    return found
+
+
+def _examine(past: Past, profile: Profile, page: Page, counts: Tally, is_away: bool) -> Examined:
+    # An element that lacks its attribute is lost, and one whose text is in a new wrapper has moved.
+    now = states(profile.probe, page)
+    is_blank = now[BLANK] and not reads_attribute(profile.probe) and not profile.is_marker
+    is_absent = not counts.matched and not is_blank
+    found = None if is_absent else _amiss(past, profile, page, counts)
+    if not (is_absent or found or is_away):
+        return Examined(counts)
+    doc, layout = page.document.name, Layout.of(page)
+    if (is_absent or is_away) and kinds.is_other_old_kind(profile, layout):
+        reason = "the page is like old pages of another kind, which lacked it"
+        return Examined(counts, OTHER, PageFinding(doc, "optional", None, reason) if is_absent else None)
+    is_new = kinds.is_new_kind(past, profile, layout) and not is_frame_only(past, layout)
+    kind = UNKNOWN if is_new else OURS
+    if not is_absent:
+        return found._replace(kind=kind) if found else Examined(counts)
+    verdict, repair, reason, heirs = decide(past, profile, layout)
+    empty = slots(profile.probe, page)
+    if verdict == "optional" and profile.habits.is_unusual(now, WRAPPED):
+        return _amiss(past, profile, page, counts) or Examined(counts)
+    finding = PageFinding(doc, verdict, repair, reason, counts.total or 1, _line(page, heirs[0]) if heirs else None)
+    if verdict == "optional":
+        return Examined(counts, kind, finding)
+    placed = [(slot, node) for slot in empty for node in heirs if _holds(page, slot.node, node)]
+    if now[WRAPPED]:
+        placed = [(slot, slot.node) for slot in empty if slot.state == WRAPPED]
+    needed = [slot for slot in empty if not profile.habits.states[slot.state] or not placed]
+    return Examined(counts, kind, finding, cure(past, profile, page, needed, placed))
+
+
+def _amiss(past: Past, profile: Profile, page: Page, counts: Tally) -> Examined | None:
+    """Of a selector that still matches."""
+    probe, habits, doc = profile.probe, profile.habits, page.document.name
+    found, now = slots(probe, page), states(probe, page)
+    watched = (MISSING,) if profile.is_marker else (MISSING, BLANK, WRAPPED)
+    unusual = [state for state in watched if habits.is_unusual(now, state)]
+    empty = [slot for slot in found if slot.state in unusual]
+    vacant = [slot for slot in found if slot.state in (MISSING, UNMATCHED) and is_element(page, slot.node)]
+    placed = heirs_within(past, profile, page, vacant, MISSING in unusual)
+    placed += [(slot, slot.node) for slot in empty if slot.state == WRAPPED]
+    if empty := list(dict.fromkeys([*empty, *(slot for slot, _ in placed)])):
+        total = len(found) - now[UNMATCHED] + sum(slot.state == UNMATCHED for slot in empty)
+        reason = _emptied(profile, page, empty, total, placed)
+        finding = PageFinding(doc, "emptied", None, reason, len(empty), _line(page, empty[0].node))
+        return Examined(counts, OURS, finding, cure(past, profile, page, empty, placed))
+    if now[FILLED] and not profile.is_marker and (changed := change(profile.meaning, probe, page)):
+        finding = PageFinding(
+            doc, "changed", None, changed.reason, len(changed.slots), _line(page, changed.slots[0].node)
+        )
+        placed = list(zip(changed.slots, changed.heirs, strict=False))
+        return Examined(counts, OURS, finding, cure(past, profile, page, changed.slots, placed), changed.is_certain)
+    return None
+
+
+def _emptied(profile: Profile, page: Page, empty: list[Slot], total: int, placed: list[tuple[Slot, RawNode]]) -> str:
+    slot, heir = placed[0] if placed else (empty[0], None)
+    fault = "is missing from" if slot.state in (MISSING, UNMATCHED) else "is blank in"
+    said = f"it {fault} {len(empty):,} of {plural(total, 'record')} on the page"
+    if heir is not None:
+        place = "a child of its match" if slot.state == WRAPPED else label(page.tree, heir)
+        return f"{said}, where {place} now has '{clipped(page.text(heir), 40)}'"
+    if profile.is_marker or not profile.meaning.examples:
+        return f"{said}, though the old records had it"
+    return f"{said}, though old ones had values such as '{clipped(profile.meaning.examples[0].text, 40)}'"
+
+
+def _holds(page: Page, outer: RawNode, node: RawNode) -> bool:
+    return outer is page.tree.document or outer == node or outer in page.tree.ancestors(node)
+
+
+def _line(page: Page, node: RawNode) -> int | None:
+    return page.tree.line(node) if is_element(page, node) else None

@@ -1,0 +1,196 @@
+"""The one judge behind `dql audit` and `dql drift`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial, reduce
+
+from dql.checks.engines.matches import compiled
+from dql.checks.engines.probes import Probe, all_selectors
+from dql.dom.page import Page
+from dql.learn.drift.examination import BLOCK, OTHER, OURS, UNKNOWN, Examined, examine
+from dql.learn.drift.findings import BROKEN, Finding, PageFinding
+from dql.learn.drift.habits import is_vanished
+from dql.learn.drift.mending import cures, union
+from dql.learn.drift.profile import Past, Profile, recall
+from dql.learn.drift.review import review, unjudged
+from dql.learn.drift.watch import Tally, scope_of
+from dql.scan.runner import Runner
+from dql.util.text import plural
+
+_MOST_REPAIRS = 12  # That are tried on all the pages, each also beside the old selector.
+
+Pages = dict[str, Examined]
+
+
+def judge_probes(probes: Sequence[Probe], new: Runner, old: Runner | None, groups: Sequence[str] = ()) -> list[Finding]:
+    """A finding for each probe. `groups` names their callbacks: those of one run on the same kind of page."""
+    groups = groups or [str(place) for place in range(len(probes))]
+    places: dict[tuple[object, ...], int] = {}
+    distinct: list[Probe] = []
+    scopes: list[int | None] = []
+    members: dict[str, set[int]] = {}
+
+    def enrol(probe: Probe, group: str) -> int:
+        """Its scopes are judged too, and before it."""
+        if (key := (group, *_identity(probe))) not in places:
+            compiled(probe, new.read_options.engine)  # A mistake shows before any page is read.
+            scope = scope_of(probe)
+            scopes.append(enrol(scope, group) if scope else None)
+            places[key] = len(distinct)
+            distinct.append(probe)
+            members.setdefault(group, set()).add(places[key])
+        return places[key]
+
+    asked = [enrol(probe, group) for probe, group in zip(probes, groups, strict=True)]
+    mates = [members[str(key[0])] for key in places]
+    only_scopes = {place for place in scopes if place is not None}
+    if old is None:
+        found = review(distinct, only_scopes, mates, new)
+    else:
+        found = _compare(recall(distinct, only_scopes, mates, old), scopes, new, old)
+    return [found[place] for place in asked]
+
+
+def _identity(probe: Probe) -> tuple[object, ...]:
+    scope = scope_of(probe)
+    loops = tuple(hop.quantifier for hop in scope.hops) if scope else ()
+    return str(probe._replace(is_bare=False)), loops, probe.attribute
+
+
+def _compare(past: Past, scopes: list[int | None], new: Runner, old: Runner) -> list[Finding]:
+    seen: list[Pages] = [{} for _ in past.probes]
+    if not any(past.profiles) and old.log.read_nothing:
+        raise old.log.errors[0]
+    shared: dict[Examined, Examined] = {}  # Most pages are sound, and alike in their counts.
+    for name, examined in new.map(partial(examine, past), syntax=all_selectors(past.probes)):
+        for pages, each in zip(seen, examined, strict=True):
+            pages[name] = each if each.finding else shared.setdefault(each, each)
+    failed = _failures(new, old)
+    for place, (profile, scope) in enumerate(zip(past.profiles, scopes, strict=True)):
+        if profile:
+            seen[place] = _settled(profile, seen[place]) | failed
+            if scope is not None:
+                seen[place] = _within(seen[place], past.probes[scope], seen[scope])
+    repairs = _repairs(past, seen, new.aside())
+    found = []
+    for place, (probe, profile) in enumerate(zip(past.probes, past.profiles, strict=True)):
+        if profile:
+            found.append(_finding(profile, seen[place], repairs.get(place)))
+            continue
+        known = [seen[mate] for mate in past.mates[place].places if past.profiles[mate]]
+        tallies = {
+            name: each.tally
+            for name, each in seen[place].items()
+            if each.tally.matched or not known or 2 * sum(_counts(pages[name]) for pages in known) > len(known)
+        }
+        found.append(unjudged(probe, place in scopes, tallies)._replace(is_new=True))
+    return found
+
+
+def _failures(new: Runner, old: Runner) -> Pages:
+    """An error response says nothing of its kind, so it counts against every selector, unless it is no news."""
+    before = {name.partition("#")[2] or name for name, _ in old.failed_pages()}
+    return {
+        name: Examined(Tally(), BLOCK, PageFinding(name, "lost", None, f"the crawl got no page here: {cause}"))
+        for name, cause in new.failed_pages()
+        if (name.partition("#")[2] or name) not in before
+    }
+
+
+def _counts(page: Examined) -> bool:
+    return page.kind in (OURS, BLOCK)
+
+
+def _is_broken(page: Examined) -> bool:
+    return page.finding is not None and page.finding.verdict in BROKEN
+
+
+def _settled(profile: Profile, pages: Pages) -> Pages:
+    """What one page leaves in doubt, the others decide."""
+    ours = [page for page in pages.values() if page.kind == OURS]
+    is_widespread = 2 * sum(map(_is_broken, ours)) > len(ours)
+    has_vanished = not any(page.tally.filled or _is_broken(page) for page in ours) and not profile.is_marker
+    has_vanished = has_vanished and is_vanished(profile.having, profile.lacking, len(ours))
+
+    def settle(name: str, page: Examined) -> Examined:
+        if page.kind == UNKNOWN and not ours:  # With none of the old kind left, this is what became of them.
+            return page._replace(kind=OURS)
+        if page.kind == UNKNOWN:
+            aside = PageFinding(name, "optional", None, "the page is of a kind that no old page was")
+            return Examined(page.tally, OTHER, None if page.tally.matched else aside)
+        if page.kind == OURS and has_vanished:
+            had = f"{profile.having:,} of {plural(profile.having + profile.lacking, 'old page')} had it"
+            return page._replace(finding=PageFinding(name, "lost", None, f"{had}, but none of {len(ours):,} new ones"))
+        return page if page.is_certain or is_widespread else Examined(page.tally)
+
+    return {name: settle(name, page) for name, page in pages.items()}
+
+
+def _within(pages: Pages, scope: Probe, scopes: Pages) -> Pages:
+    """Where the scope is at fault, a field says so and does not guess."""
+
+    def follow(page: Examined, outer: Examined) -> Examined:
+        if (
+            page.kind == BLOCK
+            or not outer.finding
+            or (page.tally.total and (_is_broken(page) or not _is_broken(outer)))
+        ):
+            return page
+        verdict = outer.finding.verdict
+        fault = {"optional": "is absent", "moved": "has moved", "lost": "is lost"}.get(verdict, "misses some records")
+        reason = outer.finding.reason
+        reason = reason if reason.startswith("its scope ") else f"its scope {scope} {fault}: {reason}"
+        return Examined(page.tally, outer.kind, outer.finding._replace(repair=None, reason=reason))
+
+    return {name: follow(page, scopes[name]) if name in scopes else page for name, page in pages.items()}
+
+
+Trial = tuple[Profile, list[str], dict[str, dict[int, list[int]]]]  # With what is wanted on each page that counts.
+
+
+def _repairs(past: Past, seen: list[Pages], new: Runner) -> dict[int, str]:
+    """A second look, at the pages of the selectors for which some page has proposed a repair."""
+    trials: dict[int, Trial] = {}
+    for place, (profile, pages) in enumerate(zip(past.profiles, seen, strict=True)):
+        ours = {name: page.cure if _is_broken(page) else None for name, page in pages.items() if page.kind == OURS}
+        votes = Counter(proposal for each in ours.values() if each for proposal in each.proposals)
+        if profile and votes:
+            proposals = [proposal for proposal, _ in votes.most_common(_MOST_REPAIRS)]
+            # A union of two good names is sturdier than a lone selector that is vague enough for both.
+            both = [each for proposal in proposals for each in (proposal, union(profile.probe, proposal))]
+            trials[place] = profile, both, {name: each.wanted if each else {} for name, each in ours.items()}
+    left = {place: proposals for place, (_, proposals, _) in trials.items()}
+    names = {name for _, _, wanted in trials.values() for name in wanted}
+    for name, failed in new.map(partial(_failing, trials), names, all_selectors(past.probes)):
+        names.remove(name)
+        left = {place: [each for each in proposals if (place, each) not in failed] for place, proposals in left.items()}
+    return {
+        place: proposals[0] for place, proposals in left.items() if proposals and names.isdisjoint(trials[place][2])
+    }
+
+
+def _failing(trials: dict[int, Trial], page: Page) -> set[tuple[int, str]]:
+    return {
+        (place, proposal)
+        for place, (profile, proposals, wanted) in trials.items()
+        if page.document.name in wanted
+        for proposal in proposals
+        if not cures(profile, page, wanted[page.document.name], proposal)
+    }
+
+
+def _finding(profile: Profile, pages: Pages, repair: str | None) -> Finding:
+    judged = {name: page for name, page in pages.items() if _counts(page)}
+    counts = reduce(Tally.plus, (page.tally for page in judged.values()), Tally())
+    filled = counts.matched if profile.is_marker else counts.filled
+    said = tuple(page.finding._replace(is_mended=bool(repair and page.cure)) for page in pages.values() if page.finding)
+    finding = Finding("ok", filled, counts.total, None, "", counts.several, said, tuple(judged))
+    if not (broken := [each for each in said if each.verdict in BROKEN]):
+        return finding if judged else finding._replace(reason="no new page is of the kind that it worked on")
+    # The reason for a repair is on the pages that it mends.
+    telling = [each for each in broken if not repair or each.is_mended]
+    [(verdict, _)] = Counter(each.verdict for each in telling).most_common(1)
+    first = next(each for each in telling if each.verdict == verdict)
+    return finding._replace(verdict=verdict, repair=repair, reason=first.reason)

@@ -1,0 +1,131 @@
+"""One repair for all the new pages: of a selector's last step, within its scope."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from dql.checks.engines.matches import compiled
+from dql.checks.engines.probes import Probe, every_match, named_probes
+from dql.dom.page import Page
+from dql.dom.text import own_text
+from dql.dom.tree import RawNode
+from dql.language.bare import spider_call
+from dql.language.errors import QueryError
+from dql.language.parser import parse_selector
+from dql.learn.drift.meaning import is_of_kind
+from dql.learn.drift.profile import Past, Profile
+from dql.learn.drift.repair import ranked
+from dql.learn.drift.slots import WRAPPED, Slot, is_element
+from dql.learn.drift.watch import Record, reads_attribute, reads_nodes, records, scope_of
+from dql.sources.document import Unreadable
+
+_MOST_PROPOSALS = 6  # From one page.
+
+
+class Cure(NamedTuple):
+    """What a repair must do on one page, and some that do."""
+
+    wanted: dict[int, list[int]]  # For a broken record, the numbers of the nodes to read. Empty if they are not known.
+    proposals: list[str]
+
+
+def cure(past: Past, profile: Profile, page: Page, broken: list[Slot], placed: list[tuple[Slot, RawNode]]) -> Cure:
+    """`placed` says where the values of some of the broken slots now are."""
+    found, number = records(profile.probe, page), page.order.number
+    wanted: dict[int, list[int]] = {slot.record: [] for slot in broken}
+    unplaced = {slot.record for slot in set(broken) - {slot for slot, _ in placed}}
+    spoilt = {slot.node for slot in broken}
+    for place in {slot.record for slot, _ in placed} - unplaced:
+        sound = [node for node, value in found[place].matches if (value or profile.is_marker) and node not in spoilt]
+        heirs = [node for slot, node in placed if slot.record == place]
+        wanted[place] = sorted({number[node] for node in sound + heirs if node in number})
+    if not placed or any(len(found[place].values) > 1 for place in unplaced):
+        return Cure(wanted, [])
+    proposed = dict.fromkeys(_proposals(past, profile.probe, page, *placed[0]))
+    working = (
+        each
+        for each in proposed
+        if cures(profile, page, wanted, each) or cures(profile, page, wanted, union(profile.probe, each))
+    )
+    return Cure(wanted, list(islice(working, _MOST_PROPOSALS)))
+
+
+def union(probe: Probe, repair: str) -> str:
+    """For pages or records of which only some have changed."""
+    if not (call := probe.call):
+        return f"{probe.hops[-1].selectors}, {repair}"
+    return call.arguments[0].text + (", " if call.name == "CSS" else " | ") + repair
+
+
+def cures(profile: Profile, page: Page, wanted: dict[int, list[int]], repair: str) -> bool:
+    """Whether it fills the broken records with their values, and keeps those of the rest."""
+    with suppress(QueryError, Unreadable):  # parsel lacks some of DQL's pseudo-classes.
+        pairs = zip(
+            records(profile.probe, page), records(_with(profile.probe, repair, page.tree.dialect), page), strict=True
+        )
+        return all(_is_right(profile, page, wanted.get(place), *pair) for place, pair in enumerate(pairs))
+    return False
+
+
+def _is_right(profile: Profile, page: Page, wanted: list[int] | None, old: Record, new: Record) -> bool:
+    if wanted is None:
+        return new.read == old.read if profile.is_marker else new.values == old.values
+    if new.opens_blank and not profile.habits.opens_blank:  # .get() would give white space.
+        return False
+    given = [match for match in new.matches if match.value or profile.is_marker]
+    if not wanted:
+        is_fit = profile.is_marker or all(is_of_kind(profile.meaning, match.value) for match in given)
+        return len(given) == 1 and new.values != old.values and is_fit
+    nodes = [page.order.nodes[number] for number in wanted]
+    if reads_nodes(profile.probe) or reads_attribute(profile.probe):
+        return {match.node for match in given} == set(nodes)
+    kept = dict(old.matches)
+    texts = [kept.get(node) or _text(page, node) for node in nodes]
+    whole = [kept.get(node) or page.text(node) for node in nodes]
+    got = sorted(_squeezed(match.value) for match in given)
+    return got in (sorted(map(_squeezed, texts)), sorted(map(_squeezed, whole)))
+
+
+def _text(page: Page, node: RawNode) -> str:
+    """What ::text reads, once it has followed the text into any wrapper."""
+    while not (text := own_text(page.tree, node)):
+        inner = [each for each in page.tree.children(node) if page.tree.is_element(each) and page.text(each)]
+        if len(inner) != 1:
+            return page.text(node)
+        [node] = inner
+    return text
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+@lru_cache(maxsize=1024)
+def _with(probe: Probe, repair: str, dialect: str) -> Probe:
+    call, scope = probe.call, scope_of(probe)
+    last = named_probes(spider_call(call.name, repair))[0].hops[0] if call else every_match(parse_selector(repair))
+    repaired = Probe((*(scope.hops if scope else ()), last), attribute=probe.attribute)
+    compiled(repaired, dialect)
+    return repaired
+
+
+def _proposals(past: Past, probe: Probe, page: Page, slot: Slot, heir: RawNode) -> Iterator[str]:
+    scope = records(probe, page)[slot.record].scope
+    if not (probe.call or probe.hops[-1].axis == "inside") or not (
+        scope is page.tree.document or is_element(page, scope)
+    ):
+        return
+    if not (call := probe.call):
+        yield from ranked(page, heir, scope, past.template)
+        return
+    from dql.learn.drift.spider_repair import deepened, spellings, to_read  # Late, as it loads parsel.
+
+    inner = to_read(page, [heir], call)
+    if slot.state == WRAPPED:
+        yield from deepened(call, page.tree.tag(inner[0]) if inner else "")
+    for node in inner:
+        yield from spellings(ranked(page, node, scope, past.template), call, scope is not page.tree.document)
