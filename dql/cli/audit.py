@@ -59,9 +59,9 @@ def audit(code: tuple[str, ...], format_: str | None, output: str | None, **opti
             options["on_progress"] = bar if sys.stderr.isatty() else None
             options["script_folder"] = os.path.dirname(paths["write"]) if "write" in paths else None
             found = dql.audit(code, outputs=outputs, **given(options))
-        texts = {"junit": found.report.junit, "report": found.report.html, "write": lambda: found.script or ""}
+        reports = {"junit": found.report.junit, "report": found.report.html}
         for name, each in files.items():
-            each.write(texts[name]())
+            each.write(reports[name]() if name in reports else found.script or "")
         messages.notes_and_errors(found.notes, found.errors)
         if destination.format == "text":
             found.report.write(file)

@@ -23,9 +23,8 @@ def write_outcome(outcome: Outcome, screen: Screen) -> None:
     screen.print(f"{status} {name}{' ' * max(2, 43 - cell_len(name))}{screen.styled(printable(outcome.place), 'dim')}")
     if outcome.status != "pass" or outcome.failed or outcome.verdict:
         for line in explanation(outcome) if outcome.status != "pass" else [outcome.headline]:
-            screen.print(
-                " " * (len(word) + 1) + line.replace("##[", "##\\[")
-            )  # CI runners obey ##[…] anywhere in a log.
+            # CI runners obey ##[…] anywhere in a log.
+            screen.print(" " * (len(word) + 1) + line.replace("##[", "##\\["))
 
 
 def explanation(outcome: Outcome) -> list[str]:

@@ -49,7 +49,7 @@ def outcome_of(call: SelectorCall, finding: Finding | None, row: Row) -> Outcome
             Failure(
                 page.doc,
                 plural(page.records, "record"),
-                cause=page.reason * (page.reason not in (row.reason or "")),
+                cause=page.reason * (not row.repair and page.reason not in (row.reason or "")),
                 lines=[page.line] if page.line else [],
             )
             for page in finding.pages

@@ -30,15 +30,23 @@ _ROOT = css.of_one(css.PseudoClass(NOWHERE, "root"))
 
 def assertions(judged: Sequence[Judged], check: Callable[[list[Assert]], list[Outcome]]) -> Iterator[str]:
     """Lines of a script. Every assertion is run by `check` first, and gets the threshold that it passes."""
-    options = [list(_candidates(call, finding, judged)) for call, finding in judged]
-    outcomes = iter(check([each for listed in options for each in listed]) if any(options) else ())
-    for (call, _), listed in zip(judged, options, strict=True):
-        tried = [(each, next(outcomes)) for each in listed]
+    best: dict[int, Assert] = {}
+    for gives_text in (True, False):  # A selector that never gives text, such as img, only has to match.
+        tried = [
+            (place, each)
+            for place, (call, finding) in enumerate(judged)
+            if place not in best
+            for each in _candidates(call, finding, judged, gives_text)
+        ]
+        found = zip(tried, check([each for _, each in tried]), strict=True)
+        holding = [(place, each, outcome) for (place, each), outcome in found if not outcome.error and _holds(outcome)]
+        for place, each, outcome in sorted(holding, key=lambda each: -_holds(each[2]) / _pages(each[2])):
+            share = writing.as_it_holds(each.claim, each.rows, _holds(outcome), _pages(outcome)).at_least
+            best.setdefault(place, each.replace(at_least=share))
+    for place, (call, _) in enumerate(judged):
         name = f"{call.span.source.name}:{call.span.line} {call.selector}"
-        holding = ((each, found) for each, found in tried if found.status != "error" and _holds(found))
-        if best := max(holding, key=lambda pair: _holds(pair[1]) / _pages(pair[1]), default=None):
-            share = writing.as_it_holds(best[0].claim, best[0].rows, _holds(best[1]), _pages(best[1])).at_least
-            yield printer.script([best[0].replace(title=name, at_least=share)])
+        if place in best:
+            yield printer.script([best[place].replace(title=name)])
         else:
             yield writing.comment(f"{name}: no assertion can say what holds of it") + "\n"
 
@@ -52,13 +60,13 @@ def _pages(outcome: Outcome) -> int:
     return outcome.checked - sum(failure.is_error_response for failure in outcome.failures)
 
 
-def _candidates(call: SelectorCall, finding: Finding, others: Sequence[Judged]) -> Iterator[Assert]:
+def _candidates(call: SelectorCall, finding: Finding, others: Sequence[Judged], gives_text: bool) -> Iterator[Assert]:
     """The strictest first."""
     assert call.probe
     hops = call.probe.hops
     loops = next((n + 1 for n in reversed(range(len(hops) - 1)) if hops[n].quantifier == "all"), 0)
     records = _as_one(hops[:loops]) if loops else None
-    if (loops and not records) or not (test := _test(call, finding, hops[loops:])):
+    if (loops and not records) or not (test := _test(call, hops[loops:], gives_text)):
         return
     yield assertion(test, Select(NOWHERE, (), selectors=records), allow_empty=bool(records))
     if records:
@@ -67,15 +75,15 @@ def _candidates(call: SelectorCall, finding: Finding, others: Sequence[Judged]) 
             yield assertion(some, Select(NOWHERE, (), selectors=records), allow_empty=True)
     elif (first := next(each for each in others if each[0].function == call.function))[0] is not call:
         # The first selector of a callback, which has an assertion on all pages, tells its pages from the others.
-        leader = first[0].probe and not first[0].scope and _test(*first, first[0].probe.hops)
+        leader = first[0].probe and not first[0].scope and _test(first[0], first[0].probe.hops, False)
         if leader and leader != test:
             yield assertion(test, Select(NOWHERE, (), selectors=_ROOT, condition=leader), allow_empty=True)
 
 
-def _test(call: SelectorCall, finding: Finding, hops: Sequence[Hop]) -> Expression | None:
+def _test(call: SelectorCall, hops: Sequence[Hop], gives_text: bool) -> Expression | None:
     """That the call gives a value, or for a selector that only finds nodes, that it finds one."""
     assert call.probe
-    ending = (_NOT_BLANK,) * finding.gives_text
+    ending = (_NOT_BLANK,) * gives_text
     if not any(hop.selectors.spider for hop in hops):
         *way, last = (hop.replace(quantifier="first") for hop in hops)
         read = (attribute_accessor(NOWHERE, call.probe.attribute),) if call.probe.attribute else ()
