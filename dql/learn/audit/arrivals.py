@@ -6,6 +6,7 @@ import ast
 import re
 
 from dql.learn.audit.values import (
+    NONE,
     Arguments,
     Constant,
     Imported,
@@ -13,15 +14,19 @@ from dql.learn.audit.values import (
     Outside,
     Unknown,
     Value,
+    either,
     for_each,
+    last_name,
     options,
     string_of,
 )
 
 _PAGE = re.compile(
-    r"_*(?:(?:\w+_)?(?:response|resp|soup|tree|page|document|doc|dom)|(?:page_)?html|res|root|hxs|bs)_?\d*", re.I
+    r"(?i)_*(?:(?:\w+_)?(?:response|resp)|(?:(?:html|page|full|main|lxml|parsed)_)?(?:soup|tree|page|document|doc|dom|html)"
+    r"|res|root|hxs|bs)_?\d*"
 )
 _MARKUP = re.compile(r"_*(?:(?:raw|page|html|response)_?)?(?:html|text|content|body|markup|source|data|page|str|doc)")
+_BLANK_PAGE = re.compile(r"(?:\s|</?(?:html|body)>)*")
 _LXML_PARSERS = ("fromstring", "document_fromstring", "HTML", "XML", "parse")
 
 
@@ -31,9 +36,11 @@ def is_page_name(name: str) -> bool:
 
 def named(value: Value, name: str) -> Value:
     """What another file's function returns is known by the name that it is given."""
-    if isinstance(value, Outside) and value.name.endswith("()") and (is_page_name(name) or _MARKUP.fullmatch(name)):
-        return Outside(name)
-    return value
+    if not (is_page_name(name) or _MARKUP.fullmatch(name)):
+        return value
+    return either(
+        Outside(name) if isinstance(each, Outside) and each.name.endswith("()") else each for each in options(value)
+    )
 
 
 class Libraries:
@@ -42,8 +49,14 @@ class Libraries:
     def __init__(self, module: ast.Module) -> None:
         self.imports: set[str] = set()
         self.has_soup, self.soup_engine = False, "lxml"
+        self.markup_names: set[str] = set()  # Given to a parser, and so strings.
+        self.numeric_calls: set[ast.expr] = set()  # Their results are positions, as str.find's are.
         for node in ast.walk(module):
             match node:
+                case ast.Call(parser, [markup, *_]) if last_name(parser) in ("BeautifulSoup", "fromstring"):
+                    self.markup_names.add(last_name(markup))
+                case ast.Compare(left, _, [ast.Constant(int()) | ast.UnaryOp()]) | ast.BinOp(left, _, ast.Constant()):
+                    self.numeric_calls.add(left)
                 case ast.Import(names):
                     self.imports.update(each.name.partition(".")[0] for each in names)
                 case ast.ImportFrom(str(name)):
@@ -84,6 +97,8 @@ def parsed(callee: Imported, given: Arguments, function: str) -> Value | None:
         return None
 
     def tree(markup: Value) -> Value:
+        if isinstance(markup, Constant) and _BLANK_PAGE.fullmatch(str(markup.value)):
+            return NONE  # It stands in for a page that is missing.
         is_whole = isinstance(markup, Outside) and (
             markup.name.endswith("()") or _MARKUP.fullmatch(markup.name) or is_page_name(markup.name)
         )
@@ -99,6 +114,10 @@ def returned(name: str, given: Arguments, receiver: Value | None = None) -> Valu
     """What another file's function gives. Made from a piece of a page or of some data, it is no page."""
     if name in ("loads", "load", "json"):
         return Unknown("it comes from JSON")
+    if name in ("get", "post") and given.named.keys() & {"headers", "timeout", "params", "cookies"}:
+        return Outside(f"{name}()")
+    if isinstance(receiver, Unknown):
+        return receiver
     fetches = re.search(r"(?i)download|fetch|request|open|url", name) or (
         name in ("get", "post") and not (isinstance(receiver, Outside) and re.search("meta|data|item", receiver.name))
     )

@@ -228,7 +228,10 @@ class Expressions(ABC):
             return self.selecting.call(receiver, name, given) or Unknown()
         if isinstance(receiver, Instance) and name not in receiver.of.all_members():
             receiver = Outside("self")
-        if isinstance(receiver, Imported) and name in ("css", "xpath", "cssselect", "select_one", "find_all"):
+        if isinstance(receiver, Imported) and (
+            name in ("css", "xpath", "cssselect", "select_one", "find_all")
+            or (name in ("find", "select") and arrivals.is_page_name(receiver.name))
+        ):
             receiver = Outside(receiver.name)
         match receiver:
             case Imported() | Instance() | Class():
@@ -250,7 +253,7 @@ class Expressions(ABC):
         if isinstance(receiver, Outside):
             is_same = name in ("decode", "encode", "strip", "replace", "getroot")
             return receiver if is_same else arrivals.returned(name, given, receiver)
-        return receiver if isinstance(receiver, Unknown) else Unknown()
+        return arrivals.returned(name, given, receiver) if isinstance(receiver, Unknown) else Unknown()
 
     def _hand_over(self, given: Arguments) -> None:
         """Code that is not followed may use every node of a list."""

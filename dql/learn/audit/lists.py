@@ -48,7 +48,7 @@ def _element(collection: Value) -> Value:
         case Bag(item):
             return item
         case Outside(name):
-            return Unknown(f"it is an item of {name}, which comes from outside this file")
+            return Outside(f"an item of {name.removesuffix('()')}")
         case Unknown() | Text():
             return collection
     return Unknown()
@@ -74,8 +74,9 @@ def item(collection: Value, key: Value) -> Value:
         case Items(items) if isinstance(index, int) and -len(items) <= index < len(items):
             return items[index]
         case Table(pairs):
-            return either([value for each, value in pairs if each in options(key)] or [Unknown()])
-        case Bag() if isinstance(index, Slice):
+            is_known = all(isinstance(each, Constant) for each in options(key))
+            return either([value for each, value in pairs if is_known and each in options(key)] or [Unknown()])
+        case Bag() if isinstance(index, Slice):  # As with an `if` in a loop, each candidate counts.
             return collection
         case Bag(Text()) | Text() | Constant():
             return Text()
@@ -92,6 +93,8 @@ def _among_nodes(nodes: Nodes, index: object) -> Value:
     nodes = nodes if nodes.spread else children(nodes)
     if not isinstance(index, int | Slice):
         return Unknown(f"it is picked from {nodes.steps[-1].label} at run time")
+    if index == Slice(step=-1):
+        return Bag(_one(nodes))
     try:
         *before, last = _gathered(nodes)
         if isinstance(index, Slice):

@@ -27,6 +27,7 @@ from dql.learn.audit.values import (
     Loader,
     Nodes,
     Outside,
+    Pattern,
     Slice,
     Table,
     Text,
@@ -100,6 +101,10 @@ class Selecting:
             return receiver.library if receiver.library == "soup" or method in _ELEMENT_PATHS else None
         if method not in (*_ELEMENT_PATHS, "select"):
             return "soup"
+        if given.call in self._libraries.numeric_calls or (
+            isinstance(receiver, Outside) and receiver.name in self._libraries.markup_names
+        ):
+            return None
         first = string_of(given.get(0))
         is_page = isinstance(receiver, Outside) and is_page_name(receiver.name)
         is_soup = isinstance(receiver, Outside) and "soup" in receiver.name.lower()
@@ -187,7 +192,8 @@ class Selecting:
 
     def _search(self, scope: Value, method: str, given: Arguments) -> Value:
         search, call = SEARCHES[method], given.call
-        written = sorted([*call.args, *call.keywords], key=lambda each: (each.lineno, each.col_offset))
+        written: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
+        written.sort(key=lambda each: (each.lineno, each.col_offset))
         span = self._ledger.span(written[0], written[-1]) if written else self._ledger.span(call)
         filters = dict(zip(parameters(search), given.positional, strict=False)) | given.named
         limit = filters.pop("limit", None)
@@ -249,6 +255,10 @@ class Selecting:
             return Text()
         if name in _MOVES:
             return _moved_by(nodes, _MOVES[name], name)
+        if name in ("next_siblings", "previous_siblings", "descendants") and nodes.library == "soup":
+            axis = {"next": "following-sibling", "previous": "preceding-sibling"}.get(name.partition("_")[0])
+            step = spider_step("XPATH", f"{axis or 'descendant'}::*")._replace(label=name, xpath="")
+            return Unknown(f"it comes from .{name} of a string") if _is_text(nodes) else lists.moved(nodes, step)
         if name in ("children", "contents"):
             return lists.children(nodes)
         if name in ("root", "selector") and not nodes.spread:
@@ -284,9 +294,13 @@ def _limited(found: Value, limit: Value | None) -> Value:
     return for_each(found, lambda each: lists.item(each, part))
 
 
+def _is_text(nodes: Nodes) -> bool:
+    return bool(nodes.steps) and nodes.steps[-1].gives_strings
+
+
 def _moved_by(nodes: Nodes, xpath: str, label: str) -> Value:
     """A hop cannot start at text, so a move from text becomes part of the step that found it."""
-    if not (nodes.steps and nodes.steps[-1].gives_strings):
+    if not _is_text(nodes):
         return lists.moved(nodes, spider_step("XPATH", xpath)._replace(label=label), is_single=True)
     *before, last = nodes.steps
     if not last.xpath:
@@ -296,7 +310,7 @@ def _moved_by(nodes: Nodes, xpath: str, label: str) -> Value:
 
 
 def _beside_text(scope: Value, search: Search) -> Value:
-    if isinstance(scope, Nodes) and scope.steps and scope.steps[-1].gives_strings and search.axes:
+    if isinstance(scope, Nodes) and _is_text(scope) and search.axes:
         return Unknown(f"it is the text that {scope.steps[-1].label} finds, where no hop can start")
     return scope
 
@@ -315,10 +329,24 @@ def _spelt(call: ast.Call, filters: dict[str, Value], names: list[str]) -> str:
     written = [*zip(names, call.args, strict=False), *((each.arg or "", each.value) for each in call.keywords)]
     words, has_variables = [], False
     for place, (name, node) in enumerate(written):
-        text = string_of(filters.get(name))
-        has_variables |= text is not None and not isinstance(node, ast.Constant)
-        words.append(f"{name}=" * (place >= len(call.args)) + (ast.unparse(node) if text is None else repr(text)))
+        text = _shown(filters.get(name))
+        has_variables |= bool(text) and any(isinstance(each, ast.Name) and each.id != "re" for each in ast.walk(node))
+        words.append(f"{name}=" * (place >= len(call.args)) + (text or ast.unparse(node)))
     return ", ".join(words) if has_variables else ""
+
+
+def _shown(value: Value | None) -> str:
+    """As Python, or empty if it is not wholly known."""
+    match value:
+        case Constant(plain):
+            return repr(plain)
+        case Pattern(text):
+            return f"re.compile({text!r})"
+        case Items(items) if all(words := list(map(_shown, items))):
+            return f"[{', '.join(words)}]"
+        case Table(pairs) if all(_shown(each) for pair in pairs for each in pair):
+            return "{" + ", ".join(f"{_shown(key)}: {_shown(each)}" for key, each in pairs) + "}"
+    return ""
 
 
 def _search_step(search: Search, filters: dict[str, Value] | None, scope: Nodes) -> Step:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from dql.learn.audit import arrivals, constants, lists
 from dql.learn.audit.expressions import Expressions
 from dql.learn.audit.ledger import Ledger
 from dql.learn.audit.values import (
+    MOST_OPTIONS,
     NONE,
     Bag,
     Class,
@@ -102,7 +103,7 @@ class Interpreter(Expressions):
         return bool(ends)
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
-        items = [NONE] if isinstance(node, ast.While) else options(self.element(self.value(node.iter)))
+        items = options(NONE if isinstance(node, ast.While) else self.element(self.value(node.iter)))
         for name in _carried(node) & self.frame.names.keys():
             if any(isinstance(each, Constant) or _is_one_node(each) for each in options(self.frame.names[name])):
                 self.frame.names[name] = Unknown(f"{name} changes with each turn of the loop on line {node.lineno}")
@@ -136,8 +137,10 @@ class Interpreter(Expressions):
                         key = Constant(place if place < star else place - len(parts))
                         self.assign(part, either(lists.item(each, key) for each in options(value)))
             case ast.Subscript(whole, key):
-                self.value(key)
-                if isinstance(self.value(whole), Table | Items):
+                place, held = self.value(key), self.value(whole)
+                if isinstance(held, Table) and len(held.pairs) < MOST_OPTIONS:
+                    self.assign(whole, Table((*(pair for pair in held.pairs if pair[0] != place), (place, value))))
+                elif any(isinstance(each, Table | Items) for each in options(held)):
                     self.assign(whole, Unknown("it is kept in a collection that changes at run time"))
 
     def define(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> Function:
@@ -170,13 +173,14 @@ class Interpreter(Expressions):
 
     def invoke(self, function: Function, positional: Sequence[Value], named: dict[str, Value]) -> Value:
         node, outer = function.node, self.frame
-        if self._running.count(node) > 1 or len(self._running) >= _DEEPEST:
+        if self._running.count(node) > 1:
+            return NONE  # It can give nothing that the calls under way do not.
+        if len(self._running) >= _DEEPEST:
             return Unknown(f"it comes from calls of {function.name} that go too deep")
         given = [function.receiver, *positional] if function.receiver else positional
         if node in self._running:  # Once more, so that what runs on the deeper nodes is listed as skipped.
-            deeper = Unknown(f"{function.name} calls itself")
-            given = [deeper if isinstance(each, Nodes) else each for each in given]
-            named = {key: deeper if isinstance(each, Nodes) else each for key, each in named.items()}
+            deeper = partial(_in_recursion, function.name)
+            given, named = list(map(deeper, given)), {key: deeper(each) for key, each in named.items()}
         self.frame = frame = Frame(function.name, function.closure, owner=function.owner)
         self._running.append(node)
         try:
@@ -248,6 +252,11 @@ class Interpreter(Expressions):
         return self._assigned[owner, name]
 
 
+def _in_recursion(name: str, argument: Value) -> Value:
+    is_part = any(isinstance(each, Nodes) and each.steps for each in options(argument))
+    return Unknown(f"{name} calls itself") if is_part else argument
+
+
 def _methods(owner: Class, only: str = "") -> Iterator[Function]:
     for each in owner.lineage:
         yield from (value for key, value in each.members.items() if isinstance(value, Function) and only in ("", key))
@@ -263,6 +272,8 @@ def _attributes_set(function: ast.AST) -> set[str]:
     for node in ast.walk(function):
         match node:
             case ast.Attribute(ast.Name(), name, ast.Store()):
+                found.add(name)
+            case ast.Subscript(ast.Attribute(ast.Name(), name), _, ast.Store()):
                 found.add(name)
             case ast.Call(ast.Attribute(ast.Attribute(ast.Name(), name), "append" | "extend")):
                 found.add(name)

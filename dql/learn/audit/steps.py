@@ -39,7 +39,7 @@ class Step(NamedTuple):
         if not self.xpath:
             raise Unfollowed(f"a position among the matches of {self.label} is not followed")
         step = spider_step("XPATH", f"({self.xpath})[{predicate}]")
-        return step._replace(label=self.label + label, gives_strings=self.gives_strings)
+        return step._replace(label=f"{self.label} → {label}", gives_strings=self.gives_strings)
 
 
 @contextmanager
