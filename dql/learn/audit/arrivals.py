@@ -23,7 +23,7 @@ from dql.learn.audit.values import (
 
 _PAGE = re.compile(
     r"(?i)_*(?:(?:\w+_)?(?:response|resp)|(?:(?:html|page|full|main|lxml|parsed)_)?(?:soup|tree|page|document|doc|dom|html)"
-    r"|res|root|hxs|bs)_?\d*"
+    r"|res|hxs|bs)_?\d*"
 )
 _MARKUP = re.compile(r"_*(?:(?:raw|page|html|response)_?)?(?:html|text|content|body|markup|source|data|page|str|doc)")
 _BLANK_PAGE = re.compile(r"(?:\s|</?(?:html|body)>)*")
@@ -36,6 +36,7 @@ def is_page_name(name: str) -> bool:
 
 def named(value: Value, name: str) -> Value:
     """What another file's function returns is known by the name that it is given."""
+    name = "tree" if name == "root" else name  # Only here: a parameter of that name is as often a record's node.
     if not (is_page_name(name) or _MARKUP.fullmatch(name)):
         return value
     return either(

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from dql.learn.audit import arrivals, constants, lists
 from dql.learn.audit.ledger import Ledger
-from dql.learn.audit.selecting import Selecting
+from dql.learn.audit.selecting import TAGS, Selecting
 from dql.learn.audit.values import (
     NONE,
     Arguments,
@@ -171,7 +171,7 @@ class Expressions(ABC):
             case Instance():
                 return self.member(receiver, node.attr)
             case Class():
-                return self.bound(receiver.all_members().get(node.attr, Unknown()), receiver)
+                return self.bound(receiver.member(node.attr) or Unknown(), receiver)
             case Outside():
                 return self.selecting.attribute(receiver, node) or Outside(node.attr)
             case Unknown():
@@ -218,7 +218,8 @@ class Expressions(ABC):
             isinstance(whole, Nodes) and not whole.spread
         ):
             held = [lists.element(each) for each in options(whole) if each not in (NONE, Items(()))]
-            self.assign(target, Bag(either([*held, self.element(added) if method in _GROWING[3:] else added])))
+            is_list = method in ("extend", "update") and added != NONE
+            self.assign(target, Bag(either([*held, self.element(added) if is_list else added])))
         elif isinstance(whole, Table):
             self.assign(target, Unknown())
 
@@ -226,7 +227,7 @@ class Expressions(ABC):
         name = callee.attr
         if name == "from_response":
             return self.selecting.call(receiver, name, given) or Unknown()
-        if isinstance(receiver, Instance) and name not in receiver.of.all_members():
+        if isinstance(receiver, Instance) and not receiver.of.member(name):
             receiver = Outside("self")
         if isinstance(receiver, Imported) and (
             name in ("css", "xpath", "cssselect", "select_one", "find_all")
@@ -245,6 +246,8 @@ class Expressions(ABC):
                 return Items(tuple((*pair, Items(pair))[place] for pair in pairs))
             case Table() if name == "get" and given.positional:
                 return lists.item(receiver, given.positional[0])
+            case Nodes(library="soup") if name in TAGS:
+                return for_each(self._attribute_of(receiver, callee), lambda each: self._apply(each, given))
         if found := self.selecting.call(receiver, name, given):
             return found
         self._hand_over(given)
@@ -271,8 +274,10 @@ class Expressions(ABC):
                 if made := self.selecting.construct([each.name for each in callee.imported_bases], given):
                     return made
                 instance = Instance(callee, is_made_here=True)
-                if isinstance(start := callee.all_members().get("__init__"), Function):
+                if isinstance(start := callee.member("__init__"), Function):
                     self._apply(replace(start, receiver=instance), given)
+                if not self.ledger.is_muted:
+                    callee.instances.append(instance)
                 return instance
             case Imported():
                 return self._foreign(callee, given)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
@@ -31,7 +32,10 @@ class Site(NamedTuple):
 class Ledger:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._starts = [0, *(each.end() for each in re.finditer(r"\r\n?|\n", source.text)), len(source.text)]
+        self._starts = [
+            int(source.text.startswith("\ufeff")),
+            *(each.end() for each in re.finditer(r"\r\n?|\n", source.text)),
+        ]
         self._numbers: dict[SelectorCall, int] = {}
         self._uses: dict[int, dict[str, None]] = defaultdict(dict)
         self.is_muted = False  # While code is read only for a value.
@@ -44,7 +48,7 @@ class Ledger:
     def _offset(self, line: int, column: int) -> int:
         """Python counts columns in bytes."""
         start = self._starts[line - 1]
-        return start + len(self._source.text[start : start + column].encode()[:column].decode())
+        return start + len(self._source.text[start : start + column].encode()[:column].decode(errors="ignore"))
 
     def enter(self, site: Site, scope: Value, build: Callable[[Nodes], Step], is_single: bool = False) -> Value:
         """Notes a call, and gives its result."""
@@ -68,7 +72,7 @@ class Ledger:
     def skip(self, site: Site, scope: Value, reason: str) -> Value:
         if isinstance(scope, Nodes):
             call = SelectorCall(site.span, site.selector, _label(scope), scope.function, site.dialect, scope.engine)
-            after = Unknown(f"it comes from the skipped call on line {site.span.line}")
+            after = Unknown(f"it comes from the skipped call on line {bisect_right(self._starts, site.span.start)}")
         else:
             call = SelectorCall(site.span, site.selector, "", site.function, site.dialect, "lxml")
             reason, after = f"what it runs on is not known: {reason}", Unknown(reason)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,7 +15,7 @@ from dql.learn.audit.calls import SelectorCall
 from dql.learn.audit.expressions import TooMuch
 from dql.learn.audit.ledger import Ledger
 from dql.learn.audit.statements import Interpreter
-from dql.learn.audit.values import Arguments, Constant, Function, Instance, Unknown, last_name
+from dql.learn.audit.values import MOST_OPTIONS, Arguments, Constant, Function, Instance, Unknown, last_name
 from dql.learn.audit.views import read_views
 
 # In expressions evaluated. Helpers that call helpers can multiply the work without end.
@@ -52,7 +51,7 @@ def read_calls(source: Source) -> list[SelectorCall]:
 def _parsed(source: Source) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):  # Such as of "\d" in a plain string.
-            return ast.parse(re.sub("^\ufeff", "\f", source.text))
+            return ast.parse(source.text.removeprefix("\ufeff"))
     except SyntaxError as error:
         lines = source.text.split("\n")
         line = min(error.lineno or 1, len(lines))
@@ -66,22 +65,25 @@ def _entries(reader: Interpreter, nodes: list[ast.AST]) -> Iterator[Function]:
     """The functions that are called from outside the file, then any that those never reach."""
     called = {last_name(each.func) for each in nodes if isinstance(each, ast.Call)}
     callbacks = {last_name(each.value) for each in nodes if isinstance(each, ast.keyword) and each.arg == "callback"}
-    helpers = called - callbacks - {"parse"}
+    helpers = called - callbacks - {"parse"} | {"<module>"}
     bases = {base for each in reader.classes for base in each.lineage[1:]}
-    made = [each for each in reader.classes if each.name in called]
     for function in list(reader.functions.values()):
-        if not function.owner and isinstance(function.node, ast.FunctionDef) and function.node.name not in helpers:
+        if not function.owner and function.closure.parent is None and function.name not in helpers:
             yield function
-    for owner in (each for each in list(reader.classes) if each not in bases and each not in made):
-        for name, member in owner.all_members().items():
+    for leaf in [each for each in reader.classes if each not in bases and each.name not in called]:
+        for name, member in leaf.all_members().items():
             if isinstance(member, Function) and name not in helpers:
-                yield _as_method(member, Instance(owner))
+                yield _as_method(member, Instance(leaf))
     tried: set[ast.AST] = set()
     while waiting := [each for node, each in reader.functions.items() if node not in tried]:
         for function in sorted(waiting, key=lambda each: getattr(each.node, "name", "") in helpers):
             tried.add(function.node)
-            if function.node not in reader.visited:
-                yield _as_method(function, Instance(function.owner)) if function.owner else function
+            if function.node in reader.visited:
+                continue
+            if owner := function.owner:
+                yield from (_as_method(function, each) for each in owner.instances[:MOST_OPTIONS] or [Instance(owner)])
+            else:
+                yield function
 
 
 def _as_method(function: Function, instance: Instance) -> Function:

@@ -15,7 +15,7 @@ from dql.learn.audit.arrivals import Libraries, is_page_name
 from dql.learn.audit.ledger import Ledger, Site
 from dql.learn.audit.soup_css import literal, select_step
 from dql.learn.audit.soup_filters import SEARCHES, Search, parameters, search_step
-from dql.learn.audit.steps import Step, Unfollowed, spider_step
+from dql.learn.audit.steps import Step, Unfollowed, narrowed_step, spider_step
 from dql.learn.audit.values import (
     MOST_OPTIONS,
     NONE,
@@ -28,7 +28,6 @@ from dql.learn.audit.values import (
     Nodes,
     Outside,
     Pattern,
-    Slice,
     Table,
     Text,
     Unknown,
@@ -39,7 +38,7 @@ from dql.learn.audit.values import (
     string_of,
 )
 
-_TAGS = frozenset(
+TAGS = frozenset(
     """a abbr address article aside b blockquote body br button caption cite code dd details div dl dt em fieldset
     figcaption figure font footer form h1 h2 h3 h4 h5 h6 head header hr html i iframe img input label legend li link
     main meta nav noscript ol option p picture pre script section small source span strong sub summary sup svg table
@@ -61,6 +60,7 @@ _WALKS = {
     "iterchildren": "child",
     "getchildren": "child",
     "itersiblings": "following-sibling",
+    "iterancestors": "ancestor",
 }
 _QUERY_NAMES = ("query", "selector", "expr", "path", "_path", "css", "xpath")
 
@@ -111,10 +111,10 @@ class Selecting:
         has_soup = self._libraries.has_soup
         if method == "select":
             return "soup" if is_soup or (has_soup and len(given.positional) == 1) else None
-        if first and re.match(r"\./[/\w*{]", first):
+        if first and re.match(r"\./[/\w*{]" + r"|\w+/[/\w*]" * (is_page and not is_soup), first):
             return "lxml"
         has_filters = isinstance(given.get(1), Table) or given.named.keys() & {"class_", "attrs", "string", "id"}
-        is_tag = (first in _TAGS or (is_page and bool(re.fullmatch(r"[a-z][\w-]*", first or "")))) and (
+        is_tag = (first in TAGS or (is_page and bool(re.fullmatch(r"[a-z][\w-]*", first or "")))) and (
             not isinstance(second := given.get(1), Constant) or isinstance(second.value, str)
         )
         if method == "find" and (is_soup or has_filters or (has_soup and (is_tag or given.named))):
@@ -126,7 +126,7 @@ class Selecting:
         is_single = method in ("select_one", "find", "findtext")
         argument = given.get(0, *_QUERY_NAMES) or Unknown()
         found = self._query(scope, dialect, argument, given.node(0, *_QUERY_NAMES), given.named, is_single)
-        return Text() if method == "findtext" else _limited(found, given.named.get("limit"))
+        return Text() if method == "findtext" else found
 
     def _query(
         self,
@@ -196,7 +196,6 @@ class Selecting:
         written.sort(key=lambda each: (each.lineno, each.col_offset))
         span = self._ledger.span(written[0], written[-1]) if written else self._ledger.span(call)
         filters = dict(zip(parameters(search), given.positional, strict=False)) | given.named
-        limit = filters.pop("limit", None)
         dialect = "move" if search.axes else "find" if search.is_single else "find_all"
         choices = list(islice(product(*map(_variants, filters.values())), MOST_OPTIONS + 1))
         is_open = given.is_open or len(choices) > MOST_OPTIONS
@@ -207,7 +206,7 @@ class Selecting:
             site = Site(span, f"{method}({spelt})" if search.axes or not spelt else spelt, dialect, self._where())
             build = partial(_search_step, search, None if is_open else chosen)
             results.append(self._ledger.enter(site, _beside_text(scope, search), build, search.is_single))
-        return _limited(either(results), limit)
+        return either(results)
 
     def _read(self, nodes: Nodes, method: str, given: Arguments) -> Value:
         if nodes.library == "parsel" and method in (*_FIRST_STRING, "getall", "extract", "re"):
@@ -221,10 +220,8 @@ class Selecting:
             return nodes
         if method == "pop":
             return self.item(nodes, given.get(0) or Constant(-1))
-        if method in _WALKS and not given.named and len(given.positional) < 2:
-            name = string_of(given.get(0) or Constant("*")) or ""
-            if re.fullmatch(r"\*|[a-z]\w*", name):
-                return lists.moved(nodes, spider_step("XPATH", f"{_WALKS[method]}::{name}"))
+        if method in _WALKS and (walk := _walk(method, given)):
+            return lists.moved(nodes, walk)
         if method in _MOVES or method in _TEXTS:
             return self._part(nodes, method)
         return Unknown(f"it comes from .{method}(), which is not followed")
@@ -233,11 +230,11 @@ class Selecting:
         name = node.attr
         if isinstance(receiver, Outside) and name == "selector":
             return receiver
-        if isinstance(receiver, Outside) and "soup" in receiver.name.lower() and name in _TAGS:
+        if isinstance(receiver, Outside) and "soup" in receiver.name.lower() and name in TAGS:
             receiver = self._libraries.page(receiver, "soup", self._where())
         if not isinstance(receiver, Nodes):
             return None
-        if receiver.library == "soup" and name in _TAGS:
+        if receiver.library == "soup" and name in TAGS:
             span = self._ledger.span(node)
             site = Site(span._replace(start=span.end - len(name)), name, "tag", self._where())
             build = partial(_search_step, SEARCHES["find"], {"name": Constant(name)})
@@ -283,15 +280,24 @@ def _listed(value: Value) -> Value:
     return lists.element(value) if isinstance(value, Items | Bag) else value
 
 
-def _limited(found: Value, limit: Value | None) -> Value:
-    if limit is None or limit in (NONE, Constant(0)):
-        return found
-    part = (
-        Constant(Slice(None, limit.value))
-        if isinstance(limit, Constant) and isinstance(limit.value, int)
-        else Unknown()
-    )
-    return for_each(found, lambda each: lists.item(each, part))
+def _limited(step: Step, limit: Value, scope: Nodes) -> Step:
+    if limit in (NONE, Constant(0)):
+        return step
+    if not (isinstance(limit, Constant) and isinstance(limit.value, int)):
+        raise Unfollowed("limit= is only known at run time")
+    kept = step.where(f"position() <= {limit.value}", "")
+    return kept if step.hop.selectors.spider else narrowed_step("*", kept.xpath, scope.engine)
+
+
+def _walk(method: str, given: Arguments) -> Step | None:
+    name, is_back = string_of(given.get(0, "tag") or Constant("*")), given.named.get("preceding", Constant(False))
+    if given.positional[1:] or given.named.keys() - {"tag", "preceding"} or not isinstance(is_back, Constant):
+        return None
+    if not re.fullmatch(r"\*|[a-z][a-z0-9]*", name or ""):
+        return None
+    axis = "preceding-sibling" if is_back.value else _WALKS[method]
+    step = spider_step("XPATH", f"{axis}::{name}")
+    return step._replace(xpath="") if axis in ("preceding-sibling", "ancestor") else step
 
 
 def _is_text(nodes: Nodes) -> bool:
@@ -352,14 +358,15 @@ def _shown(value: Value | None) -> str:
 def _search_step(search: Search, filters: dict[str, Value] | None, scope: Nodes) -> Step:
     if filters is None:
         raise Unfollowed("its filter is only known at run time")
-    return search_step(search, filters, scope.engine, not scope.steps)
+    tests = {name: value for name, value in filters.items() if name != "limit"}
+    return _limited(search_step(search, tests, scope.engine, not scope.steps), filters.get("limit", NONE), scope)
 
 
 def _query_step(dialect: str, query: str | None, named: dict[str, Value], scope: Nodes) -> Step:
     if query is None:
         raise Unfollowed("the selector is only known at run time")
     if dialect == "select":
-        return select_step(query, scope.engine, not scope.steps)
+        return _limited(select_step(query, scope.engine, not scope.steps), named.get("limit", NONE), scope)
     if dialect in ("css", "cssselect"):
         return spider_step("CSS", query)
     prefixes = set(re.findall(r"([\w-]+):(?!:)[\w*]", re.sub(r"""'[^']*'|"[^"]*"|::""", " ", query)))

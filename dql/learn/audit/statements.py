@@ -26,6 +26,7 @@ from dql.learn.audit.values import (
     Table,
     Unknown,
     Value,
+    bounded,
     either,
     for_each,
     options,
@@ -120,6 +121,7 @@ class Interpreter(Expressions):
         self._branches([node.orelse, []])
 
     def assign(self, target: ast.expr, value: Value) -> None:
+        value = bounded(value)
         match target:
             case ast.Name(name):
                 self.frame.names[name] = arrivals.named(value, name)
@@ -137,9 +139,9 @@ class Interpreter(Expressions):
                         key = Constant(place if place < star else place - len(parts))
                         self.assign(part, either(lists.item(each, key) for each in options(value)))
             case ast.Subscript(whole, key):
-                place, held = self.value(key), self.value(whole)
+                slot, held = self.value(key), self.value(whole)
                 if isinstance(held, Table) and len(held.pairs) < MOST_OPTIONS:
-                    self.assign(whole, Table((*(pair for pair in held.pairs if pair[0] != place), (place, value))))
+                    self.assign(whole, Table((*(pair for pair in held.pairs if pair[0] != slot), (slot, value))))
                 elif any(isinstance(each, Table | Items) for each in options(held)):
                     self.assign(whole, Unknown("it is kept in a collection that changes at run time"))
 
@@ -190,7 +192,7 @@ class Interpreter(Expressions):
             if isinstance(node, ast.Lambda):
                 return self.value(node.body)
             self.run(node.body)
-            return either(frame.results or [NONE])
+            return bounded(either(frame.results or [NONE]))
         finally:
             self.frame = outer
             self._running.pop()
@@ -204,7 +206,7 @@ class Interpreter(Expressions):
         for name in ordered + keywords:
             default = self.value(defaults[name]) if defaults.get(name) else None
             if name in given:
-                self.frame.names[name] = given[name]
+                self.frame.names[name] = bounded(given[name])
             else:
                 self.frame.names[name] = default if default and default != NONE else self._unsupplied(name, default)
         if declared.vararg:
@@ -221,7 +223,7 @@ class Interpreter(Expressions):
         return Outside(name)
 
     def member(self, instance: Instance, name: str) -> Value:
-        declared = instance.of.all_members().get(name)
+        declared = instance.of.member(name)
         if isinstance(declared, Function):
             return self.bound(declared, instance)
         if instance.is_made_here and name in instance.stored:

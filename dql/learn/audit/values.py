@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from dql.learn.audit.steps import Step
 
 MOST_OPTIONS = 64
+_LARGEST = 2000
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,10 @@ class Class:
     lineage: list[Class] = field(default_factory=list)  # Itself, then those of its bases that are in this file.
     imported_bases: list[Imported] = field(default_factory=list)
     members: dict[str, Value] = field(default_factory=dict)
+    instances: list[Instance] = field(default_factory=list)  # Those that this file makes.
+
+    def member(self, name: str) -> Value | None:
+        return next((each.members[name] for each in self.lineage if name in each.members), None)
 
     def all_members(self, skip: int = 0) -> dict[str, Value]:
         return {name: value for each in reversed(self.lineage[skip:]) for name, value in each.members.items()}
@@ -203,6 +208,22 @@ def either(values: Iterable[Value]) -> Value:
     if len(distinct) > MOST_OPTIONS:
         return Unknown("it has too many possible values")
     return distinct[0] if len(distinct) == 1 else Either(distinct)
+
+
+def bounded(value: Value) -> Value:
+    """Collections that hold each other can double in size with each line."""
+    waiting = [value]
+    for _ in range(_LARGEST):
+        if not waiting:
+            return value
+        match waiting.pop():
+            case Items(inner) | Either(inner):
+                waiting += inner
+            case Table(pairs):
+                waiting += map(Items, pairs)
+            case Bag(item) | Loader(item):
+                waiting.append(item)
+    return Unknown("it is too large to follow")
 
 
 def for_each(value: Value, work: Callable[[Value], Value]) -> Value:
