@@ -137,6 +137,8 @@ def test_the_engine_is_nearest_to_the_parser(parser, engine):
         ("def f(soup, **more): soup.find('b', **more)", "only known at run time"),
         ("def f(soup):\n n = soup.p\n while n:\n  n = n.find_next('p')", "changes with each turn"),
         ("def f(response):\n i = 1\n for x in y:\n  i += 1\n  response.xpath(f'//p[{i}]')", "only known at run time"),
+        ("def f(response): response.replace(body=g()).css('b')", "replace() comes from outside"),
+        ("def f(root): root.css('b')", "root comes from outside"),
         ("def f(loader): loader.add_css('name', 'b')", "made elsewhere"),
     ],
 )

@@ -34,6 +34,12 @@ def is_page_name(name: str) -> bool:
     return bool(_PAGE.fullmatch(name))
 
 
+def is_soup(value: Value) -> bool:
+    if isinstance(value, Outside):
+        return "soup" in value.name.lower()
+    return isinstance(value, Nodes) and value.library == "soup"
+
+
 def named(value: Value, name: str) -> Value:
     """What another file's function returns is known by the name that it is given."""
     name = "tree" if name == "root" else name  # Only here: a parameter of that name is as often a record's node.

@@ -246,7 +246,7 @@ class Expressions(ABC):
                 return Items(tuple((*pair, Items(pair))[place] for pair in pairs))
             case Table() if name == "get" and given.positional:
                 return lists.item(receiver, given.positional[0])
-            case Nodes(library="soup") if name in TAGS:
+            case _ if name in TAGS and arrivals.is_soup(receiver):
                 return for_each(self._attribute_of(receiver, callee), lambda each: self._apply(each, given))
         if found := self.selecting.call(receiver, name, given):
             return found
@@ -254,7 +254,7 @@ class Expressions(ABC):
         if name in ("get_text", "text_content", "strip", "lower") and not isinstance(receiver, Outside):
             return Text()
         if isinstance(receiver, Outside):
-            is_same = name in ("decode", "encode", "strip", "replace", "getroot")
+            is_same = name in ("decode", "encode", "strip", "replace", "getroot") and "body" not in given.named
             return receiver if is_same else arrivals.returned(name, given, receiver)
         return arrivals.returned(name, given, receiver) if isinstance(receiver, Unknown) else Unknown()
 
@@ -281,7 +281,7 @@ class Expressions(ABC):
                 return instance
             case Imported():
                 return self._foreign(callee, given)
-            case Nodes(library="soup"):
+            case _ if arrivals.is_soup(callee):
                 return self.selecting.call(callee, "find_all", given) or Unknown()
         return Unknown()
 

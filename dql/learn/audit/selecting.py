@@ -9,13 +9,14 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice, product
 
-from dql.language.bare import outline
 from dql.learn.audit import lists
-from dql.learn.audit.arrivals import Libraries, is_page_name
+from dql.learn.audit.arrivals import Libraries, is_page_name, is_soup
 from dql.learn.audit.ledger import Ledger, Site
-from dql.learn.audit.soup_css import literal, select_step
-from dql.learn.audit.soup_filters import SEARCHES, Search, parameters, search_step
-from dql.learn.audit.steps import Step, Unfollowed, narrowed_step, spider_step
+from dql.learn.audit.navigation import MOVES, WALKS, is_text, moved_by, walk_step
+from dql.learn.audit.queries import filters_step, query_step
+from dql.learn.audit.soup_arguments import spelt_out, variants
+from dql.learn.audit.soup_filters import SEARCHES, Search, parameters
+from dql.learn.audit.steps import spider_step
 from dql.learn.audit.values import (
     MOST_OPTIONS,
     NONE,
@@ -27,7 +28,6 @@ from dql.learn.audit.values import (
     Loader,
     Nodes,
     Outside,
-    Pattern,
     Table,
     Text,
     Unknown,
@@ -48,20 +48,6 @@ _LOADING = re.compile(r"(add|replace|get|nested)_(css|xpath)")
 _ELEMENT_PATHS = ("find", "findall", "findtext", "iterfind")
 _FIRST_STRING = ("get", "extract_first", "re_first")
 _TEXTS = "text string strings stripped_strings tail get_text getText text_content itertext decode_contents".split()
-_MOVES = {
-    "parent": "parent::*",
-    "getparent": "parent::*",
-    "getnext": "following-sibling::*[1]",
-    "getprevious": "preceding-sibling::*[1]",
-}
-_WALKS = {
-    "iter": "descendant-or-self",
-    "iterdescendants": "descendant",
-    "iterchildren": "child",
-    "getchildren": "child",
-    "itersiblings": "following-sibling",
-    "iterancestors": "ancestor",
-}
 _QUERY_NAMES = ("query", "selector", "expr", "path", "_path", "css", "xpath")
 
 
@@ -107,17 +93,16 @@ class Selecting:
             return None
         first = string_of(given.get(0))
         is_page = isinstance(receiver, Outside) and is_page_name(receiver.name)
-        is_soup = isinstance(receiver, Outside) and "soup" in receiver.name.lower()
         has_soup = self._libraries.has_soup
         if method == "select":
-            return "soup" if is_soup or (has_soup and len(given.positional) == 1) else None
-        if first and re.match(r"\./[/\w*{]" + r"|\w+/[/\w*]" * (is_page and not is_soup), first):
+            return "soup" if is_soup(receiver) or (has_soup and len(given.positional) == 1) else None
+        if first and re.match(r"\./[/\w*{]" + r"|\w+/[/\w*]" * (is_page and not is_soup(receiver)), first):
             return "lxml"
         has_filters = isinstance(given.get(1), Table) or given.named.keys() & {"class_", "attrs", "string", "id"}
         is_tag = (first in TAGS or (is_page and bool(re.fullmatch(r"[a-z][\w-]*", first or "")))) and (
             not isinstance(second := given.get(1), Constant) or isinstance(second.value, str)
         )
-        if method == "find" and (is_soup or has_filters or (has_soup and (is_tag or given.named))):
+        if method == "find" and (is_soup(receiver) or has_filters or (has_soup and (is_tag or given.named))):
             return "soup"
         return "lxml" if is_tag and "lxml" in self._libraries.imports else None
 
@@ -142,7 +127,7 @@ class Selecting:
         def enter(query: Value) -> Value:
             text = string_of(query)
             site = Site(span, span.one_line if text is None else text, dialect, self._where())
-            return self._ledger.enter(site, scope, partial(_query_step, dialect, text, named or {}), is_single)
+            return self._ledger.enter(site, scope, partial(query_step, dialect, text, named or {}), is_single)
 
         return for_each(argument, enter)
 
@@ -197,14 +182,14 @@ class Selecting:
         span = self._ledger.span(written[0], written[-1]) if written else self._ledger.span(call)
         filters = dict(zip(parameters(search), given.positional, strict=False)) | given.named
         dialect = "move" if search.axes else "find" if search.is_single else "find_all"
-        choices = list(islice(product(*map(_variants, filters.values())), MOST_OPTIONS + 1))
+        choices = list(islice(product(*map(variants, filters.values())), MOST_OPTIONS + 1))
         is_open = given.is_open or len(choices) > MOST_OPTIONS
         results = []
         for choice in choices[:1] if is_open else choices:
             chosen = dict(zip(filters, choice, strict=True))
-            spelt = _spelt(call, chosen, parameters(search)) or (span.one_line if written else "")
+            spelt = spelt_out(call, chosen, parameters(search)) or (span.one_line if written else "")
             site = Site(span, f"{method}({spelt})" if search.axes or not spelt else spelt, dialect, self._where())
-            build = partial(_search_step, search, None if is_open else chosen)
+            build = partial(filters_step, search, None if is_open else chosen)
             results.append(self._ledger.enter(site, _beside_text(scope, search), build, search.is_single))
         return either(results)
 
@@ -220,9 +205,9 @@ class Selecting:
             return nodes
         if method == "pop":
             return self.item(nodes, given.get(0) or Constant(-1))
-        if method in _WALKS and (walk := _walk(method, given)):
+        if method in WALKS and (walk := walk_step(method, given)):
             return lists.moved(nodes, walk)
-        if method in _MOVES or method in _TEXTS:
+        if method in MOVES or method in _TEXTS:
             return self._part(nodes, method)
         return Unknown(f"it comes from .{method}(), which is not followed")
 
@@ -230,14 +215,14 @@ class Selecting:
         name = node.attr
         if isinstance(receiver, Outside) and name == "selector":
             return receiver
-        if isinstance(receiver, Outside) and "soup" in receiver.name.lower() and name in TAGS:
+        if is_soup(receiver) and name in TAGS:
             receiver = self._libraries.page(receiver, "soup", self._where())
         if not isinstance(receiver, Nodes):
             return None
         if receiver.library == "soup" and name in TAGS:
             span = self._ledger.span(node)
             site = Site(span._replace(start=span.end - len(name)), name, "tag", self._where())
-            build = partial(_search_step, SEARCHES["find"], {"name": Constant(name)})
+            build = partial(filters_step, SEARCHES["find"], {"name": Constant(name)})
             return self._ledger.enter(site, receiver, build, is_single=True)
         return self._part(receiver, name)
 
@@ -250,12 +235,12 @@ class Selecting:
             return Text() if nodes.steps or nodes.library != "parsel" else Outside("text")
         if name in ("name", "tag"):
             return Text()
-        if name in _MOVES:
-            return _moved_by(nodes, _MOVES[name], name)
+        if name in MOVES:
+            return moved_by(nodes, MOVES[name], name)
         if name in ("next_siblings", "previous_siblings", "descendants") and nodes.library == "soup":
             axis = {"next": "following-sibling", "previous": "preceding-sibling"}.get(name.partition("_")[0])
             step = spider_step("XPATH", f"{axis or 'descendant'}::*")._replace(label=name, xpath="")
-            return Unknown(f"it comes from .{name} of a string") if _is_text(nodes) else lists.moved(nodes, step)
+            return Unknown(f"it comes from .{name} of a string") if is_text(nodes) else lists.moved(nodes, step)
         if name in ("children", "contents"):
             return lists.children(nodes)
         if name in ("root", "selector") and not nodes.spread:
@@ -280,109 +265,7 @@ def _listed(value: Value) -> Value:
     return lists.element(value) if isinstance(value, Items | Bag) else value
 
 
-def _limited(step: Step, limit: Value, scope: Nodes) -> Step:
-    if limit in (NONE, Constant(0)):
-        return step
-    if not (isinstance(limit, Constant) and isinstance(limit.value, int)):
-        raise Unfollowed("limit= is only known at run time")
-    kept = step.where(f"position() <= {limit.value}", "")
-    return kept if step.hop.selectors.spider else narrowed_step("*", kept.xpath, scope.engine)
-
-
-def _walk(method: str, given: Arguments) -> Step | None:
-    name, is_back = string_of(given.get(0, "tag") or Constant("*")), given.named.get("preceding", Constant(False))
-    if given.positional[1:] or given.named.keys() - {"tag", "preceding"} or not isinstance(is_back, Constant):
-        return None
-    if not re.fullmatch(r"\*|[a-z][a-z0-9]*", name or ""):
-        return None
-    axis = "preceding-sibling" if is_back.value else _WALKS[method]
-    step = spider_step("XPATH", f"{axis}::{name}")
-    return step._replace(xpath="") if axis in ("preceding-sibling", "ancestor") else step
-
-
-def _is_text(nodes: Nodes) -> bool:
-    return bool(nodes.steps) and nodes.steps[-1].gives_strings
-
-
-def _moved_by(nodes: Nodes, xpath: str, label: str) -> Value:
-    """A hop cannot start at text, so a move from text becomes part of the step that found it."""
-    if not _is_text(nodes):
-        return lists.moved(nodes, spider_step("XPATH", xpath)._replace(label=label), is_single=True)
-    *before, last = nodes.steps
-    if not last.xpath:
-        return Unknown(f"it comes from .{label} of a string")
-    step = spider_step("XPATH", f"({last.xpath}){'[1]' * (last.hop.quantifier == 'first')}/{xpath}")
-    return replace(nodes, steps=(*before, step._replace(label=f"{last.label} → {label}")), origin=None)
-
-
 def _beside_text(scope: Value, search: Search) -> Value:
-    if isinstance(scope, Nodes) and _is_text(scope) and search.axes:
+    if isinstance(scope, Nodes) and is_text(scope) and search.axes:
         return Unknown(f"it is the text that {scope.steps[-1].label} finds, where no hop can start")
     return scope
-
-
-def _variants(value: Value) -> list[Value]:
-    """A filter for each choice that it holds."""
-    if isinstance(value, Table):
-        keys = [key for key, _ in value.pairs]
-        choices = islice(product(*(options(each) for _, each in value.pairs)), MOST_OPTIONS + 1)
-        return [Table(tuple(zip(keys, choice, strict=True))) for choice in choices]
-    return list(options(value)) or [Unknown()]
-
-
-def _spelt(call: ast.Call, filters: dict[str, Value], names: list[str]) -> str:
-    """The arguments, with constants in place of variables; empty if there are none."""
-    written = [*zip(names, call.args, strict=False), *((each.arg or "", each.value) for each in call.keywords)]
-    words, has_variables = [], False
-    for place, (name, node) in enumerate(written):
-        text = _shown(filters.get(name))
-        has_variables |= bool(text) and any(isinstance(each, ast.Name) and each.id != "re" for each in ast.walk(node))
-        words.append(f"{name}=" * (place >= len(call.args)) + (text or ast.unparse(node)))
-    return ", ".join(words) if has_variables else ""
-
-
-def _shown(value: Value | None) -> str:
-    """As Python, or empty if it is not wholly known."""
-    match value:
-        case Constant(plain):
-            return repr(plain)
-        case Pattern(text):
-            return f"re.compile({text!r})"
-        case Items(items) if all(words := list(map(_shown, items))):
-            return f"[{', '.join(words)}]"
-        case Table(pairs) if all(_shown(each) for pair in pairs for each in pair):
-            return "{" + ", ".join(f"{_shown(key)}: {_shown(each)}" for key, each in pairs) + "}"
-    return ""
-
-
-def _search_step(search: Search, filters: dict[str, Value] | None, scope: Nodes) -> Step:
-    if filters is None:
-        raise Unfollowed("its filter is only known at run time")
-    tests = {name: value for name, value in filters.items() if name != "limit"}
-    return _limited(search_step(search, tests, scope.engine, not scope.steps), filters.get("limit", NONE), scope)
-
-
-def _query_step(dialect: str, query: str | None, named: dict[str, Value], scope: Nodes) -> Step:
-    if query is None:
-        raise Unfollowed("the selector is only known at run time")
-    if dialect == "select":
-        return _limited(select_step(query, scope.engine, not scope.steps), named.get("limit", NONE), scope)
-    if dialect in ("css", "cssselect"):
-        return spider_step("CSS", query)
-    prefixes = set(re.findall(r"([\w-]+):(?!:)[\w*]", re.sub(r"""'[^']*'|"[^"]*"|::""", " ", query)))
-    if prefixes - {"re", "set"} or (dialect == "path" and "{" in outline(query)):
-        raise Unfollowed("it names XML namespaces, which are not followed")
-    return spider_step("XPATH", re.sub(r"""'[^']*'|"[^"]*"|\$([\w-]+)""", partial(_variable, named), query))
-
-
-def _variable(named: dict[str, Value], found: re.Match[str]) -> str:
-    if not found[1]:
-        return found[0]
-    match named.get(found[1]):
-        case Constant(bool(truth)):
-            return "true()" if truth else "false()"
-        case Constant(str(text)):
-            return literal(text)
-        case Constant(int(number) | float(number)):
-            return str(number)
-    raise Unfollowed(f"{found[0]} is only known at run time")

@@ -61,17 +61,17 @@ def search_step(search: Search, filters: dict[str, Value], engine: str, is_page:
     if not isinstance(recursive, Constant):
         raise Unfollowed("recursive= is only known at run time")
     tests = [_attribute_test(key, value) for key, value in _attributes(filters).items()]
-    is_text = string != NONE and name == NONE and not tests
+    finds_text = string != NONE and name == NONE and not tests
     if string != NONE:
         test = _any_of(string, _string_test).xpath
-        tests.append(_Test(test if is_text else f"{_HAS_STRING} and {test}"))
+        tests.append(_Test(test if finds_text else f"{_HAS_STRING} and {test}"))
     tag = _Test("true()", "*") if name in (NONE, _TRUE) else _any_of(name, _name_test)
-    nodes = "text()" if is_text else f"*[{tag.xpath}]"
+    nodes = "text()" if finds_text else f"*[{tag.xpath}]"
     nodes += "".join(f"[{test.xpath}]" for test in tests)
     if search.axes:
         return _away(search, nodes)
     xpath = (below(is_page) if recursive.value else "self::" if is_page else "child::") + nodes
-    if is_text:
+    if finds_text:
         return spider_step("XPATH", xpath)._replace(gives_strings=True)
     selector = (tag.css or "*") + "".join(test.css for test in tests)
     if all(test.css for test in (tag, *tests)) and (recursive.value or not is_page):
