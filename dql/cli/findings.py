@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, redirect_stdout
 from typing import TypeVar
 
@@ -17,7 +17,7 @@ from dql.cli.options import Command, parameter_option, plugin_option, with_optio
 from dql.cli.progress import ProgressBar
 from dql.output.formats import FORMATS
 
-Findings = TypeVar("Findings", "dql.Differences", "dql.Drift")
+Findings = TypeVar("Findings", bound="dql.Result")
 
 _OPTIONS = [
     click.option("--format", "-f", "format_", type=click.Choice(FORMATS), metavar="FORMAT", help="As for a query."),
@@ -32,12 +32,14 @@ def findings_options(command: Command) -> Command:
     return with_options(_OPTIONS, command)
 
 
-def show_findings(find: Callable[..., Findings], destination: Destination, exact: bool, checks: str | None) -> Findings:
-    """`find` takes what `dql.drift` and `dql.compare_engines` have in common."""
+def show_findings(
+    find: Callable[..., Findings], destination: Destination, exact: bool, checks: str | None, inputs: Iterable[str] = ()
+) -> Findings:
+    """`find` takes what `dql.drift` and `dql.compare_engines` have in common. It also reads the files `inputs`."""
     from dql.output.writer import Writer
 
     script = read_script(checks) if checks else ""
-    with destination.open([checks]) as file:
+    with destination.open([checks, *inputs]) as file:
         writer = Writer(file, destination.format, exact)
         with closing(ProgressBar()) as bar, redirect_stdout(sys.stderr):
             on_progress = bar if sys.stderr.isatty() else None
