@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from dql.api.diff import Diff as Diff
+    from dql.api.diff import diff as diff
     from dql.api.drift import Drift as Drift
     from dql.api.drift import drift as drift
     from dql.api.engines import Differences as Differences
@@ -59,6 +61,7 @@ if TYPE_CHECKING:
 
 # Names load on first use: `dql --help` and worker processes need few of them.
 _EXPORTS = {
+    "dql.api.diff": "Diff diff",
     "dql.api.drift": "Drift drift",
     "dql.api.engines": "Differences compare_engines",
     "dql.api.learning": "PageString learn_essence learn_fields learn_records page_strings rank_selectors"

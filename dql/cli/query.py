@@ -25,6 +25,7 @@ COMMANDS = {
     "suggest": "Print the assertions that pages support.",
     "untemplate": "Sort pages into types, each with a template and a query.",
     "drift": "Tell optional elements from moved or lost ones, and repair selectors.",
+    "diff": "Compare a query's rows between two crawls, or with a saved result.",
     "engines": "Find where a browser and lxml give different matches.",
     "fetch": "Save pages from the web to a folder or a WARC.",
     "index": "Summarise pages once, so that later counts need no parsing.",
