@@ -125,8 +125,9 @@ def _document_columns(earlier: Columns, later: Columns, names: SetNames) -> list
     """Told by their values, as `doc AS page` and joins rename them. `doc` itself comes first."""
     found = []
     for name, values in later.items():
-        texts = {text_of(value) for value in set(values) if value}
-        if name in earlier and (texts or name.lower() == "doc") and all(text and text in names for text in texts):
+        if name not in earlier or not (any(values) or name.lower() == "doc"):
+            continue
+        if all((text := text_of(value)) and text in names for value in set(values) if value):
             found.append(name)
     return sorted(found, key=lambda name: name.lower() != "doc")
 

@@ -62,7 +62,9 @@ def from_text(text: str, type_: str, is_nested: bool) -> Value:
 
 def text_of(value: Value | None) -> str | None:
     """None unless it is text."""
-    return str(json.loads(value.written)) if value and value.written.startswith('"') else None
+    if not value or not value.written.startswith('"'):
+        return None
+    return str(json.loads(value.written)) if "\\" in value.written else value.written[1:-1]
 
 
 def is_filled(value: Value | None) -> bool:

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from dql.database import Database, Rejected, rejections
-from dql.execution.comparable import Columns, Members, from_json, from_text, parse_json
+from dql.execution.comparable import Columns, Members, Value, from_json, from_text, parse_json
 from dql.execution.results import Rows
 from dql.language.errors import Error
 from dql.language.lowering import is_number
@@ -78,9 +78,10 @@ def columns_of(rows: Rows) -> Columns:
     }
 
 
-def _typed(texts: list[str | None], type_: str) -> list[Any]:
+def _typed(texts: list[str | None], type_: str) -> list[Value | None]:
     is_nested = bool(_NESTED.fullmatch(type_))
-    return [None if text is None else from_text(text, type_, is_nested) for text in texts]
+    values = {text: None if text is None else from_text(text, type_, is_nested) for text in set(texts)}
+    return [values[text] for text in texts]
 
 
 def _parquet(folder: str, path: str) -> Columns:

@@ -197,6 +197,12 @@ def test_a_selector_that_matches_on_neither_side_is_no_pass(crawls, query):
         dql.diff(query, "old", "new")
 
 
+def test_a_script_keeps_how_its_documents_are_read(site):
+    site({"a.html": "<r><link>x</link></r>", "b.html": "<r><link>y</link></r>"})
+    for query in ("USE XML(missing); SELECT {link} AS url", "SELECT {link} AS url FROM XML(missing)"):
+        assert dql.diff(query, "a.html", "b.html", "doc").rows == [("changed", "b.html", "url", "x", "y")]
+
+
 def test_keys(site):
     site({"a.html": shop(("rope", None), ("oar", "2")), "b.html": shop(("oar", "2"), ("net", None))})
     assert dql.diff(ITEMS, "a.html", "b.html", "PRICE").rows == [("changed", None, "name", "rope", "net")]
