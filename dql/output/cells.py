@@ -9,7 +9,7 @@ from typing import Any
 from dql.database import reported_at
 from dql.execution.results import Rows
 
-_NESTED = re.compile(r"(STRUCT|MAP|UNION|TUPLE)\b.*|.*\]", re.DOTALL)
+NESTED = re.compile(r"(STRUCT|MAP|UNION|TUPLE)\b.*|.*\]", re.DOTALL)
 _ROWS_AT_ONCE = 20_000
 
 Cells = tuple[str | None, ...]
@@ -18,7 +18,7 @@ Cells = tuple[str | None, ...]
 def as_text(stream: Rows) -> list[str]:
     """SQL for each column as text. Lists, records and maps come as JSON."""
     return [
-        f"CAST(to_json(#{n}) AS VARCHAR)" if _NESTED.fullmatch(type_) else f"CAST(#{n} AS VARCHAR)"
+        f"CAST(to_json(#{n}) AS VARCHAR)" if NESTED.fullmatch(type_) else f"CAST(#{n} AS VARCHAR)"
         for n, type_ in enumerate(stream.types, 1)
     ]
 

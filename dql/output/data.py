@@ -15,7 +15,7 @@ from dql.output.cells import Cells, as_text, text_batches, texts
 from dql.planner.sql import is_number_type
 from dql.util.text import plural, printable, quoted
 
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -56,14 +56,14 @@ def write_delimited(stream: Rows, file: TextIO, delimiter: str, exact: bool) -> 
         nonlocal guarded
         cells = list(row)
         for n, cell in enumerate(row):
-            if cell and _FORMULA.match(cell) and not is_number(cell):
+            if cell and FORMULA.match(cell) and not is_number(cell):
                 cells[n] = "'" + cell
                 guarded += 1
         return cells
 
     heading = [tuple(stream.columns) if exact else guard(tuple(stream.columns))]
     for batch in text_batches(stream):
-        risky = {place for n in texts for place, row in enumerate(batch) if _FORMULA.match(row[n] or "")}
+        risky = {place for n in texts for place, row in enumerate(batch) if FORMULA.match(row[n] or "")}
         writer.writerows([*heading, *(guard(row) if place in risky else row for place, row in enumerate(batch))])
         heading = []
     writer.writerows(heading)
