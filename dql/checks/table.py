@@ -38,6 +38,9 @@ class _TableBinder(Binder):
             raise QueryError(f"the table has no column {reference.name}", reference.span, hint)
         return Sql.column(reference.span, *self.columns[name], ROW)
 
+    def is_computed(self, name: syntax.Reference, names: Names) -> bool:
+        return name.name.lower() in self.columns or super().is_computed(name, names)
+
     def page_value(self, value: syntax.PageValue, names: Names) -> Sql:
         raise QueryError("a table has no pages to read this from", value.span, "select it when you create the table")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Hashable, Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
 
 from dql.database import Database, Rejected, words_of
@@ -19,7 +20,8 @@ from dql.language.syntax import Query, Select, SqlSelect, SqlText, Subquery
 from dql.language.tree import Syntax
 from dql.planner.plan import Embedding, Plan, Scan, Shape
 from dql.scan.log import Log, merged
-from dql.util.text import quoted
+from dql.util.text import clipped, quoted
+from dql.values.registry import pseudo_elements
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
@@ -53,6 +55,7 @@ class Composition:
         if query.operators and with_doc:
             with_doc = all(how.startswith("UNION ALL") for how in query.operators) and self._all_imply_doc(query, scope)
         first, *others = (self._side(side, scope, with_doc) for side in query.sides)
+        self._refuse_unlike_keys(query, [first, *others], scope)
         body = first + "".join(f"\n{how} {side}" for how, side in zip(query.operators, others, strict=True))
         return heading + body + (f"\n{self.sql(query.ending, scope)}" if query.ending else "")
 
@@ -151,6 +154,21 @@ class Composition:
         self._scans += [scan._replace(sql=plan.sql) for scan in plan.scans]
         return f"FROM ({plan.sql})"
 
+    def _refuse_unlike_keys(self, query: Query, sides: list[str], scope: Scope) -> None:
+        """SQL pairs columns by their place, and the pages decide the places of those that .* makes."""
+        if all(how.endswith("BY NAME") for how in query.operators):
+            return
+        columns = [
+            self.shape(sql, scope).columns
+            for side, sql in zip(query.sides, sides, strict=True)
+            if any(isinstance(node, syntax.Expansion) for node in side.walk())
+        ]
+        for one, other in pairwise(columns):
+            if list(map(str.lower, one)) != list(map(str.lower, other)):
+                shown = " and ".join(f"({clipped(', '.join(each))})" for each in (one, other))
+                hint = "pair them by name with UNION ALL BY NAME, or list the columns that you want"
+                raise QueryError(f"with .* the sides must have the same columns, but have {shown}", query.span, hint)
+
     def _all_imply_doc(self, query: Query, scope: Scope) -> bool:
         """Found by a trial, as it depends on which calls are aggregates."""
         if any(how.endswith("BY NAME") for how in query.operators):
@@ -179,6 +197,9 @@ class Composition:
             and "syntax error" in error.message
         ):
             hint = "this select reads a table, so it is SQL; read the page's values in the select that has FROM ./pages"
+            error = QueryError(error.message, error.span, hint)
+        if (found := re.match(r"Type with name (\w+) does not", error.message)) and found[1] in pseudo_elements():
+            hint = f"this select reads a table, so it is SQL; write ::{found[1]} in the select that reads the pages"
             error = QueryError(error.message, error.span, hint)
         for name in reversed(["".join(each) for each in re.findall(r'"([^"\n]+)"|with name (\S+)', error.message)]):
             pattern = re.compile(rf"\b{name}\b" if name.isidentifier() else re.escape(name), re.IGNORECASE)

@@ -9,6 +9,7 @@ from itertools import takewhile
 from dql.execution.results import Rows
 from dql.language import syntax
 from dql.language.errors import DataError, QueryError
+from dql.language.lowering import starting_name
 from dql.language.naming import column_names
 from dql.language.syntax import Expansion, Expression, Item, Reference, Select
 from dql.util.text import clipped, sql_string
@@ -110,15 +111,19 @@ def _conjuncts(condition: Expression | None) -> Iterator[Expression]:
 def _needs_no_column(test: Expression, select: Select) -> bool:
     """Any bare name but `doc` may turn out to be a key. The tests after one that has any may rely on it."""
     is_doc_free = all((item.alias or "").lower() != "doc" for item in select.items)
-    return all(is_doc_free and node.name.lower() == "doc" for node in test.walk() if isinstance(node, Reference))
+    names = (starting_name(node) if isinstance(node, syntax.PageValue) else node for node in test.walk())
+    return all(is_doc_free and name.name.lower() == "doc" for name in names if isinstance(name, Reference))
+
+
+def _names_a_key(value: Expression) -> bool:
+    name = starting_name(value) if isinstance(value, syntax.PageValue) else value
+    return isinstance(name, Reference) and name.quoted
 
 
 def _names(keys: Sequence[str], select: Select) -> list[str]:
     """A key is numbered if its name is taken. The other items pick first, so that no page can change their meaning."""
     others = [item for item in select.items if not isinstance(item.expression, Expansion)]
-    written = [
-        item for item in others if item.alias or not (isinstance(item.expression, Reference) and item.expression.quoted)
-    ]
+    written = [item for item in others if item.alias or not _names_a_key(item.expression)]
     taken = [*_RESERVED, *column_names(written)]
     wanted = [key or "column" for key in keys]
     firsts = {name.lower(): place for place, name in reversed(list(enumerate([*taken, *wanted], -len(taken))))}

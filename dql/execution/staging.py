@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, Self
@@ -93,6 +94,12 @@ class Staging:
             return known
         error = rejected.as_error(self._plan.span, DataError)
         hints = ["TRY_CAST gives NULL where CAST fails"] if isinstance(rejected, ConversionRejected) else error.hints
+        if re.match(r"(invalid )?(date|timestamp) field", error.message):
+            hints = [
+                "after a function or a table's column, ::date is SQL's cast, which reads only 2024-03-05",
+                "for any other date, put ::date or ::datetime straight after the node or its text: {time}::date",
+                *hints,
+            ]
         if "More than one row returned by a subquery" in error.message:
             hint = "use IN; or, for one total over all documents, end the subselect with GROUP BY ()"
             return DataError("a subselect that stands for one value has several rows", error.span, hint)

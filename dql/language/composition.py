@@ -104,6 +104,7 @@ class Composer:
             return Subquery(pieces[0].span, self._query(pieces[0].inside, names))
         if _is_sql(pieces, names) or (is_nested and _reads_nothing(pieces)):
             return self._sql(pieces, names)
+        _refuse_pages_of(pieces, names)
         return self._parse_select(_span(pieces), list(self._values(pieces, names)))
 
     def _values(self, pieces: Pieces, names: Names) -> Iterator[Syntax]:
@@ -151,6 +152,18 @@ def _sides(pieces: Pieces) -> tuple[list[Pieces], tuple[str, ...]]:
                 operators.append(" ".join(each.word for each in pieces[at:end]))
                 start = end
     return [*sides, pieces[start:]], tuple(operators)
+
+
+def _refuse_pages_of(pieces: Pieces, names: Names) -> None:
+    """Every scan ends before SQL starts. Otherwise a table or folder of the same name would be read instead."""
+    for before, piece in pairwise(pieces):
+        if before.word == "PAGES" and piece.inside:
+            source = piece.inside[_word(piece.inside, 0) == "TABLE" and len(piece.inside) > 1]
+            if (name := source.span.text.strip('"')).lower() in names:
+                hint = f"make it a table first: CREATE TABLE {name} AS SELECT …; then read PAGES(TABLE {name}, …)"
+                raise QueryError("PAGES cannot read a name from WITH", source.span, hint)
+        elif before.word in _READS_DOCUMENTS:
+            _refuse_pages_of(piece.inside, names)
 
 
 def _starts_query(pieces: Pieces) -> bool:

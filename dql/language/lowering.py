@@ -11,7 +11,7 @@ from dql.language import css, syntax
 from dql.language.errors import QueryError, Span
 from dql.language.syntax import Documents, Expression, Item, Literal, Location, Operation, Parameter
 from dql.language.tree import Syntax
-from dql.util.text import nearest
+from dql.util.text import nearest, unquote
 
 T = TypeVar("T", bound=Syntax)
 
@@ -20,6 +20,7 @@ SQL_TYPES = frozenset(
     """int integer smallint bigint hugeint float real double decimal numeric varchar boolean bool timestamp timestamptz
     interval""".split()
 )
+_ENTRIES = {"cells": "cell", "pairs": "label", "attrs": "attr"}
 RANGES = ("<", ">", "<=", ">=", "BETWEEN")
 
 
@@ -149,11 +150,50 @@ def _cast(value: Expression, type_: syntax.Accessor, span: Span) -> Operation:
     return Operation(span, "CAST", (value,), word=type_.name.upper() + sizes)
 
 
+def starting_name(value: syntax.PageValue) -> syntax.Reference | None:
+    """The name before the first ::, as in price::number. It may be an alias."""
+    if value.hops or len(value.accessors) < 2 or value.quantifier != "first":
+        return None
+    span = value.accessors[0].span
+    if span.text.startswith('"'):
+        return syntax.Reference(span, unquote(span.text), quoted=True)
+    return syntax.Reference(span, span.text) if re.fullmatch(r"[\w-]+", span.text) else None
+
+
+def converted(inner: Expression, accessors: Iterable[syntax.Accessor], span: Span) -> Expression:
+    for accessor in accessors:
+        if accessor.name == "#field":
+            key, operator, _ = accessor.arguments
+            part = Literal(key.span, "string" if key.quoted else "number", key.text)
+            inner = Operation(span, operator.text, (inner, part))
+        else:
+            inner = _converted(inner, accessor, span)
+    return inner
+
+
+def _entry(value: Expression) -> Expression:
+    """A map's entry is read from its node, which knows more than its text: raised cents, or a <time>'s datetime."""
+    match value:
+        case Operation(
+            operator="[]",
+            operands=[
+                syntax.PageValue(accessors=[*others, last], quantifier="first") as whole,
+                Literal(kind="string") as key,
+            ],
+        ) if last.name in _ENTRIES:
+            if last.name == "pairs" and re.search(r" \[\d+\]$", key.text):
+                hint = "select a node that has it once, as in {#main}::label('…')"
+                raise QueryError(f"{key.text} is a label that repeats, so it is only text", value.span, hint)
+            one = last.replace(name=_ENTRIES[last.name], arguments=(css.Argument(key.span, key.text, True),))
+            return whole.replace(accessors=(*others, one))
+    return value
+
+
 def _converted(inner: Expression, accessor: syntax.Accessor, span: Span) -> Expression:
     """The scan reads a pseudo-element, so it must also take the steps into JSON that come before one."""
     if accessor.name in SQL_TYPES:
         return _cast(inner, accessor, span)
-    value, steps = inner, [accessor]
+    value, steps = _entry(inner), [accessor]
     while isinstance(value, Operation) and value.operator in (".", "->", "->>", "[]"):
         operator, (value, key) = value.operator, value.operands
         if isinstance(key, Operation) and key.operator == "-" and isinstance(key.operands[0], Literal):
@@ -165,6 +205,8 @@ def _converted(inner: Expression, accessor: syntax.Accessor, span: Span) -> Expr
         words = (css.Argument(key.span, each, True) for each in (operator, before))
         steps.insert(0, syntax.Accessor(key.span, "#field", (css.Argument(key.span, key.text, is_name), *words)))
     else:
+        if isinstance(value, syntax.Reference) and accessor.name not in ("text", "json"):
+            value = syntax.named_value(value)
         if isinstance(value, syntax.PageValue) and not value.fields and not (accessor.name == "text" and steps[1:]):
             is_list = "all" in [hop.quantifier for hop in value.hops] + [each.quantifier for each in value.accessors]
             if is_list and steps[1:] and not steps[0].arguments[0].quoted:
@@ -173,8 +215,11 @@ def _converted(inner: Expression, accessor: syntax.Accessor, span: Span) -> Expr
             return value.replace(span=span, accessors=(*value.accessors, *steps))
     if accessor.name in ("text", "date", "json") and not accessor.arguments:
         return _cast(inner, accessor, span)
-    hint = "it can follow a node, its text, or a part of its JSON; to convert other values, use CAST(x AS type)"
-    raise QueryError(f"::{accessor.name} cannot follow what SQL computes", accessor.span, hint)
+    hints = (
+        "it can follow a node, its text, or a part of its JSON; to convert other values, use CAST(x AS type)",
+        f"write it where the page is read, before any function: {{…}}{accessor.span.one_line}",
+    )
+    raise QueryError(f"::{accessor.name} cannot follow what SQL computes", accessor.span, *hints)
 
 
 def _checked(node: Syntax) -> Syntax:

@@ -8,17 +8,18 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from dql.database import Database, Rejected
 from dql.language import printer, syntax
 from dql.language.errors import Error, QueryError, Span
-from dql.language.lowering import RANGES, ranked
+from dql.language.lowering import RANGES, converted, ranked, starting_name
 from dql.language.naming import column_names
 from dql.language.syntax import Expression, Item, PageValue
 from dql.planner.null_tests import for_each_item, presence_test
-from dql.planner.numbers import Numbers, catchable, finite, unquoted
+from dql.planner.numbers import Numbers, catchable, finite, unquoted, unquoted_among
 from dql.planner.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, WINDOWED, Sql, is_number_type, verbatim
 from dql.util.text import quoted, sql_string
 from dql.values.compile import compile_value
@@ -28,12 +29,14 @@ if TYPE_CHECKING:
     from dql.planner.ranking import Ranking
 
 _COMPARISONS = (*RANGES, "=", "<>", "IN", "IS DISTINCT FROM")
+_ARITHMETIC = ("+", "-", "*", "/", "//", "%", "^", "**")
 _IN_SQL = {"[]": "({})[{}]", "[:]": "({})[{}:{}]", ".": "({})[{}]"}  # Where SQL's form is not DQL's.
 # Aggregates whose answer depends on the order of the rows.
 _ORDERED = "any_value arbitrary array_agg first group_concat last list listagg mode string_agg".split()
 _BY_RANK = ("arg_max", "arg_min", "argmax", "argmin", "max_by", "min_by")
 _BY_PLACE = ("row_number", "lag", "lead", "ntile", "first_value", "nth_value")
 _BY_PEERS = ("rank", "dense_rank", "rank_dense", "percent_rank", "cume_dist")
+_TAKE_ANY = ("typeof", "count", "struct_pack", "lag", "lead", "first_value", "last_value", "nth_value")
 _IN_TWO_STEPS = "take two steps, as in: SELECT max(count) FROM (SELECT count(*) FROM ./pages WHERE a)"
 # These would take text as it is, and answer by the alphabet.
 _AVERAGES = ("median", "list_median", "quantile", "quantile_disc")
@@ -135,7 +138,38 @@ class Binder:
             case syntax.Call():
                 return self._call(expression, names)
         assert isinstance(expression, PageValue)
-        return self._record(expression, names) if expression.fields else self.page_value(expression, names)
+        if expression.fields:
+            return self._record(expression, names)
+        if (name := starting_name(expression)) and (after := self._after_name(name, expression, names)):
+            return after
+        return self._day_of(expression, names) or self.page_value(expression, names)
+
+    def _after_name(self, name: syntax.Reference, value: PageValue, names: Names) -> Sql | None:
+        """In `price::number`, the name means what it would alone. None if that is an attribute or a built-in."""
+        item = next((each for each in names.items if (each.alias or "").lower() == name.name.lower()), None)
+        start: Expression
+        if self.is_computed(name, names):
+            start = syntax.call("coalesce", name, span=name.span)
+        elif item and not _reads_name(item.expression, name):
+            others = tuple(each for each in names.items if each is not item)
+            start, names = item.expression, names._replace(items=others, variables=(), pending=(*names.pending, item))
+        else:
+            if name.quoted and not item:
+                self.reference(name, names)  # Raises.
+            return None
+        return self.bind(converted(start, value.accessors[1:], value.span), names)
+
+    def is_computed(self, name: syntax.Reference, names: Names) -> bool:
+        return name.name.lower() in dict(names.variables)
+
+    def _day_of(self, value: PageValue, names: Names) -> Sql | None:
+        """::date after what is a date or a time already."""
+        match value.accessors:
+            case [*_, syntax.Accessor(name="fetched" | "column" | "date" | "datetime"), syntax.Accessor(name="date")]:
+                moment = self.page_value(value.replace(accessors=value.accessors[:-1]), names)
+                if moment.type.startswith(("DATE", "TIMESTAMP")) and not moment.type.endswith("[]"):
+                    return Sql(value.span, "CAST({} AS DATE)", [moment], "DATE")
+        return None
 
     # ---- Leaves
 
@@ -232,6 +266,10 @@ class Binder:
             conditions = [self.condition(operand, names) for operand in operation.operands]
             return self._logical(span, operator, template, conditions)
         operands = [self.bind(operand, names) for operand in operation.operands]
+        if operator in (*_COMPARISONS, "IN LIST"):
+            operands = unquoted_among(operands)
+        elif operator in (*_ARITHMETIC, *printer.PATTERN_TESTS, "~", "!~", "||"):
+            operands = list(map(unquoted, operands))
         if operator == "IN" and isinstance(operation.operands[1], syntax.TypedSelect) and len(operands) == 2:
             if operands[0].is_text and operands[1].is_number:
                 operands[0] = self.numbers.read(operands[0])
@@ -261,9 +299,7 @@ class Binder:
         if operator == "IN LIST" and operands[0].is_text and operands[1].type.endswith("[]"):
             if is_number_type(operands[1].type[:-2]):
                 operands[0] = self.numbers.read(operands[0])
-        elif operator in ("+", "-", "*", "/", "//", "%", "^", "**") and all(
-            operand.is_text or operand.is_number for operand in operands
-        ):
+        elif operator in _ARITHMETIC and all(operand.is_text or operand.is_number for operand in operands):
             operands = [self.numbers.read(operand) if operand.is_text else operand for operand in operands]
             if operator == "//" and any(CHECKED in operand.uses for operand in operands):
                 template = f"trunc{template}"  # DuckDB keeps the fraction where an operand is a double.
@@ -314,6 +350,7 @@ class Binder:
         if name == "sum" and [each.type for each in arguments] == ["INTERVAL"]:  # DuckDB has no such sum.
             seconds = call.replace(arguments=(syntax.Call(span, "epoch", call.arguments, (None,)),))
             return Sql(span, "to_seconds({})", [self._call(seconds, names)], "INTERVAL")
+        arguments = self._without_quotes(name, arguments)
         if name == "try":
             arguments = list(map(catchable, arguments))
         keywords = [f"{quoted(keyword)} := " if keyword else "" for keyword in call.keywords]
@@ -348,6 +385,19 @@ class Binder:
             lowest, highest = (self._aggregate(sql.with_template(f"arg_{end}{template[7:]}")) for end in ("min", "max"))
             return self.ranking.guard(lowest, highest, self._aggregate(sql))
         return self._aggregate(sql)
+
+    def _without_quotes(self, name: str, arguments: list[Sql]) -> list[Sql]:
+        """A function of text or numbers gets JSON's text. One that reads JSON, or hands it on, gets the JSON."""
+        types = {each.type for each in arguments if "JSON" in each.type}
+        if types != {"JSON"} or "json" in name or name in _TAKE_ANY:
+            return arguments
+        if name in ("coalesce", "ifnull", "nullif"):
+            return unquoted_among(arguments)
+        call = Sql(arguments[0].span, f"{name}({', '.join(['{}'] * len(arguments))})", arguments)
+        with suppress(QueryError):
+            if "JSON" in self._typed(call).type:
+                return arguments
+        return list(map(unquoted, arguments))
 
     def _window(
         self, call: syntax.Call, window: syntax.Window, function: str, operands: list[Sql], names: Names
@@ -447,6 +497,12 @@ class Binder:
                 except QueryError:
                     continue
             raise
+
+
+def _reads_name(expression: Expression, name: syntax.Reference) -> bool:
+    """As in `size::number AS size`, where `size::number` elsewhere is the same value again."""
+    starts = (starting_name(each) for each in expression.walk() if isinstance(each, PageValue))
+    return any(each and each.name.lower() == name.name.lower() for each in starts)
 
 
 def _refuse_mismatch(operation: syntax.Operation, operands: list[Sql]) -> None:

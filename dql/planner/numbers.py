@@ -99,6 +99,13 @@ def unquoted(value: Sql) -> Sql:
     return Sql(value.span, "({} ->> '$')", [value], "VARCHAR") if value.type == "JSON" else value
 
 
+def unquoted_among(values: list[Sql]) -> list[Sql]:
+    """Beside text, a number or a date. DuckDB would keep a string's quotes, and round 100.4 to compare it with 100."""
+    if all("JSON" in each.type or each.type in ("BOOLEAN", '"NULL"') for each in values):
+        return values
+    return list(map(unquoted, values))
+
+
 def finite(value: Sql) -> Sql:
     """DuckDB puts NaN above every number, so 0 / 0 or a page's "NaN" would pass for large. They become NULL."""
     if value.type not in ("DOUBLE", "FLOAT") or not value.columns or value.template.startswith(("dql_", "CAST(dql_")):
@@ -125,6 +132,8 @@ def not_a_number(failure: str, doc: str | None, sites: Sequence[Span]) -> DataEr
     span, value = sites[int(found[2])], found[3]
     if found[1] == "bad":
         hint = "select a smaller node, cut the rest with ::without(…), leave the row out with AND, or use TRY(…)"
+        if value.endswith("::texts"):  # Of JSON, which has no nodes.
+            hint = "to pass over such values, use TRY(…)"
         return DataError(value, span, hint)
     place = f"in {doc} " if doc else ""
     if found[1] == "unordered":
