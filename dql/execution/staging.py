@@ -100,6 +100,8 @@ class Staging:
                 "for any other date, put ::date or ::datetime straight after the node or its text: {time}::date",
                 *hints,
             ]
+        if error.message.startswith("Malformed JSON"):
+            hints = ["in SQL, JSON is compared with JSON; for a part's text, take it with ->>", *hints]
         if "More than one row returned by a subquery" in error.message:
             hint = "use IN; or, for one total over all documents, end the subselect with GROUP BY ()"
             return DataError("a subselect that stands for one value has several rows", error.span, hint)

@@ -37,6 +37,11 @@ _BY_RANK = ("arg_max", "arg_min", "argmax", "argmin", "max_by", "min_by")
 _BY_PLACE = ("row_number", "lag", "lead", "ntile", "first_value", "nth_value")
 _BY_PEERS = ("rank", "dense_rank", "rank_dense", "percent_rank", "cume_dist")
 _TAKE_ANY = ("typeof", "count", "struct_pack", "lag", "lead", "first_value", "last_value", "nth_value")
+# DuckDB would count the characters of a list.
+_JSON_LENGTH = (
+    "CASE json_type({0}) WHEN 'ARRAY' THEN CAST(json_array_length({0}) AS BIGINT) "
+    "WHEN 'OBJECT' THEN len(json_keys({0})) ELSE len({0} ->> '$') END"
+)
 _IN_TWO_STEPS = "take two steps, as in: SELECT max(count) FROM (SELECT count(*) FROM ./pages WHERE a)"
 # These would take text as it is, and answer by the alphabet.
 _AVERAGES = ("median", "list_median", "quantile", "quantile_disc")
@@ -266,7 +271,15 @@ class Binder:
             conditions = [self.condition(operand, names) for operand in operation.operands]
             return self._logical(span, operator, template, conditions)
         operands = [self.bind(operand, names) for operand in operation.operands]
-        if operator in (*_COMPARISONS, "IN LIST"):
+        if operands and operands[0].type == "JSON[]" and (each := _in_each(operation, template, operands)):
+            return self._typed(each)
+        if operator == "CASE":
+            results = [*range(2, len(operands) - 1, 2), len(operands) - 1]
+            for place, result in zip(results, unquoted_among([operands[n] for n in results]), strict=True):
+                operands[place] = result
+        elif operator == "IN" and isinstance(operation.operands[1], syntax.TypedSelect):
+            operands[0] = unquoted(operands[0])
+        elif operator in (*_COMPARISONS, "IN LIST"):
             operands = unquoted_among(operands)
         elif operator in (*_ARITHMETIC, *printer.PATTERN_TESTS, "~", "!~", "||"):
             operands = list(map(unquoted, operands))
@@ -274,7 +287,8 @@ class Binder:
             if operands[0].is_text and operands[1].is_number:
                 operands[0] = self.numbers.read(operands[0])
             # One page that lacks the value would make every NOT IN unknown, and so hide what it was to find.
-            known = "IN (FROM {} AS known(item) WHERE item IS NOT NULL)"
+            item = "(item ->> '$')" if operands[1].type == "JSON" else "item"
+            known = f"IN (SELECT {item} FROM {{}} AS known(item) WHERE {item} IS NOT NULL)"
             return self._typed(Sql(span, template.replace("IN ({})", known), operands))
         if operator == "." and operands[0].is_text:
             field = operands[1].span.text
@@ -303,7 +317,10 @@ class Binder:
             operands = [self.numbers.read(operand) if operand.is_text else operand for operand in operands]
             if operator == "//" and any(CHECKED in operand.uses for operand in operands):
                 template = f"trunc{template}"  # DuckDB keeps the fraction where an operand is a double.
-        return self._adapted(span, template, operands)
+        sql = self._adapted(span, template, operands)
+        if operator == "->" and sql.type == "JSON[]":  # A list function would take the arrow for a lambda.
+            return Sql(span, "CAST({} AS JSON[])", [sql], sql.type)
+        return sql
 
     def _logical(self, span: Span, operator: str, template: str, conditions: list[Sql]) -> Sql:
         if any(CHECKED in condition.uses for condition in conditions[1:]):
@@ -350,6 +367,8 @@ class Binder:
         if name == "sum" and [each.type for each in arguments] == ["INTERVAL"]:  # DuckDB has no such sum.
             seconds = call.replace(arguments=(syntax.Call(span, "epoch", call.arguments, (None,)),))
             return Sql(span, "to_seconds({})", [self._call(seconds, names)], "INTERVAL")
+        if name in ("len", "length") and [each.type for each in arguments] == ["JSON"]:
+            return Sql(span, _JSON_LENGTH, arguments, "BIGINT", copies=4)
         arguments = self._without_quotes(name, arguments)
         if name == "try":
             arguments = list(map(catchable, arguments))
@@ -389,10 +408,10 @@ class Binder:
     def _without_quotes(self, name: str, arguments: list[Sql]) -> list[Sql]:
         """A function of text or numbers gets JSON's text. One that reads JSON, or hands it on, gets the JSON."""
         types = {each.type for each in arguments if "JSON" in each.type}
+        if name in ("coalesce", "ifnull", "nullif", "list_contains", "list_position"):
+            return unquoted_among(arguments)
         if types != {"JSON"} or "json" in name or name in _TAKE_ANY:
             return arguments
-        if name in ("coalesce", "ifnull", "nullif"):
-            return unquoted_among(arguments)
         call = Sql(arguments[0].span, f"{name}({', '.join(['{}'] * len(arguments))})", arguments)
         with suppress(QueryError):
             if "JSON" in self._typed(call).type:
@@ -453,6 +472,8 @@ class Binder:
     def _unnest(self, call: syntax.Call, arguments: list[Sql]) -> Sql:
         if len(arguments) != 1 or not arguments[0].type.endswith("[]") or arguments[0].has_free_variables:
             hint = "ALL {…} gives a list; for a record's field, write UNNEST(…).name"
+            if [each.type for each in arguments] == ["JSON"]:
+                hint = f"for the items of a JSON list, try: UNNEST({arguments[0].span.one_line}->'$[*]')"
             raise QueryError("UNNEST takes one list, outside any lambda or record", call.span, hint)
         name = _column_for(arguments[0], self.unnests, "u")
         level = AGGREGATE if AGGREGATE in arguments[0].uses else ROW
@@ -497,6 +518,25 @@ class Binder:
                 except QueryError:
                     continue
             raise
+
+
+def _in_each(step: syntax.Operation, template: str, operands: list[Sql]) -> Sql | None:
+    """A key after a list of JSON is that of each item. DuckDB would seek it in the list, and find nothing."""
+    if _is_key(step):
+        return Sql(step.span, f"list_transform({{}}, lambda each: {template.format('each', '{}')})", operands)
+    if step.operator in ("[]", "->", "->>") and _is_key(step.operands[0]) and operands[1].is_number:
+        if "[*]" in step.operands[0].span.text:  # One value's wildcard made this list.
+            return None
+        hints = ["for that of each, write a path: ->'$.offers[0]'", "for one of the list, use list_extract(…, 1)"]
+        raise QueryError("this could pick from the list, or from each of its items", step.span, *hints)
+    return None
+
+
+def _is_key(step: Expression) -> bool:
+    match step:
+        case syntax.Operation(operator="." | "->" | "->>", operands=[_, syntax.Literal(kind="string", text=key)]):
+            return not re.match(r"\$($|\[|\.[.*])|/\d+(/|$)", key)
+    return False
 
 
 def _reads_name(expression: Expression, name: syntax.Reference) -> bool:

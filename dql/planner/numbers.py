@@ -103,7 +103,10 @@ def unquoted_among(values: list[Sql]) -> list[Sql]:
     """Beside text, a number or a date. DuckDB would keep a string's quotes, and round 100.4 to compare it with 100."""
     if all("JSON" in each.type or each.type in ("BOOLEAN", '"NULL"') for each in values):
         return values
-    return list(map(unquoted, values))
+    each_text = "list_transform({}, lambda each: (each ->> '$'))"
+    return [
+        Sql(each.span, each_text, [each], "VARCHAR[]") if each.type == "JSON[]" else unquoted(each) for each in values
+    ]
 
 
 def finite(value: Sql) -> Sql:
