@@ -408,7 +408,7 @@ class Binder:
     def _without_quotes(self, name: str, arguments: list[Sql]) -> list[Sql]:
         """A function of text or numbers gets JSON's text. One that reads JSON, or hands it on, gets the JSON."""
         types = {each.type for each in arguments if "JSON" in each.type}
-        if name in ("coalesce", "ifnull", "nullif", "list_contains", "list_position"):
+        if name in ("coalesce", "ifnull", "nullif", "list_contains", "list_position", "array_to_string"):
             return unquoted_among(arguments)
         if types != {"JSON"} or "json" in name or name in _TAKE_ANY:
             return arguments
@@ -540,9 +540,9 @@ def _is_key(step: Expression) -> bool:
 
 
 def _reads_name(expression: Expression, name: syntax.Reference) -> bool:
-    """As in `size::number AS size`, where `size::number` elsewhere is the same value again."""
-    starts = (starting_name(each) for each in expression.walk() if isinstance(each, PageValue))
-    return any(each and each.name.lower() == name.name.lower() for each in starts)
+    """Beside `trim(text) AS text`, `text::number` still reads the page."""
+    starts = (starting_name(each) if isinstance(each, PageValue) else each for each in expression.walk())
+    return any(isinstance(each, syntax.Reference) and each.name.lower() == name.name.lower() for each in starts)
 
 
 def _refuse_mismatch(operation: syntax.Operation, operands: list[Sql]) -> None:

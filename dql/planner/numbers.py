@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -101,12 +102,20 @@ def unquoted(value: Sql) -> Sql:
 
 def unquoted_among(values: list[Sql]) -> list[Sql]:
     """Beside text, a number or a date. DuckDB would keep a string's quotes, and round 100.4 to compare it with 100."""
-    if all("JSON" in each.type or each.type in ("BOOLEAN", '"NULL"') for each in values):
+    if all("JSON" in each.type or each.type in ("BOOLEAN", '"NULL"') or _spells_json(each) for each in values):
         return values
     each_text = "list_transform({}, lambda each: (each ->> '$'))"
     return [
         Sql(each.span, each_text, [each], "VARCHAR[]") if each.type == "JSON[]" else unquoted(each) for each in values
     ]
+
+
+def _spells_json(value: Sql) -> bool:
+    """A quoted object or list, as in coalesce(::json, '{}')."""
+    try:
+        return value.is_literal and isinstance(json.loads(value.text[1:-1]), dict | list)
+    except (ValueError, RecursionError):
+        return False
 
 
 def finite(value: Sql) -> Sql:
