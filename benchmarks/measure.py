@@ -61,3 +61,7 @@ def prepare() -> str:
 
 def verdict(holds: bool) -> str:
     return "met" if holds else "MISSED"
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part} of {whole} ({part / max(whole, 1):.1%})"

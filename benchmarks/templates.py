@@ -1,4 +1,4 @@
-"""How well `dql untemplate` and `dql suggest` do on SWDE, and how their time grows with the pages.
+"""How well `dql untemplate` does on SWDE, and how its time and that of `dql suggest` grow with the pages.
 
 `python -m benchmarks.templates [--no-timing] [SITE…]`
 """
@@ -16,15 +16,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import turbohtml
-
 from benchmarks.corpora import DATA, java_api
-from benchmarks.measure import DQL, prepare, run, verdict
+from benchmarks.measure import DQL, prepare, run, share, verdict
 
 Truth = dict[str, dict[str, list[str]]]  # Page, field, values.
 
 PAGES_EACH = 10
-EDITED_PAGES = 3
 
 
 def truth_of(swde: Path, site: str) -> Truth:
@@ -79,64 +76,6 @@ def measure_untemplate(swde: Path, sites: Sequence[str], scratch: Path) -> tuple
     return mixed, len(fields), [f"{site} {field}" for site, field in fields if (site, field) not in given]
 
 
-def verdicts(script: Path, documents: Path) -> list[dict[str, Any]]:
-    command = [DQL, "check", str(script), "--from", str(documents), "--format", "json", "--diagnose", "0"]
-    assertions: list[dict[str, Any]] = json.loads(run(command, statuses=(0, 1)).output)["assertions"]
-    return assertions
-
-
-def edits(markup: bytes, value: str) -> Iterator[tuple[str, str]]:
-    """The page without the value, and with the class nearest to it renamed throughout."""
-
-    def parsed() -> tuple[Any, list[Any]]:
-        page = turbohtml.parse(markup, detect_encoding=True)
-        texts = [node for node in page.select_one("body").descendants if isinstance(node, turbohtml.Text)]
-        return page, [node for node in texts if " ".join(node.text.split()) == value]
-
-    page, holders = parsed()
-    if not holders:
-        return
-    for text in holders:
-        (text.parent if len(text.parent.children) == 1 else text).extract()
-    yield "removed", page.html
-    page, holders = parsed()
-    if (named := holders[0].parent.closest("[class]")) and (names := set(named.attr("class").split())):
-        for element in page.select("[class]"):
-            element.attrs["class"] = " ".join(n + "-new" * (n in names) for n in element.attr("class").split())
-        yield "renamed", page.html
-
-
-def measure_suggest(swde: Path, site: str, scratch: Path) -> Counter[str]:
-    truth = truth_of(swde, site)
-    pages = list(truth)
-    random.Random(1).shuffle(pages)
-    halves = {"seen": pages[: len(pages) // 2], "unseen": pages[len(pages) // 2 :], "edited": []}
-    folder = scratch / site
-    for half, names in halves.items():
-        (folder / half).mkdir(parents=True)
-        for name in names:
-            (folder / half / name).write_bytes((swde / site / name).read_bytes())
-    (script := folder / "suggested.dql").write_text(run([DQL, "suggest", str(folder / "seen")]).output)
-    tally: Counter[str] = Counter()
-    for half in ("seen", "unseen"):
-        judged = verdicts(script, folder / half)
-        tally.update({half: len(judged), f"{half} held": sum(each["status"] == "pass" for each in judged)})
-    # Pages that it learnt from pass, so any failure is the edit's doing. An optional field may go missing.
-    main_fields = [field for field in varying_fields(truth) if all(page[field] for page in truth.values())]
-    for name in halves["seen"][:EDITED_PAGES]:
-        for field in main_fields:
-            for kind, markup in edits(gzip.decompress((swde / site / name).read_bytes()), truth[name][field][0]):
-                (folder / "edited" / f"{kind}-{field}-{name}.html").write_text("\ufeff" + markup, "utf-8")
-                tally[kind] += 1
-    caught = {failure["doc"] for each in verdicts(script, folder / "edited") for failure in each["failures"]}
-    tally.update(Path(doc).name.partition("-")[0] + " caught" for doc in caught if doc)
-    return tally
-
-
-def share(part: int, whole: int) -> str:
-    return f"{part} of {whole} ({part / max(whole, 1):.1%})"
-
-
 def time_both(scratch: Path) -> None:
     pages = sorted(java_api().glob("**/*.html"))
     random.Random(1).shuffle(pages)
@@ -164,16 +103,6 @@ def main() -> None:
         print(f"types that mix sites: {mixed}, {verdict(not mixed)}")
         print(f"fields found: {share(fields - len(missed), fields)}, {verdict(len(missed) <= 0.15 * fields)}")
         print(f"missed: {', '.join(missed) or 'none'}")
-        total: Counter[str] = Counter()
-        for site in sites:
-            total += (tally := measure_suggest(swde, site, Path(folder)))
-            caught = ", ".join(f"{tally[f'{kind} caught']}/{tally[kind]} {kind}" for kind in ("removed", "renamed"))
-            print(f"  {site:24} {tally['unseen held']}/{tally['unseen']} hold; caught {caught}")
-        for half, target in (("seen", 1), ("unseen", 0.95)):
-            held = total[f"{half} held"]
-            print(f"hold on the {half} half: {share(held, total[half])}, {verdict(held >= target * total[half])}")
-        for kind in ("removed", "renamed"):
-            print(f"{kind} and caught: {share(total[f'{kind} caught'], total[kind])}")
         if not options.no_timing:
             time_both(Path(folder))
 

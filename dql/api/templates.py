@@ -17,7 +17,7 @@ from dql.language.parser import parse
 from dql.language.syntax import NOWHERE, Documents, Select
 from dql.language.writing import comment, relocated, use
 from dql.learn.templates.discovery import PageType, discover
-from dql.learn.templates.hypotheses import hypotheses, known_type
+from dql.learn.templates.hypotheses import groups, hypotheses, known_type
 from dql.learn.templates.skeleton import skeleton
 from dql.output.folders import write_new_files
 from dql.util.text import plural
@@ -105,7 +105,7 @@ def untemplate(documents: Path | Iterable[Path], **options: Any) -> Templates:
         return Templates(templates, found.strays, errors, pages.log.notes, listed, pages.read_options.engine)
 
 
-def suggest(documents: Path | Iterable[Path], *, most: int = 40, **options: Any) -> Suggestions:
+def suggest(documents: Path | Iterable[Path], *, most: int = 20, **options: Any) -> Suggestions:
     """About `most` assertions that every page bears out. `options` are `connect`'s."""
     if not isinstance(most, int) or most < 1:
         raise Error(f"most must be a whole number above 0, not {most!r}")
@@ -113,17 +113,18 @@ def suggest(documents: Path | Iterable[Path], *, most: int = 40, **options: Any)
     with Session(**options) as session:
         pages = session._runner(documents)
         found = discover(pages)
-        by_type = hypotheses(pages, found.types, most)
+        grouped = groups(pages, found)
+        by_type = hypotheses(pages, grouped, most)
         errors, notes = pages.log.errors, pages.log.notes
     if not any(by_type):
         return Suggestions("", [], found.strays, errors, notes)
-    sections = [(_heading(_name(n), each.pages), by_type[n]) for n, each in enumerate(found.types) if by_type[n]]
-    if overall := known_type(found):
+    sections = [(_heading(_name(n), each.pages), by_type[n]) for n, each in enumerate(grouped) if by_type[n]]
+    if found.types and (overall := known_type(found)):
         sections.append((_heading("Set aside", found.strays) if found.strays else "", [overall]))
     parts = [printer.script([use(relocated(named_documents(documents)), pages.read_options.engine)])]
     parts += [f"{heading}{printer.script(statements)}" for heading, statements in sections]
     assertions = [f"{printer.unparse(each)};" for _, statements in sections for each in statements]
-    return Suggestions("\n".join(parts), assertions, found.strays, errors, notes)
+    return Suggestions("\n".join(parts), assertions, found.strays if found.types else [], errors, notes)
 
 
 def _listed(documents: Path | Iterable[Path]) -> list[Path]:

@@ -14,12 +14,12 @@ from dql.cli.unlabelled import read_with, report
 
 @click.command()
 @documents_argument
-@click.option("--most", type=click.IntRange(1), metavar="N", help="About how many assertions to print. [default: 40]")
+@click.option("--most", type=click.IntRange(1), metavar="N", help="About how many assertions to print. [default: 20]")
 @reading_options
 def suggest(**options: Any) -> int:
     """Print the most useful assertions that these pages support, as a script.
 
-    Exit status: 0 fine, 2 an error, an unreadable document, or no two pages of one type.
+    Exit status: 0 fine, 2 an error, an unreadable document, or no data to assert.
     """
     found = read_with(dql.suggest, options)
     sys.stdout.write(found.script)

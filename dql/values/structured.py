@@ -32,7 +32,7 @@ def read_jsonld(accessor: Accessor, context: CompileContext) -> Reader:
     wanted = accessor.arguments[0].text if accessor.arguments else None
 
     def find(page: Page) -> Any:
-        return next(page.remember("json-ld", lambda: _linked_data(page, context.diagnostics)).objects(wanted), None)
+        return next(page.remember("json-ld", lambda: linked_data(page, context.diagnostics)).objects(wanted), None)
 
     return Reader(lambda page, _: page.remember(("json-ld", wanted), lambda: find(page)), "JSON")
 
@@ -58,7 +58,7 @@ def _parsed(text: object, read: Callable[[str], Any], page: Page, diagnostics: D
         return None
 
 
-def _linked_data(page: Page, diagnostics: Diagnostics) -> LinkedData:
+def linked_data(page: Page, diagnostics: Diagnostics) -> LinkedData:
     tree, data = page.tree, LinkedData()
     for node in tree.having("type"):
         media_type = (tree.attribute(node, "type") or "").partition(";")[0].strip().lower()

@@ -3,54 +3,55 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 from dql.dom.page import Page
-from dql.language.parser import parse_selector
-from dql.language.syntax import NOWHERE, Assert, Reference, Select, assertion, call, joined, literal, operation
-from dql.learn.matching import matches
-from dql.learn.templates.discovery import Discovery, PageType
+from dql.language.syntax import Assert, assertion, joined, literal
+from dql.learn.templates.claims import claims
+from dql.learn.templates.clustering import some
+from dql.learn.templates.discovery import Discovery
+from dql.learn.templates.evidence import Evidence, Trial, trial
 from dql.learn.templates.guards import Guard
-from dql.learn.templates.shapes import LONGEST_VALUE, shape_of
-from dql.learn.templates.subjects import Subject, subjects
+from dql.learn.templates.holes import Hole
+from dql.learn.templates.subjects import subjects
 from dql.scan.runner import Runner
 
 _FEWEST_EACH = 4  # Assertions for a type, however many types there are.
-_MANY_PAGES = 20  # Enough to trust what comes and goes on other pages, and to put a ceiling on a count.
-_COUNT, _TEXT = call("count"), Reference(NOWHERE, "text")
-_AT_MOST_ONE = operation("<=", _COUNT, literal(1))
-
-_Plan = list[tuple[Guard, list[str]]]
-_Sighting = tuple[int, str]  # How many matches a page has, and the start of the first one's text.
+_UNTYPED_SAMPLE = 8
 
 
-class _Claim(NamedTuple):
-    worth: float
-    assertion: Assert
+class Group(NamedTuple):
+    """Pages that share their assertions."""
+
+    pages: list[str]
+    sample: Sequence[Page]
+    holes: Sequence[Hole] = ()
+    guard: Guard = Guard()
 
 
-@dataclass
-class _Evidence:
-    subject: Subject
-    counts: Counter[int] = field(default_factory=Counter)
-    texts: set[str] = field(default_factory=set)
+def groups(pages: Runner, found: Discovery) -> list[Group]:
+    """One for each type. Pages too few to show a template are taken together."""
+    if not found.types:
+        return [Group(found.strays, pages.load(some(found.strays, _UNTYPED_SAMPLE)))] if found.strays else []
+    return [Group(t.pages, [root.page for root in t.template.examples], t.holes, t.guard) for t in found.types]
 
 
-def hypotheses(pages: Runner, types: list[PageType], most: int) -> list[list[Assert]]:
-    """Each type's assertions. They are fitted to every page that its guard admits, which is what they will judge."""
-    weights = [len(each.pages) ** 0.5 for each in types]
+def hypotheses(pages: Runner, groups: list[Group], most: int) -> list[list[Assert]]:
+    """Each group's assertions. They are fitted to every page that its guard admits, which is what they will judge."""
+    weights = [len(each.pages) ** 0.5 for each in groups]
     budgets = [max(min(most, _FEWEST_EACH), int(most * weight / sum(weights))) for weight in weights]
-    evidence = [[_Evidence(s) for s in subjects(each)[: 2 * n]] for each, n in zip(types, budgets, strict=True)]
-    plan = [(each.guard, [e.subject.selector for e in found]) for each, found in zip(types, evidence, strict=True)]
+    plan = [
+        (each.guard, [trial(subject, each.sample) for subject in subjects(each.sample, each.holes)[: 2 * budget]])
+        for each, budget in zip(groups, budgets, strict=True)
+    ]
+    totals = [[Evidence() for _ in trials] for _, trials in plan]
     for _, sightings in pages.map(partial(_look, plan)):
         for number, seen in sightings.items():
-            for each, (count, text) in zip(evidence[number], seen, strict=True):
-                each.counts[count] += 1
-                each.texts.update([text] if count else [])
-    return [_choose(each.guard, found, n) for each, found, n in zip(types, evidence, budgets, strict=True)]
+            for total, evidence in zip(totals[number], seen, strict=True):
+                total.add(evidence)
+    return [_written(*each, found)[:budget] for each, found, budget in zip(plan, totals, budgets, strict=True)]
 
 
 def known_type(found: Discovery) -> Assert | None:
@@ -64,44 +65,16 @@ def known_type(found: Discovery) -> Assert | None:
     return assertion(claim, title="pages are of a known type", at_least=allowance)
 
 
-def _look(plan: _Plan, page: Page) -> dict[int, list[_Sighting]]:
-    def sighting(selector: str) -> _Sighting:
-        found = list(matches(page, selector, page.tree.document))
-        return len(found), page.text(found[0])[: LONGEST_VALUE + 1] if found else ""
-
-    return {n: list(map(sighting, selectors)) for n, (guard, selectors) in enumerate(plan) if guard.admits(page)}
+def _look(plan: list[tuple[Guard, list[Trial]]], page: Page) -> dict[int, list[Evidence]]:
+    return {n: [each.on(page) for each in trials] for n, (guard, trials) in enumerate(plan) if guard.admits(page)}
 
 
-def _choose(guard: Guard, evidence: list[_Evidence], most: int) -> list[Assert]:
-    claims = sorted((claim for each in evidence if each.counts for claim in _claims(each)), key=lambda c: -c.worth)
-    # These seldom fail, so they must not crowd out the rest.
-    surplus = [claim for claim in claims if claim.assertion.claim == _AT_MOST_ONE][1 + most // 5 :]
-    return [
-        claim.assertion.replace(rows=claim.assertion.rows.replace(filters=guard.filters))
-        for claim in [claim for claim in claims if claim not in surplus][:most]
-    ]
-
-
-def _claims(evidence: _Evidence) -> Iterator[_Claim]:
-    selector, name, kind, worth, is_steady = evidence.subject
-    fewest, most = min(evidence.counts), max(evidence.counts)
-    has_many_pages = evidence.counts.total() >= _MANY_PAGES
-    is_always_there = fewest > 0 and (is_steady or has_many_pages)
-    rows = Select(NOWHERE, (), selectors=(selectors := parse_selector(selector)))
-    if most == 1 and kind != "list":
-        if is_always_there:
-            has_text = operation("<>", _TEXT, literal("")) if kind == "text" and "" not in evidence.texts else None
-            one = operation("=", _COUNT, literal(1))
-            yield _Claim(worth, assertion(one, rows.replace(condition=has_text), title=f"one {name}"))
-        elif not selectors.picks_one:
-            yield _Claim(worth - 2, assertion(_AT_MOST_ONE, rows, title=f"at most one {name}"))
-        if kind == "text" and (shape := shape_of(evidence.texts)):
-            fits = call("regexp_full_match", _TEXT, literal(shape))
-            yield _Claim(worth - 1, assertion(fits, rows, title=f"the form of {name}", allow_empty=not is_always_there))
-    elif is_always_there and fewest == most and has_many_pages and kind != "list":
-        yield _Claim(worth, assertion(operation("=", _COUNT, literal(most)), rows, title=f"{name} {most} times"))
-    elif is_always_there:
-        # The fewer the pages, the further a new one may lie outside the range that they show.
-        low, high = (max(1, fewest // 2), 2 * most) if has_many_pages else (1, 5 * most)
-        between = operation("BETWEEN", _COUNT, literal(low), literal(high))
-        yield _Claim(worth, assertion(between, rows, title=f"{name} {low} to {high} times"))
+def _written(guard: Guard, trials: list[Trial], evidence: list[Evidence]) -> list[Assert]:
+    """Fields that share a name are told apart by their selectors."""
+    names = Counter((each.subject.record, each.subject.name) for each in trials)
+    written: list[Assert] = []
+    for (subject, tests), found in zip(trials, evidence, strict=True):
+        if names[subject.record, subject.name] > 1:
+            subject = subject._replace(name=f"{subject.name} ({subject.selector})")
+        written += claims(Trial(subject, tests), found)
+    return [each.replace(rows=each.rows.replace(filters=guard.filters)) for each in written]

@@ -72,7 +72,11 @@ def _is_wording(text: str) -> bool:
     return 0 < len(text.split()) <= 5 and sum(map(str.isalpha, text)) > 1 and "/" not in text[:1]
 
 
+def is_utility(mark: str) -> bool:
+    return bool(_UTILITY.fullmatch(mark))
+
+
 def mark_words(part: Part) -> str:
     """A naming attribute says most, then an id, then a class."""
-    marks = sorted((mark for mark in part.marks if not _UTILITY.fullmatch(mark)), key=lambda mark: "[#.".index(mark[0]))
+    marks = sorted((mark for mark in part.marks if not is_utility(mark)), key=lambda mark: "[#.".index(mark[0]))
     return marks[0].rpartition("=")[2] if marks else ""

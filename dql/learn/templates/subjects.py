@@ -1,87 +1,182 @@
-"""Ranks what is worth asserting about in one page type."""
+"""Finds the fields that are worth asserting about in some pages of one type."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from statistics import mean
 from typing import NamedTuple
 
-from dql.learn.templates.discovery import PageType
+from dql.dom.page import Page
+from dql.dom.text import UNREAD, own_text
+from dql.dom.tree import RawNode
+from dql.learn.candidates import compounds
 from dql.learn.templates.holes import Hole
 from dql.learn.templates.locating import is_doubtful
-from dql.learn.templates.template import Part
+from dql.learn.templates.prominence import is_headline, label_of, prominence
+from dql.learn.templates.wording import DATA, ESSENTIAL, best_mark, found, words_in
 
-_FRAME_TAGS = frozenset(["nav", "footer", "aside", "form"])
 _DEAREST = 6.0  # A dearer selector leans on positions, and fails for no good reason.
+_WORTHWHILE = 2.0
+_MOST_WEIGHED = 12  # Of a field's matches on a page.
+_HIGHEST = 6  # Levels from a field up to its record.
+_LONGEST_CAPTION = 40  # What a box may say besides its field's value.
+_ENOUGH_PAGES = 4  # To show that what never varies is no data.
+_TAG_NAMES = {"h1": "heading", "time": "time"}
+_PART_NAMES = {"p": "paragraph", "li": "item", "a": "link", "td": "cell", "dd": "value"}
+_EMPHASIS = ("b", "strong", "i", "em", "u", "sup", "sub")
+_FILLERS = frozenset("text value color content container wrapper inner block item".split())
 
 
 class Subject(NamedTuple):
-    selector: str
+    selector: str  # From the record, if it has one.
     name: str
-    kind: str  # text, attribute, list, or name: a class or id on or round an argument.
-    worth: float
-    is_steady: bool  # Little round it comes and goes.
+    record: str = ""
+    box: str = ""  # A small element that is there just when the field is, as one that holds it and its label.
+    label: str = ""
+    is_essential: bool = False  # It goes without saying that every page, or record, has it.
+    is_headline: bool = False
+    is_steady: bool = True  # Little round it comes and goes.
+    worth: float = 0
+
+    @property
+    def path(self) -> str:
+        return f"{self.record} {self.selector}".strip()
+
+    @property
+    def is_named_as_data(self) -> bool:
+        return not DATA.isdisjoint(words_in(self.path))
 
 
-def subjects(page_type: PageType) -> list[Subject]:
-    """Best first."""
-    titles = [root.lead for root in page_type.template.examples]
-    found: dict[str, Subject] = {}
-    for hole in page_type.holes:
-        if hole.place and hole.place.cost <= _DEAREST and not hole.is_flag and not is_doubtful(hole.place, hole.part):
-            worth = _worth(hole, titles) - hole.place.cost / 3 - (":nth" in hole.place.selector)
-            kind = "list" if hole.is_list else "attribute" if hole.attribute else "text"
-            own = Subject(hole.place.selector, hole.name, kind, worth, _is_steady(hole.part))
-            for subject in (own, *_names_round(hole, own)):
-                earlier = found.get(subject.selector)
-                if not earlier or _rank(subject) > _rank(earlier):
-                    found[subject.selector] = subject
-    return sorted(found.values(), key=lambda subject: -subject.worth)
+def subjects(sample: Sequence[Page], holes: Sequence[Hole]) -> list[Subject]:
+    """Best first. Names find fields on even one page. A template's holes add those that only a label marks."""
+    rated = filter(None, (_rated(each, sample) for each in (*_named(sample), *_labelled(holes))))
+    kept: list[Subject] = []
+    covered: set[tuple[int, RawNode]] = set()
+    for subject in sorted(rated, key=lambda each: (":" in each.selector, -each.worth)):
+        nodes = {
+            (number, node)
+            for number, page in enumerate(sample)
+            for node in found(page, subject.path)
+        }
+        if 2 * len(nodes & covered) < len(nodes):
+            kept.append(subject)
+            covered |= nodes
+    kept.sort(key=lambda each: -each.worth)
+    if kept and not any(each.is_essential for each in kept):  # Or else an empty page would pass.
+        kept[0] = kept[0]._replace(is_essential=True)
+    return kept
 
 
-def _rank(subject: Subject) -> tuple[bool, float]:
-    return subject.kind != "name", subject.worth
+def name_of(selector: str) -> str:
+    """The last words of its first step, which are the most particular."""
+    step = selector.partition(" ")[0] if selector[0] != "[" else selector
+    tag, dot, mark = step.partition(".")
+    words = list(words_in(mark if dot else tag))
+    telling = [word for word in words if word not in _FILLERS] or words
+    part = _PART_NAMES.get(selector.rpartition(" ")[2], "")
+    return _TAG_NAMES.get(step) or " ".join([*telling[-2:], part]).strip()
 
 
-def _lineage(part: Part | None) -> Iterator[Part]:
-    while part:
-        yield part
-        part = part.parent
+def _labelled(holes: Sequence[Hole]) -> Iterator[Subject]:
+    for hole in holes:
+        if not hole.place or hole.attribute or hole.is_flag or hole.fields or hole.part.tag == "title":
+            continue
+        if hole.place.cost <= _DEAREST and not is_doubtful(hole.place, hole.part) and ":nth" not in hole.place.selector:
+            worth = bool(hole.part.label) - hole.place.cost / 3
+            yield Subject(hole.place.selector, hole.name.replace("_", " "), is_steady=_is_steady(hole), worth=worth)
 
 
-def _worth(hole: Hole, titles: list[str]) -> float:
-    """A page's main fields are in its title or heading, have labels, and differ from page to page."""
-    tags = {part.tag for part in _lineage(hole.part)}
-    values = [value for value in hole.values if value]
-    in_title = sum(isinstance(v, str) and len(v) > 2 and v in t for v, t in zip(hole.values, titles, strict=True))
-    return (
-        2 * hole.share
-        + len(set(values)) / len(values)
-        + 2 * (in_title > len(values) / 2 or "h1" in tags)
-        + bool(hole.part.label)
-        + hole.is_list / 2
-        - 2 * bool(hole.attribute)
-        - ("head" in tags)
-        - 1.5 * bool(tags & _FRAME_TAGS)
-    )
-
-
-def _is_steady(part: Part) -> bool:
+def _is_steady(hole: Hole) -> bool:
     """Where most rows of a table come and go, the others may too, on a page that the sample lacks."""
-    for each in _lineage(part):
-        siblings = each.parent.children if each.parent else []
-        alike = [other.optional for other in siblings if (other.tag, other.marks) == (each.tag, each.marks)]
+    part = hole.part
+    while part.parent:
+        alike = [other.optional for other in part.parent.children if (other.tag, other.marks) == (part.tag, part.marks)]
         if 2 * sum(alike) > len(alike):
             return False
-        if each.marks:
+        if part.marks:
             break
+        part = part.parent
     return True
 
 
-def _names_round(hole: Hole, subject: Subject) -> Iterator[Subject]:
-    """The classes and ids that a scraper would use, though the hole's own selector does not."""
-    named = [part for part in _lineage(hole.part) if part.marks][:2]
-    named += [field.part for field in hole.fields if field.part.marks and not field.part.optional][:3]
-    for distance, part in enumerate(named):
-        for mark in part.marks[:2]:
-            if mark not in subject.selector:
-                yield Subject(mark, mark, "name", subject.worth - 0.5 - min(distance, 1), not part.optional)
+def _named(sample: Sequence[Page]) -> Iterator[Subject]:
+    sightings: dict[str, list[tuple[Page, RawNode]]] = defaultdict(list)
+    for page in sample:
+        for node in found(page, "body *"):
+            has_text = page.tree.tag(node) not in UNREAD and any(map(str.isalnum, own_text(page.tree, node)))
+            if has_text and (selector := _selector(page, node)):
+                sightings[selector].append((page, node))
+    for selector, seen in sightings.items():
+        seen = seen[:: 1 + len(seen) // 100]
+        records = Counter(_record(page, node, selector) for page, node in seen if len(found(page, selector)) > 1)
+        record = next((each for each, count in records.most_common(1) if count > 2), "")
+        name = name_of(selector)
+        if record and selector.startswith(record + " "):
+            selector = selector.removeprefix(record + " ").removeprefix("> ")
+            name = "title" if selector[0] == "h" else "link" if selector.split()[-1] == "a" else "text"
+        yield Subject(selector, name, record, is_essential=name.rpartition(" ")[2] in ESSENTIAL)
+
+
+def _selector(page: Page, node: RawNode) -> str:
+    """By its own name, or by that of an element close round it."""
+    steps: list[str] = []
+    for each in islice(filter(page.tree.is_element, [node, *page.tree.ancestors(node)]), 3):
+        tag = next(step.selector for step in compounds(page, each) if step.selector.isalnum() or step.cost == 2)
+        if tag in ("body", "html"):
+            break
+        mark = best_mark(page, each)
+        if mark and words_in(mark) != words_in(page.text(node)[:80]):  # An anchor is named after its text.
+            is_shared = not steps and mark[0] == "." and len(set(map(page.tree.tag, found(page, mark)))) > 1
+            return " > ".join([tag.strip("*") * is_shared + mark, *steps])
+        parent = page.tree.parent(each)
+        if tag in _EMPHASIS and any(map(str.isalpha, own_text(page.tree, parent))):
+            break
+        steps.insert(0, tag)
+        if tag in _TAG_NAMES:
+            return " > ".join(steps)
+    return ""
+
+
+def _record(page: Page, node: RawNode, selector: str) -> str:
+    """The outermost repeated element that holds no other match."""
+    held = page.remember(
+        ("held", selector), lambda: Counter(above for each in found(page, selector) for above in page.tree.ancestors(each))
+    )
+    around = [each for each in islice(page.tree.ancestors(node), _HIGHEST) if held[each] == 1]
+    names = [best_mark(page, each, repeated=True) for each in around]
+    return next(filter(None, reversed(names)), "")
+
+
+def _rated(subject: Subject, sample: Sequence[Page]) -> Subject | None:
+    seen = [(page, nodes[:_MOST_WEIGHED]) for page in sample if (nodes := found(page, subject.path))]
+    if not seen or 2 * len(seen) < len(sample):
+        return None
+    worth = subject.worth + mean(prominence(page, node) for page, nodes in seen[:3] for node in nodes)
+    contents = {tuple(map(page.text, nodes)) for page, nodes in seen}
+    if len(contents) > 1:
+        worth += 1 + len(contents) / len(seen)
+    elif len(seen) > 1:
+        worth -= 1 if len(seen) < _ENOUGH_PAGES else 10
+    if subject.record:
+        worth += 1 if len({text for texts in contents for text in texts}) > 1 else -1
+    if worth < _WORTHWHILE:
+        return None
+    page, (node, *others) = seen[0]
+    is_one = all(page.text(each) == page.text(node) for each in others)
+    heads = is_one and is_headline(page, node)
+    return subject._replace(
+        worth=worth,
+        box=_box(page, node, 1 + len(others)) if is_one else "",
+        label=label_of(page, node) if is_one and ":" not in subject.selector else "",
+        is_essential=subject.is_essential or heads,
+        is_headline=heads,
+    )
+
+
+def _box(page: Page, node: RawNode, copies: int) -> str:
+    longest = len(page.text(node)) + _LONGEST_CAPTION
+    small = [each for each in islice(page.tree.ancestors(node), 3) if len(page.text(each)) <= longest]
+    names = (best_mark(page, each) for each in small if page.tree.is_element(each))
+    return next((name for name in names if name and len(found(page, name)) <= copies), "")

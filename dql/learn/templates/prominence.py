@@ -1,0 +1,98 @@
+"""How likely an element is to hold data that a scraper reads, going by its own page alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from dql.dom.page import Page
+from dql.dom.text import collapse, own_text
+from dql.dom.tree import RawNode
+from dql.learn.candidates import beside, is_label
+from dql.learn.templates.wording import DATA, FRAME, LABEL, best_mark, found, words_in, words_of
+from dql.values.diagnostics import Diagnostics
+from dql.values.structured import linked_data
+
+_FRAME_TAGS = frozenset("nav footer aside button select label dialog svg".split())
+_NOT_THE_SUBJECT = frozenset("@type @context publisher isPartOf breadcrumb potentialAction comment review".split())
+_SITE_TYPES = ("WebSite", "BreadcrumbList", "ListItem", "SiteNavigationElement", "Comment", "Review", "ImageObject")
+
+
+def prominence(page: Page, node: RawNode) -> float:
+    """About 2 or more for data. It is stated in the page's title or metadata too, or is named as data is."""
+    tree, text = page.tree, page.text(node)
+    if not tree.is_element(node):
+        node = tree.parent(node)
+    words = set(words_in(best_mark(page, node) or best_mark(page, tree.parent(node))))
+    return (
+        3 * is_headline(page, node)
+        + 2 * (text.lower() in _stated(page) or tree.attribute(node, "itemprop") is not None)
+        + (bool(words & DATA) or tree.tag(node) == "time")
+        + ("price" in words and any(map(str.isdigit, text)))
+        + bool(label_of(page, node)) / 2
+        - 3 * _is_in_frame(page, node)
+        - 3 * (tree.tag(node) != "h1" and _looks_like_label(page, node))
+    )
+
+
+def is_headline(page: Page, node: RawNode) -> bool:
+    """It says what the page is about."""
+    headings, text = [each for each in found(page, "h1") if page.text(each)], page.text(node).lower()
+    if headings[:1] in ([node], [page.tree.parent(node)]):
+        return True
+    titles = [page.text(each).lower() for each in found(page, "title")[:1] + headings[:1]]
+    is_heading = page.tree.tag(node) in ("h1", "h2", "h3", "h4", "caption")
+    return is_heading and bool(text) and any(text in title and 3 * len(text) > len(title) for title in titles)
+
+
+def label_of(page: Page, node: RawNode) -> str:
+    """The words just before it that say what it is."""
+    before, _ = beside(page, node)
+    return page.text(before) if before is not None and _looks_like_label(page, before) else ""
+
+
+def _looks_like_label(page: Page, node: RawNode) -> bool:
+    if not is_label(text := page.text(node)) or any(map(str.isdigit, text)):
+        return False
+    if page.tree.is_element(node):
+        words, says = words_of(page, node), set(words_in(own_text(page.tree, node)))
+        is_named_so = any(word in LABEL for word in words_in(best_mark(page, node))[-1:]) or "label" in words
+        if page.tree.tag(node) in ("th", "dt") or is_named_so or (says and says <= words):
+            return True
+    return text.endswith((":", "："))
+
+
+def _is_in_frame(page: Page, node: RawNode) -> bool:
+    """A name such as `has-sidebar` is also given to what holds the content."""
+
+    def is_frame(each: RawNode) -> bool:
+        is_named_so = page.tree.tag(each) in _FRAME_TAGS or not FRAME.isdisjoint(words_of(page, each))
+        return is_named_so and each not in main and 2 * len(page.text(each)) < len(page.text(page.tree.root))
+
+    def round_headlines() -> set[RawNode]:
+        headlines = (each for each in found(page, "h1, h2") if is_headline(page, each))
+        return {above for each in headlines for above in page.tree.ancestors(each)}
+
+    main = page.remember("main", round_headlines)
+    lineage = filter(page.tree.is_element, [node, *page.tree.ancestors(node)])
+    return any(page.remember(("frame", each), partial(is_frame, each)) for each in lineage)
+
+
+def _stated(page: Page) -> set[str]:
+    """The values that the page gives to machines, in JSON-LD and in meta elements."""
+
+    def read() -> set[str]:
+        items = linked_data(page, Diagnostics()).objects(None)
+        values = [text for item in items if item["@type"] not in _SITE_TYPES for text in _values(item)]
+        values += [page.tree.attribute(each, "content") or "" for each in found(page, "meta[content]")]
+        return {collapse(each).lower() for each in values} - {"", "0"}
+
+    return page.remember("stated", read)
+
+
+def _values(item: dict[str, Any]) -> Iterator[str]:
+    for key in item.keys() - _NOT_THE_SUBJECT:
+        listed = item[key] if isinstance(item[key], list) else [item[key]]
+        texts = [str(each) for each in listed if isinstance(each, str | int | float)]
+        yield from (*texts, ", ".join(texts))

@@ -1,0 +1,69 @@
+"""What the names in markup say of an element: that it holds data, or is layout, or the site's frame."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from dql.dom.page import Page
+from dql.dom.tree import RawNode
+from dql.learn.matching import matches
+from dql.learn.templates.naming import is_utility
+from dql.learn.templates.traits import marks_of
+
+# Every page or record of its kind has these.
+ESSENTIAL = frozenset("title headline heading name price sku fn".split())
+DATA = ESSENTIAL | frozenset(
+    """amount article author availability brand byline category count date description excerpt ingredient
+    instruction intro isbn lead location model number paragraph product published quantity rating ref salary score
+    standfirst step stock subtitle summary time total unit""".split()
+)
+LABEL = frozenset("label legend header".split())
+FRAME = frozenset(
+    """ad ads advert also banner breadcrumb breadcrumbs btn button carousel comment comments consent cookie dialog
+    disclosure dropdown footer login masthead menu modal nav navbar navigation newsletter pager pagination popular
+    popup promo recommendations related respond screen search share sidebar signup skip social sr subscribe teaser
+    toolbar trending""".split()
+)
+_LAYOUT = frozenset(
+    """active align alignwide alignfull black block body bold bottom box center centre clear clearfix col column
+    container content dark even first flex fluid font full grid has hidden inline inner is italic large last left lg
+    light link md medium middle muted no none normal odd order outer outline primary pull red right row secondary
+    section selected sm small span style text top u uppercase visible white wp wrap wrapper xl xs""".split()
+)
+
+
+@lru_cache(maxsize=4096)
+def words_in(mark: str) -> tuple[str, ...]:
+    """`.listPrice` and `[itemprop="list-price"]` give list and price."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", mark.rpartition("=")[2])
+    return tuple(re.findall(r"[^\W\d_]+", spaced.lower()))
+
+
+def marks(page: Page, node: RawNode) -> tuple[str, ...]:
+    return page.remember(("marks", node), lambda: marks_of(page.tree.attributes(node)))
+
+
+def words_of(page: Page, node: RawNode) -> set[str]:
+    return {word for mark in marks(page, node) for word in words_in(mark)}
+
+
+def found(page: Page, selector: str) -> list[RawNode]:
+    return page.remember(("found", selector), lambda: list(matches(page, selector)))
+
+
+def best_mark(page: Page, node: RawNode, *, repeated: bool = False) -> str:
+    """The one that says what the element is, if any does. A `repeated` one names other elements too."""
+
+    def preference(mark: str) -> tuple[bool, bool, bool, int]:
+        is_variant = any(mark.startswith(f"{other}-") for other in meant)  # As .price-large is of .price.
+        return is_variant, DATA.isdisjoint(words_in(mark)), mark[0] == "[", len(found(page, mark))
+
+    meant = [mark for mark in marks(page, node) if _has_meaning(mark) and len(found(page, mark)) > repeated]
+    return min(meant, key=preference, default="")
+
+
+def _has_meaning(mark: str) -> bool:
+    words = {word for word in words_in(mark) if len(word) > 1}
+    is_passing = (mark[0] == "#" and mark[-1].isdigit()) or mark.startswith((".is-", ".has-", ".wp-block-"))
+    return not (words <= _LAYOUT or is_passing or "\\" in mark or (is_utility(mark) and words.isdisjoint(DATA)))
