@@ -50,7 +50,8 @@ def measure(site: Site, folder: Path, shows_misses: bool) -> Counter[str]:
     found = dql.suggest(old := save(site.old, folder / "old"), jobs=1)
     (script := folder / "suggested.dql").write_text(found.script, "utf-8")
     learnt, holding = (
-        [each["status"] == "pass" for each in verdicts(script, pages)] for pages in (old, save(site.new, folder / "new"))
+        [each["status"] == "pass" for each in verdicts(script, pages)]
+        for pages in (old, save(site.new, folder / "new"))
     )
     tally = Counter(sites=1, checks=len(holding), held=sum(holding), learnt=sum(learnt))
     tally.update(quiet=all(holding) and bool(holding), empty=not holding)

@@ -23,4 +23,5 @@ def suggest(**options: Any) -> int:
     """
     found = read_with(dql.suggest, options)
     sys.stdout.write(found.script)
-    return report(found, is_empty=not found.assertions)
+    hint = "give it pages that show their content, or more of them, so that it can see what varies"
+    return report(found, None if found.assertions else dql.Error("found no data to assert", None, hint))

@@ -24,14 +24,12 @@ def read_with(function: Callable[..., T], options: dict[str, Any]) -> T:
         return function(**given(options), on_progress=bar if sys.stderr.isatty() else None)
 
 
-def report(found: dql.Templates | dql.Suggestions, is_empty: bool) -> int:
-    """Say what was left out, and give the exit status."""
+def report(found: dql.Templates | dql.Suggestions, lack: dql.Error | None) -> int:
+    """Say what was left out, and give the exit status. `lack` is the error if nothing was found."""
     sys.stdout.flush()
     messages.notes_and_errors(found.notes, found.errors)
-    if is_empty:
-        raise dql.Error(
-            "found nothing to learn from", None, "it takes two or more pages that share a template and differ"
-        )
+    if lack:
+        raise lack
     if found.strays:
         messages.note(f"set aside {plural(len(found.strays), 'page')} of no type")
     return 2 if found.errors else 0

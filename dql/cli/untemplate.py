@@ -32,4 +32,5 @@ def untemplate(output: str | None, format_: str | None, **options: Any) -> int:
         print(found.json())
     elif found.templates and (format_ or output is None):
         sys.stdout.write(found.script())
-    return report(found, is_empty=not found.templates)
+    hint = "it takes two or more pages that share a template and differ"
+    return report(found, None if found.templates else dql.Error("found nothing to learn from", None, hint))

@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
 import dql
 from dql.learn.templates.shapes import shape_of
-from tests.support.shop import LOGIN, product, products, recipe, recipes
+from tests.support import commands
+from tests.support.shop import LOGIN, framed, product, products, recipe, recipes
 
 
 def failures(script, documents):
@@ -14,13 +17,18 @@ def failures(script, documents):
     ("old", "new", "failing"),
     [
         ("", "", None),
-        ('"price"', '"cost"', "one price"),
-        ('"product"', '"item"', "one .product"),
-        ("<h1>Lamp U</h1>", "<h1></h1>", "one heading"),
-        ("$30.50", "Call us", "the form of price"),
+        ('"price"', '"cost"', "one price, which"),
+        ('class="product"', 'class="item"', None),
+        ('class="menu"', 'class="links"', None),
+        ("<h1>Lamp U</h1>", "<h1></h1>", "one heading, which is one line of text"),
+        ("$30.50", "Call us", "one price, which is an amount of money"),
+        ("$30.50", "<b>$30.50</b>", "one price"),
+        ("$30.50", "21 kg", "one price"),
+        ("<h1>Lamp U</h1>", "<h1>On sale</h1>", "heading shares a word"),
         ("<tr><th>Weight</th><td>21 kg</td></tr>", "", "one weight"),
-        ("<tr>", "<tr><th>Colour</th><td>Red</td></tr><tr>", "at most one colour"),
-        ('"review"', '"opinion"', "review 1 to 15 times"),
+        ("<tr>", "<tr><th>Colour</th><td></td></tr><tr>", "colour, if any"),
+        (">Reader 20.1<", "><", "each review has one author"),
+        ('"review"', '"opinion"', "each review has one"),
         (product(20), LOGIN, "pages are of a known type"),
     ],
     ids=lambda value: str(value)[:20],
@@ -29,7 +37,7 @@ def test_new_pages_pass_unless_they_changed(site, old, new, failing):
     site({f"old/{name}": page for name, page in (products(8) | recipes(6)).items()})
     site({"new/a.html": product(20).replace(old, new), "new/b.html": product(21), "new/c.html": recipe(9)})
     failed = failures(dql.suggest("old").script, "new")
-    assert failing in failed if failing else failed == []
+    assert any(name.startswith(failing) for name in failed) if failing else failed == []
 
 
 def test_all_hold_on_pages_beyond_the_sample_and_beside_strays(site):
@@ -37,8 +45,56 @@ def test_all_hold_on_pages_beyond_the_sample_and_beside_strays(site):
     site(products(300) | odd | recipes(5) | {"login.html": LOGIN})
     found = dql.suggest(".")
     assert failures(found.script, ".") == []
-    assert "'one price'" in found.script and "'at most one weight'" in found.script
+    assert "'one price, which" in found.script and "'weight, if any" in found.script
     assert found.strays == ["login.html"]
+
+
+def listing(first):
+    books = "".join(
+        f"""<li class="col-sm-3"><article class="book"><h3><a href="/books/{n}.html">Volume {n} of the tides</a></h3>
+        <div class="row"><p class="price">£{n}.99</p><p class="stock">In stock</p></div></article></li>"""
+        for n in range(first, first + 20)
+    )
+    return framed("All books", f'<div class="col-sm-8"><h1>All books</h1><ol class="row">{books}</ol></div>')
+
+
+@pytest.mark.parametrize("pages", [1, 2, 5])
+def test_each_record_is_judged(site, pages):
+    site({f"old/{n}.html": listing(20 * n) for n in range(pages)})
+    edits = {
+        "same": ("col-sm", "col-md"),
+        "blanked": ("£[0-9.]+", ""),
+        "renamed": ('"price">£507', '"cost">£507'),
+        "swapped": ('(£507.99)(</p><p class="stock">)(In stock)', r"\3\2\1"),
+        "untitled": ("Volume 507 of the tides", ""),
+        "unlinked": ("/books/507.html", "#"),
+        "blocked": ("(?s).+", LOGIN),
+    }
+    site({f"{name}.html": re.sub(*edit, listing(500)) for name, edit in edits.items()})
+    script = dql.suggest("old").script
+    assert not re.search(r"\.row|\.col-|\.menu|\.legal", script)
+    assert [name for name in edits if not failures(script, f"{name}.html")] == ["same"]
+
+
+def test_one_page_does_not_make_a_minor_field_required(site):
+    def page(name, course):
+        data = '<script type="application/ld+json">{"@type": "Recipe", "recipeCategory": "Soup"}</script>'
+        return framed(name, f'<h1>{name}</h1><h2 id="about-the-dish">About the dish</h2>{data}{course}')
+
+    course = '<div><span class="course-label">Course</span> <span class="course">Soup</span></div>'
+    site({"old.html": page("Leek soup", course), "without.html": page("Rye bread", "")})
+    site({"renamed.html": page("Pea soup", course.replace('"course"', '"kind"'))})
+    site({"swapped.html": page("Pea soup", course.replace(">Soup<", ">Course<"))})
+    script = dql.suggest("old.html").script
+    assert failures(script, "without.html") == []
+    for name in ("renamed.html", "swapped.html"):
+        assert failures(script, name) == ["course, if any, is not blank, nor its label"]
+
+
+def test_pages_with_no_data_are_an_error(site):
+    site({"a.html": LOGIN})
+    done = commands.dql("suggest", "a.html")
+    assert (done.returncode, done.stdout, "found no data" in done.stderr) == (2, "", True)
 
 
 def test_most_limits_the_number(site):

@@ -76,10 +76,9 @@ def test_page_text_and_names_stay_text(site, command):
     assert run("-q", script).returncode == 0
 
 
-@pytest.mark.parametrize("command", ["untemplate", "suggest"])
-def test_too_little_to_learn_from_is_an_error(site, command):
+def test_too_little_to_learn_from_is_an_error(site):
     site(products(1))
-    done = run(command, ".")
+    done = run("untemplate", ".")
     assert (done.returncode, done.stdout) == (2, "")
     assert "two or more pages" in done.stderr
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,9 +12,11 @@ from dql.dom.page import Page
 from dql.dom.text import own_text
 from dql.dom.tree import RawNode
 from dql.learn.matching import matches
-from dql.learn.templates.forms import Form, Titled, link_forms, text_forms
-from dql.learn.templates.subjects import Subject
+from dql.learn.templates.forms import PROSE, Form, Titled, link_forms, text_forms
+from dql.learn.templates.subjects import SOME_PAGES, Subject
 from dql.learn.templates.wording import found
+
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")  # Scripts that put no spaces between words.
 
 
 class Test(NamedTuple):
@@ -35,7 +38,7 @@ class Evidence:
     failed: set[Test] = field(default_factory=set)  # By some match.
     failed_widely: set[Test] = field(default_factory=set)  # By half of the matches on some page.
     is_list: bool = False  # Some page has several values, and not just one value twice.
-    has_empty_box: bool = False
+    has_lone_companion: bool = False
 
     def add(self, other: Evidence) -> None:
         self.per_page += other.per_page
@@ -43,7 +46,7 @@ class Evidence:
         self.failed |= other.failed
         self.failed_widely |= other.failed_widely
         self.is_list |= other.is_list
-        self.has_empty_box |= other.has_empty_box
+        self.has_lone_companion |= other.has_lone_companion
 
 
 class Trial(NamedTuple):
@@ -56,7 +59,7 @@ class Trial(NamedTuple):
         evidence.per_page[len(nodes)] += 1
         if subject.record:
             evidence.per_record.update(len(matches(page, subject.selector, at)) for at in found(page, subject.record))
-        evidence.has_empty_box = bool(subject.box and not nodes and found(page, subject.box))
+        evidence.has_lone_companion = bool(subject.companion and not nodes and found(page, subject.companion))
         evidence.is_list = len(set(map(page.text, nodes))) > 1 or evidence.per_record.total() > 2
         for test in self.tests:
             if failures := sum(not test.form.holds(_read(page, node, test.reads), page) for node in nodes):
@@ -71,14 +74,14 @@ def trial(subject: Subject, sample: Sequence[Page]) -> Trial:
     def values(reads: str) -> set[str]:
         return {_read(page, node, reads) for page in sample for node in found(page, subject.path)} - {""}
 
+    tags = {page.tree.tag(node) for page in sample for node in found(page, subject.path)}
     own, whole = values("own-text"), values("text")
-    readings = {"own-text": own, "text": whole} if any(map(str.isalnum, "".join(own))) else {"text": whole}
-    tests = [
-        Test(reads, form)
-        for reads, seen in readings.items()
-        for form in text_forms(seen, subject.label, subject.is_headline)
-    ]
-    if subject.is_headline:
+    # An editor's prose has other markup on each page.
+    is_free = len(sample) < SOME_PAGES and max(map(len, whole), default=0) >= PROSE and not subject.is_headline
+    is_own = any(map(str.isalnum, "".join(own))) and not (is_free and tags != {"p"})
+    readings = {"own-text": own, "text": whole} if is_own else {"text": whole}
+    tests = [Test(reads, form) for reads, seen in readings.items() for form in text_forms(seen, subject)]
+    if subject.is_headline and all(" " in each and not _UNSPACED.search(each) for each in whole):
         tests.append(Test("text", Titled()))
     if subject.record and (links := values("href")):
         tests += [Test("href", form) for form in link_forms(links)]

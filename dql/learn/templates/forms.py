@@ -14,13 +14,14 @@ from dql.language.parser import parse_selector
 from dql.language.syntax import NOWHERE, Expression, Hop, PageValue, call, literal, operation
 from dql.learn.candidates import literal_pattern
 from dql.learn.templates.shapes import shape_of
+from dql.learn.templates.subjects import Subject
 from dql.learn.templates.wording import found
 from dql.selectors.regex import compile_regex
 
 _MANY_VALUES = 10  # Enough to trust a shape.
 _FEWEST_LINKS = 5
 _SOME_VALUES = 3
-_LINE, _PROSE, _SHORTEST_PROSE = 100, 80, 25  # Characters.
+_LINE, PROSE, _SHORTEST_PROSE = 100, 80, 25  # Characters.
 
 
 @dataclass(frozen=True)
@@ -84,23 +85,25 @@ class Titled:
 Form = Pattern | Length | Filled | Titled
 
 
-def text_forms(values: Collection[str], label: str, is_headline: bool) -> Iterator[Form]:
+def text_forms(values: Collection[str], subject: Subject) -> Iterator[Form]:
     """Those that these distinct values hint at, strictest first. Few values earn only a loose form."""
     lengths = list(map(len, values)) or [0]
-    if is_headline:
+    if subject.is_headline:
         yield Length("is one line of text", 1, _LINE * (1 + 2 * max(lengths) // (_LINE + 1)))
     elif len(values) >= _MANY_VALUES and (shape := shape_of(values)):
         yield Pattern(f"looks like {min(values)}", shape, "regexp_full_match")
     if values and all(map(_is_numeric, values)):
+        if subject.name.endswith("count") and all(map(str.isdigit, values)):
+            yield Pattern("is a whole number", "[0-9,]+", "regexp_full_match")
         if len(values) >= _SOME_VALUES or not any(map(str.isalpha, "".join(values))):
             yield Pattern("starts with a number", r"^\pN")
             yield Pattern("is an amount of money", r"^\p{Sc} ?\pN")
         yield Pattern("has a number", r"\pN")
-    elif label:
-        yield Filled("is not blank, nor its label", label)
-    elif min(lengths) >= _PROSE:
+    elif subject.label:
+        yield Filled("is not blank, nor its label", subject.label)
+    elif min(lengths) >= PROSE:
         yield Length("is running text", _SHORTEST_PROSE)
-    elif max(lengths) < _PROSE:
+    elif max(lengths) < PROSE:
         yield Pattern("has words", r"\pL")
     yield Filled()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -14,6 +15,8 @@ from dql.learn.templates.wording import DATA, FRAME, LABEL, best_mark, found, wo
 from dql.values.diagnostics import Diagnostics
 from dql.values.structured import linked_data
 
+_MONEY_OR_CODE = re.compile(r"[$£€¥₹] ?[0-9][0-9.,]*|[0-9][0-9., ]* ?[$£€¥₹]|[0-9]{6,}")
+_PROSE = 120
 _FRAME_TAGS = frozenset("nav footer aside button select label dialog svg".split())
 _NOT_THE_SUBJECT = frozenset("@type @context publisher isPartOf breadcrumb potentialAction comment review".split())
 _SITE_TYPES = ("WebSite", "BreadcrumbList", "ListItem", "SiteNavigationElement", "Comment", "Review", "ImageObject")
@@ -25,14 +28,17 @@ def prominence(page: Page, node: RawNode) -> float:
     if not tree.is_element(node):
         node = tree.parent(node)
     words = set(words_in(best_mark(page, node) or best_mark(page, tree.parent(node))))
+    heads = is_headline(page, node)
     return (
-        3 * is_headline(page, node)
+        3 * heads
         + 2 * (text.lower() in _stated(page) or tree.attribute(node, "itemprop") is not None)
         + (bool(words & DATA) or tree.tag(node) == "time")
-        + ("price" in words and any(map(str.isdigit, text)))
+        + (("price" in words and any(map(str.isdigit, text))) or bool(words & {"author", "byline"}))
+        + 1.5 * bool(_MONEY_OR_CODE.fullmatch(text))
+        + (len(text) >= _PROSE and tree.tag(node) == "p")
         + bool(label_of(page, node)) / 2
-        - 3 * _is_in_frame(page, node)
-        - 3 * (tree.tag(node) != "h1" and _looks_like_label(page, node))
+        - 4 * _is_in_frame(page, node)
+        - 3 * (not heads and _looks_like_label(page, node))
     )
 
 
@@ -43,12 +49,18 @@ def is_headline(page: Page, node: RawNode) -> bool:
         return True
     titles = [page.text(each).lower() for each in found(page, "title")[:1] + headings[:1]]
     is_heading = page.tree.tag(node) in ("h1", "h2", "h3", "h4", "caption")
-    return is_heading and bool(text) and any(text in title and 3 * len(text) > len(title) for title in titles)
+    if not (is_heading and text):
+        return False
+    words = set(text.split())
+    is_reworded = text in _stated(page) and any(2 * len(words & set(each.split())) > len(words) for each in titles)
+    return is_reworded or any(text in title and 3 * len(text) > len(title) for title in titles)
 
 
 def label_of(page: Page, node: RawNode) -> str:
     """The words just before it that say what it is."""
     before, _ = beside(page, node)
+    if before is None and page.tree.is_element(parent := page.tree.parent(node)):
+        before, _ = beside(page, parent)
     return page.text(before) if before is not None and _looks_like_label(page, before) else ""
 
 
@@ -58,7 +70,7 @@ def _looks_like_label(page: Page, node: RawNode) -> bool:
     if page.tree.is_element(node):
         words, says = words_of(page, node), set(words_in(own_text(page.tree, node)))
         is_named_so = any(word in LABEL for word in words_in(best_mark(page, node))[-1:]) or "label" in words
-        if page.tree.tag(node) in ("th", "dt") or is_named_so or (says and says <= words):
+        if page.tree.tag(node) in ("th", "dt") or is_named_so or (says and says <= words and len(says) < 3):
             return True
     return text.endswith((":", "："))
 

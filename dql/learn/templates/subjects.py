@@ -18,11 +18,12 @@ from dql.learn.templates.prominence import is_headline, label_of, prominence
 from dql.learn.templates.wording import DATA, ESSENTIAL, best_mark, found, words_in
 
 _DEAREST = 6.0  # A dearer selector leans on positions, and fails for no good reason.
-_WORTHWHILE = 2.0
+_WORTHWHILE, _PROMINENT = 2.0, 3.0
+_MAIN_SHARE = 0.2  # Of a page's text, in its main list.
 _MOST_WEIGHED = 12  # Of a field's matches on a page.
 _HIGHEST = 6  # Levels from a field up to its record.
 _LONGEST_CAPTION = 40  # What a box may say besides its field's value.
-_ENOUGH_PAGES = 4  # To show that what never varies is no data.
+SOME_PAGES = 4  # Enough to show what varies, and what is always there.
 _TAG_NAMES = {"h1": "heading", "time": "time"}
 _PART_NAMES = {"p": "paragraph", "li": "item", "a": "link", "td": "cell", "dd": "value"}
 _EMPHASIS = ("b", "strong", "i", "em", "u", "sup", "sub")
@@ -33,20 +34,17 @@ class Subject(NamedTuple):
     selector: str  # From the record, if it has one.
     name: str
     record: str = ""
-    box: str = ""  # A small element that is there just when the field is, as one that holds it and its label.
+    companion: str = ""  # What is there just when the field is, such as its label or the box round it.
     label: str = ""
     is_essential: bool = False  # It goes without saying that every page, or record, has it.
     is_headline: bool = False
+    is_prominent: bool = False  # So much so that even one page shows that the others will have it.
     is_steady: bool = True  # Little round it comes and goes.
     worth: float = 0
 
     @property
     def path(self) -> str:
         return f"{self.record} {self.selector}".strip()
-
-    @property
-    def is_named_as_data(self) -> bool:
-        return not DATA.isdisjoint(words_in(self.path))
 
 
 def subjects(sample: Sequence[Page], holes: Sequence[Hole]) -> list[Subject]:
@@ -56,17 +54,20 @@ def subjects(sample: Sequence[Page], holes: Sequence[Hole]) -> list[Subject]:
     covered: set[tuple[int, RawNode]] = set()
     for subject in sorted(rated, key=lambda each: (":" in each.selector, -each.worth)):
         nodes = {
-            (number, node)
-            for number, page in enumerate(sample)
-            for node in found(page, subject.path)
+            (number, _holder(page, node)) for number, page in enumerate(sample) for node in found(page, subject.path)
         }
         if 2 * len(nodes & covered) < len(nodes):
             kept.append(subject)
             covered |= nodes
     kept.sort(key=lambda each: -each.worth)
-    if kept and not any(each.is_essential for each in kept):  # Or else an empty page would pass.
-        kept[0] = kept[0]._replace(is_essential=True)
+    if kept and not any(each.is_essential and not each.record for each in kept):  # Or an empty page might pass.
+        kept[0] = kept[0]._replace(is_essential=True, is_prominent=True)
     return kept
+
+
+def _holder(page: Page, node: RawNode) -> RawNode:
+    parent = page.tree.parent(node)
+    return node if page.tree.is_element(node) or own_text(page.tree, parent) != page.text(node) else parent
 
 
 def name_of(selector: str) -> str:
@@ -85,7 +86,8 @@ def _labelled(holes: Sequence[Hole]) -> Iterator[Subject]:
             continue
         if hole.place.cost <= _DEAREST and not is_doubtful(hole.place, hole.part) and ":nth" not in hole.place.selector:
             worth = bool(hole.part.label) - hole.place.cost / 3
-            yield Subject(hole.place.selector, hole.name.replace("_", " "), is_steady=_is_steady(hole), worth=worth)
+            name = " ".join(words_in(hole.place.label or hole.name)) or "value"
+            yield Subject(hole.place.selector, name, is_steady=_is_steady(hole), worth=worth)
 
 
 def _is_steady(hole: Hole) -> bool:
@@ -126,14 +128,14 @@ def _selector(page: Page, node: RawNode) -> str:
         tag = next(step.selector for step in compounds(page, each) if step.selector.isalnum() or step.cost == 2)
         if tag in ("body", "html"):
             break
-        mark = best_mark(page, each)
-        if mark and words_in(mark) != words_in(page.text(node)[:80]):  # An anchor is named after its text.
+        if mark := best_mark(page, each):
             is_shared = not steps and mark[0] == "." and len(set(map(page.tree.tag, found(page, mark)))) > 1
             return " > ".join([tag.strip("*") * is_shared + mark, *steps])
         parent = page.tree.parent(each)
         if tag in _EMPHASIS and any(map(str.isalpha, own_text(page.tree, parent))):
             break
-        steps.insert(0, tag)
+        if steps or tag != "span" or page.text(parent) != page.text(each):  # Editors add and drop such spans.
+            steps.insert(0, tag)
         if tag in _TAG_NAMES:
             return " > ".join(steps)
     return ""
@@ -142,7 +144,8 @@ def _selector(page: Page, node: RawNode) -> str:
 def _record(page: Page, node: RawNode, selector: str) -> str:
     """The outermost repeated element that holds no other match."""
     held = page.remember(
-        ("held", selector), lambda: Counter(above for each in found(page, selector) for above in page.tree.ancestors(each))
+        ("held", selector),
+        lambda: Counter(above for each in found(page, selector) for above in page.tree.ancestors(each)),
     )
     around = [each for each in islice(page.tree.ancestors(node), _HIGHEST) if held[each] == 1]
     names = [best_mark(page, each, repeated=True) for each in around]
@@ -158,25 +161,34 @@ def _rated(subject: Subject, sample: Sequence[Page]) -> Subject | None:
     if len(contents) > 1:
         worth += 1 + len(contents) / len(seen)
     elif len(seen) > 1:
-        worth -= 1 if len(seen) < _ENOUGH_PAGES else 10
-    if subject.record:
-        worth += 1 if len({text for texts in contents for text in texts}) > 1 else -1
+        worth -= 1 if len(seen) < SOME_PAGES else 10
+    values = {text for texts in contents for text in texts}
+    page, (node, *others) = seen[0]
+    bulk = sum(len(page.text(each)) for each in found(page, subject.record or subject.selector))
+    is_main = bulk > _MAIN_SHARE * len(page.text(page.tree.root))
+    if subject.record or len(others) > 1:
+        worth += 1 + is_main if len(values) > 1 else -1
+        if max(map(len, values)) < 3 and DATA.isdisjoint(words_in(subject.selector)):
+            worth -= 2  # Small numbers are in the metadata by chance.
     if worth < _WORTHWHILE:
         return None
-    page, (node, *others) = seen[0]
     is_one = all(page.text(each) == page.text(node) for each in others)
-    heads = is_one and is_headline(page, node)
+    heads = is_one and is_headline(page, node) and (">" not in subject.selector or "h1" in subject.selector)
+    companion = _companion(page, node, 1 + len(others)) if is_one else ""
     return subject._replace(
         worth=worth,
-        box=_box(page, node, 1 + len(others)) if is_one else "",
+        companion=companion,
+        is_prominent=is_main or (worth >= _PROMINENT + (not is_one) and not companion),
         label=label_of(page, node) if is_one and ":" not in subject.selector else "",
         is_essential=subject.is_essential or heads,
         is_headline=heads,
     )
 
 
-def _box(page: Page, node: RawNode, copies: int) -> str:
+def _companion(page: Page, node: RawNode, copies: int) -> str:
+    """In a small box, a sibling says more than the box, which may stay to say that there is no value."""
     longest = len(page.text(node)) + _LONGEST_CAPTION
     small = [each for each in islice(page.tree.ancestors(node), 3) if len(page.text(each)) <= longest]
-    names = (best_mark(page, each) for each in small if page.tree.is_element(each))
+    siblings = [each for box in small[:1] for each in page.tree.children(box) if each != node and page.text(each)]
+    names = (best_mark(page, each) for each in (*siblings, *small) if page.tree.is_element(each))
     return next((name for name in names if name and len(found(page, name)) <= copies), "")

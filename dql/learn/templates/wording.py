@@ -20,11 +20,12 @@ DATA = ESSENTIAL | frozenset(
 )
 LABEL = frozenset("label legend header".split())
 FRAME = frozenset(
-    """ad ads advert also banner breadcrumb breadcrumbs btn button carousel comment comments consent cookie dialog
-    disclosure dropdown footer login masthead menu modal nav navbar navigation newsletter pager pagination popular
-    popup promo recommendations related respond screen search share sidebar signup skip social sr subscribe teaser
-    toolbar trending""".split()
+    """ad ads advert also banner breadcrumb breadcrumbs btn button carousel comment comments consent cookie crumb dialog
+    disclosure dropdown footer login menu more modal nav navbar navigation newsletter pager pagination popular
+    popup promo recommendations related respond screen search seo share sidebar signup skip social sr subscribe teaser
+    toc toolbar trending""".split()
 )
+_LONGEST_ANCHOR = 150
 _LAYOUT = frozenset(
     """active align alignwide alignfull black block body bold bottom box center centre clear clearfix col column
     container content dark even first flex fluid font full grid has hidden inline inner is italic large last left lg
@@ -41,7 +42,18 @@ def words_in(mark: str) -> tuple[str, ...]:
 
 
 def marks(page: Page, node: RawNode) -> tuple[str, ...]:
-    return page.remember(("marks", node), lambda: marks_of(page.tree.attributes(node)))
+    def read() -> tuple[str, ...]:
+        return tuple(mark for mark in marks_of(page.tree.attributes(node)) if not _is_anchor(page, node, mark))
+
+    return page.remember(("marks", node), read)
+
+
+def _is_anchor(page: Page, node: RawNode, mark: str) -> bool:
+    """An id made from the text, which the next page will not have."""
+    if mark[0] != "#" or len(text := page.text(node)) > _LONGEST_ANCHOR:
+        return False
+    named, said = set(words_in(mark)) - {"h"}, set(words_in(text))
+    return named == said or (named <= said and len(named) > 1)
 
 
 def words_of(page: Page, node: RawNode) -> set[str]:
