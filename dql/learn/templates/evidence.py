@@ -90,5 +90,5 @@ def trial(subject: Subject, sample: Sequence[Page]) -> Trial:
 
 def _read(page: Page, node: RawNode, reads: str) -> str:
     if reads == "href":
-        return page.tree.is_element(node) and page.tree.attribute(node, "href") or ""
+        return (page.tree.attribute(node, "href") or "") if page.tree.is_element(node) else ""
     return page.text(node) if reads == "text" else own_text(page.tree, node)

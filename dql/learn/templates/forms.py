@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -20,6 +19,8 @@ from dql.selectors.regex import compile_regex
 
 _MANY_VALUES = 10  # Enough to trust a shape.
 _FEWEST_LINKS = 5
+_LINK_START = re.compile(r"^(?:(?:https?:)?//[^/]+/|[./]*[A-Za-z_-]+/|/)")
+_LINK_ENDING = re.compile(r"\.[a-z]{3,4}$")
 _SOME_VALUES = 3
 _LINE, PROSE, _SHORTEST_PROSE = 100, 80, 25  # Characters.
 
@@ -111,10 +112,9 @@ def text_forms(values: Collection[str], subject: Subject) -> Iterator[Form]:
 def link_forms(links: Collection[str]) -> Iterator[Form]:
     """By the site or first folder and the ending that these distinct links share."""
     if len(links) >= _FEWEST_LINKS:
-        shared = os.path.commonprefix(list(links))
-        start = re.match(r"(?:(?:https?:)?//[^/]+/|[./]*[A-Za-z_-]+/|/)?", shared)
-        ending = re.search(r"\.[a-z]{3,4}$", os.path.commonprefix([link[::-1] for link in links])[::-1])
-        before, after = start[0] if start else "", ending[0] if ending else ""
+        starts, endings = ({"".join(part.findall(link)) for link in links} for part in (_LINK_START, _LINK_ENDING))
+        before = starts.pop() if len(starts) == 1 else "/" * all(each.startswith("/") for each in starts)
+        after = endings.pop() if len(endings) == 1 else ""
         if (before or after) and before.isprintable():
             pattern = f"{literal_pattern(before)}.+{literal_pattern(after)}"
             yield Pattern(f"looks like {before}…{after}", pattern, "regexp_full_match")
