@@ -49,7 +49,10 @@ class Subject(NamedTuple):
 
 def subjects(sample: Sequence[Page], holes: Sequence[Hole]) -> list[Subject]:
     """Best first. Names find fields on even one page. A template's holes add those that only a label marks."""
-    rated = filter(None, (_rated(each, sample) for each in (*_named(sample), *_labelled(holes))))
+    labelled = list(_labelled(holes))
+    rated = list(filter(None, (_rated(each, sample, _WORTHWHILE) for each in (*_named(sample), *labelled))))
+    # Where nothing stands out, what the template leaves open is still the data.
+    rated = rated or list(filter(None, (_rated(each, sample, 0) for each in labelled)))
     kept: list[Subject] = []
     covered: set[tuple[int, RawNode]] = set()
     for subject in sorted(rated, key=lambda each: (":" in each.selector, -each.worth)):
@@ -152,7 +155,7 @@ def _record(page: Page, node: RawNode, selector: str) -> str:
     return next(filter(None, reversed(names)), "")
 
 
-def _rated(subject: Subject, sample: Sequence[Page]) -> Subject | None:
+def _rated(subject: Subject, sample: Sequence[Page], least: float) -> Subject | None:
     seen = [(page, nodes[:_MOST_WEIGHED]) for page in sample if (nodes := found(page, subject.path))]
     if not seen or 2 * len(seen) < len(sample):
         return None
@@ -170,7 +173,7 @@ def _rated(subject: Subject, sample: Sequence[Page]) -> Subject | None:
         worth += 1 + is_main if len(values) > 1 else -1
         if max(map(len, values)) < 3 and DATA.isdisjoint(words_in(subject.selector)):
             worth -= 2  # Small numbers are in the metadata by chance.
-    if worth < _WORTHWHILE:
+    if worth < least:
         return None
     is_one = all(page.text(each) == page.text(node) for each in others)
     heads = is_one and is_headline(page, node) and (">" not in subject.selector or "h1" in subject.selector)
