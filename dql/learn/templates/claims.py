@@ -49,6 +49,10 @@ def claims(trial: Trial, evidence: Evidence) -> Iterator[Assert]:
         yield _about(
             subject.path, claim, f"the usual {subject.name}{'' if is_required else ', if any,'} {mostly.form.wording}"
         )
+        if subject.is_essential and set(evidence.per_record) == {1}:
+            one = call("bool_and", _has_one(subject))
+            title = f"each {name_of(subject.record)}{'' if is_required else ', if any,'} has one {subject.name}"
+            yield _about(subject.record, _has_one(subject) if is_required else operation("OR", _NONE, one), title)
     extra = next((test for test in trial.tests if test.is_extra and test not in evidence.failed), None)
     if extra and is_required:
         about = f"the address of each {subject.name}" if extra.reads == "href" else subject.name
@@ -70,8 +74,11 @@ def _has_many_records(evidence: Evidence) -> bool:
 def _in_each_record(subject: Subject, test: Test, evidence: Evidence) -> Expression | None:
     if set(evidence.per_record) != {1} or not (subject.is_essential or _has_many_records(evidence)):
         return None
-    one = operation("=", page_value(subject.selector, quantifier="count"), literal(1))
-    return operation("AND", one, _test(test, subject.selector))
+    return operation("AND", _has_one(subject), _test(test, subject.selector))
+
+
+def _has_one(subject: Subject) -> Expression:
+    return operation("=", page_value(subject.selector, quantifier="count"), literal(1))
 
 
 def _of_each(subject: Subject, test: Test, evidence: Evidence) -> Assert:

@@ -78,7 +78,7 @@ def trial(subject: Subject, sample: Sequence[Page]) -> Trial:
     own, whole = values("own-text"), values("text")
     # An editor's prose has other markup on each page.
     is_free = len(sample) < SOME_PAGES and max(map(len, whole), default=0) >= PROSE and not subject.is_headline
-    is_own = any(map(str.isalnum, "".join(own))) and not (is_free and tags != {"p"})
+    is_own = any(map(str.isalnum, "".join(own))) and not (is_free and (tags != {"p"} or ">" in subject.selector))
     readings = {"own-text": own, "text": whole} if is_own else {"text": whole}
     tests = [Test(reads, form) for reads, seen in readings.items() for form in text_forms(seen, subject)]
     if subject.is_headline and all(" " in each and not _UNSPACED.search(each) for each in whole):

@@ -15,7 +15,7 @@ from dql.learn.candidates import compounds
 from dql.learn.templates.holes import Hole
 from dql.learn.templates.locating import is_doubtful
 from dql.learn.templates.prominence import is_headline, label_of, prominence
-from dql.learn.templates.wording import DATA, ESSENTIAL, best_mark, found, words_in
+from dql.learn.templates.wording import DATA, ESSENTIAL, OPTIONAL, best_mark, found, words_in
 
 _DEAREST = 6.0  # A dearer selector leans on positions, and fails for no good reason.
 _WORTHWHILE, _PROMINENT = 2.0, 3.0
@@ -177,21 +177,26 @@ def _rated(subject: Subject, sample: Sequence[Page], least: float) -> Subject | 
         return None
     is_one = all(page.text(each) == page.text(node) for each in others)
     heads = is_one and is_headline(page, node) and (">" not in subject.selector or "h1" in subject.selector)
-    companion = _companion(page, node, 1 + len(others)) if is_one else ""
+    # A link or a span inside a named element may be there on one page and not on the next.
+    is_loose = ">" in subject.selector and not (subject.record or heads)
+    is_doubted = not heads and ((is_loose and not is_main) or not OPTIONAL.isdisjoint(words_in(subject.path)))
+    companion = _companion(page, node, 1 + len(others)) if is_one and not is_loose else ""
     return subject._replace(
         worth=worth,
         companion=companion,
-        is_prominent=is_main or (worth >= _PROMINENT + (not is_one) and not companion),
+        is_prominent=not is_doubted and (is_main or (worth >= _PROMINENT + (not is_one) and not companion)),
         label=label_of(page, node) if is_one and ":" not in subject.selector else "",
-        is_essential=subject.is_essential or heads,
+        is_essential=(subject.is_essential and not is_doubted) or heads,
         is_headline=heads,
     )
 
 
 def _companion(page: Page, node: RawNode, copies: int) -> str:
-    """In a small box, a sibling says more than the box, which may stay to say that there is no value."""
+    """In a small box, its label or a sibling says more than the box, which may stay to say that there is no value."""
     longest = len(page.text(node)) + _LONGEST_CAPTION
     small = [each for each in islice(page.tree.ancestors(node), 3) if len(page.text(each)) <= longest]
     siblings = [each for box in small[:1] for each in page.tree.children(box) if each != node and page.text(each)]
-    names = (best_mark(page, each) for each in (*siblings, *small) if page.tree.is_element(each))
+    label = label_of(page, node)
+    labels = [each for box in small for each in page.tree.children(box) if label and page.text(each) == label]
+    names = (best_mark(page, each) for each in (*labels, *siblings, *small) if page.tree.is_element(each))
     return next((name for name in names if name and len(found(page, name)) <= copies), "")

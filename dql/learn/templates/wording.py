@@ -18,6 +18,7 @@ DATA = ESSENTIAL | frozenset(
     instruction intro isbn lead location model number paragraph product published quantity rating ref salary score
     standfirst step stock subtitle summary time total unit""".split()
 )
+OPTIONAL = frozenset("faq review reviews note notes offer bid".split())  # Even where one page is full of them.
 LABEL = frozenset("label legend header".split())
 FRAME = frozenset(
     """ad ads advert also banner breadcrumb breadcrumbs btn button carousel comment comments consent cookie crumb dialog
