@@ -60,11 +60,11 @@ def _examine(past: Past, profile: Profile, page: Page, counts: Tally, is_away: b
     is_new = kinds.is_new_kind(past, profile, layout) and not is_frame_only(past, layout)
     kind = UNKNOWN if is_new else OURS
     if not is_absent:
-        return found._replace(kind=kind) if found else Examined(counts)
+        return found._replace(kind=kind) if found else Examined(counts, kind)
     verdict, repair, reason, heirs = decide(past, profile, layout)
     empty = slots(profile.probe, page)
-    if verdict == "optional" and profile.habits.is_unusual(now, WRAPPED):
-        return _amiss(past, profile, page, counts) or Examined(counts)
+    if now[WRAPPED] and verdict != "moved" and (found := _amiss(past, profile, page, counts)):
+        return found._replace(kind=kind)
     finding = PageFinding(doc, verdict, repair, reason, counts.total or 1, _line(page, heirs[0]) if heirs else None)
     if verdict == "optional":
         return Examined(counts, kind, finding)

@@ -3,13 +3,36 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import NamedTuple
 
-from dql.learn.drift.slots import BLANK, FILLED, MISSING, UNMATCHED, WRAPPED
-from dql.learn.drift.watch import Tally
+from dql.checks.engines.probes import Probe
+from dql.dom.page import Page
+from dql.learn.drift.meaning import kinds_on
+from dql.learn.drift.slots import BLANK, FILLED, MISSING, UNMATCHED, WRAPPED, is_uniform, states
+from dql.learn.drift.watch import Tally, records, tally
 
-_ALWAYS = 5  # With fewer old records than this, one that lacks the field is no surprise.
+_FEW = 3  # Old records that all had a field say that it is always there, if they are this many and alike,
+_SOME = 5  # or this many from several pages,
+_MANY = 20  # or this many.
+_SEVERAL_PAGES = 3
 _WORSE = 0.5  # How far a page's share of empty slots must pass the worst old page's.
 _CHANCE = 0.001
+
+
+class Glance(NamedTuple):
+    """What every old page is asked of each selector."""
+
+    tally: Tally
+    states: Counter[str]
+    kinds: frozenset[str]
+    opens_blank: bool
+    is_uniform: bool
+
+
+def glance(probe: Probe, page: Page) -> Glance:
+    found = records(probe, page)
+    opens_blank = any(record.opens_blank and record.values for record in found)
+    return Glance(tally(found), states(probe, page), kinds_on(probe, page), opens_blank, is_uniform(probe, page))
 
 
 class Habits:
@@ -21,8 +44,13 @@ class Habits:
         self.worst: dict[str, float] = {}  # The greatest share of one page's slots.
         self.kinds: frozenset[str] = frozenset()
         self.opens_blank = False
+        self._pages = 0
+        self._is_uniform = True
 
-    def add(self, tally: Tally, states: Counter[str], kinds: frozenset[str], opens_blank: bool) -> None:
+    def add(self, seen: Glance) -> None:
+        tally, states, kinds, opens_blank, is_uniform = seen
+        self._pages += 1
+        self._is_uniform &= is_uniform
         self.tally = self.tally.plus(tally)
         self.states += states
         self.kinds |= kinds
@@ -35,10 +63,11 @@ class Habits:
             return False
         if not self.states[state]:
             is_total = state != MISSING and not states[FILLED]
-            return is_total or self.states.total() - self.states[UNMATCHED] >= _ALWAYS
+            needed = _FEW if self._is_uniform else _SOME if self._pages >= _SEVERAL_PAGES else _MANY
+            return is_total or self.states.total() - self.states[UNMATCHED] >= needed
         share, worst = _share(states, state), self.worst[state]
         is_worse = share - worst >= _WORSE or (share == 1 > worst and state in (BLANK, WRAPPED))
-        return is_worse and _share(self.states, state) ** states[state] < _CHANCE and states[state] >= _ALWAYS
+        return is_worse and _share(self.states, state) ** states[state] < _CHANCE and states[state] >= _SOME
 
 
 def is_vanished(having: int, lacking: int, pages: int) -> bool:

@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 from dql.checks.engines.probes import Probe, all_selectors
 from dql.dom.page import Page
-from dql.learn.drift.habits import Habits
+from dql.learn.drift.habits import Glance, Habits, glance
 from dql.learn.drift.layout import fingerprint
 from dql.learn.drift.lineage import Lineage
-from dql.learn.drift.meaning import Meaning, kinds_on, meaning_of
-from dql.learn.drift.slots import MISSING, states
+from dql.learn.drift.meaning import Meaning, meaning_of
+from dql.learn.drift.slots import MISSING
 from dql.learn.drift.study import Portrait, Sighting, Study, study
 from dql.learn.drift.traits import Trait
-from dql.learn.drift.watch import Tally, reads_nodes, records, tally
+from dql.learn.drift.watch import reads_nodes
 from dql.scan.runner import Runner
 
 _SAMPLE = 30  # Pages with the element, and as many without.
@@ -78,15 +78,6 @@ class Mates(NamedTuple):
     most: int  # That matched on one old page.
 
 
-class Glance(NamedTuple):
-    """What every old page is asked of each selector."""
-
-    tally: Tally
-    states: Counter[str]
-    kinds: frozenset[str]
-    opens_blank: bool
-
-
 class Past(NamedTuple):
     probes: Sequence[Probe]
     profiles: list[Profile | None]  # None for one that gives nothing on any old page.
@@ -123,10 +114,10 @@ def recall(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], ol
         present = _present(glances)
         at_home = [is_at_home(each, present) for each in mates]
         present = [all(each) for each in zip(present, at_home, strict=True)]
-        for place, glance in enumerate(glances):
+        for place, shown in enumerate(glances):
             having[place] += present[place]
-            if at_home[place] and glance.states.keys() - {MISSING}:
-                habits[place].add(*glance)
+            if at_home[place] and shown.states.keys() - {MISSING}:
+                habits[place].add(shown)
         if studied and any(kept[each] < _SAMPLE for each in enumerate(present)):
             kept.update(enumerate(present))
             sightings = [each if present[place] else None for place, each in enumerate(studied.sightings)]
@@ -174,11 +165,7 @@ def _shuffled(name: str) -> tuple[int, str]:
 
 
 def _read(probes: Sequence[Probe], rare: set[tuple[int, bool]] | None, page: Page) -> Reading:
-    glances = []
-    for probe in probes:
-        found = records(probe, page)
-        opens_blank = any(record.opens_blank and record.values for record in found)
-        glances.append(Glance(tally(found), states(probe, page), kinds_on(probe, page), opens_blank))
+    glances = [glance(probe, page) for probe in probes]
     is_wanted = rare is None or not rare.isdisjoint(enumerate(_present(glances)))
     return len(page.tree.elements()), glances, study(probes, page) if is_wanted else None
 

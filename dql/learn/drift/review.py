@@ -30,9 +30,7 @@ def review(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], pa
             kind = len(founders)
             founders.append(sorts)
         seen[name] = kind, tallies
-    homes = {frozenset(group): set[str]() for group in groups}
-    for group in homes:
-        homes[group] = _homes(group, seen)
+    homes = {group: _homes(group, seen) for group in set(map(frozenset, groups))}
     found = []
     for place, (probe, group) in enumerate(zip(probes, groups, strict=True)):
         tallies_of = {name: tallies[place] for name, (_, tallies) in seen.items()}

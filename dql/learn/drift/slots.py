@@ -37,6 +37,19 @@ def states(probe: Probe, page: Page) -> Counter[str]:
     return Counter(slot.state for slot in slots(probe, page))
 
 
+def is_uniform(probe: Probe, page: Page) -> bool:
+    """Whether its records are all made of the same parts, as when a template has no optional ones."""
+    found, tree = records(probe, page), page.tree
+    items = [record.scope for record in found] if found[1:] else [each for one in found for each in _items(page, one)]
+
+    def parts(node: RawNode) -> frozenset[tuple[str, ...]]:
+        children = [each for each in tree.children(node) if tree.is_element(each)]
+        own = frozenset((tree.tag(each), *(tree.attribute(each, "class") or "").split()[:1]) for each in children)
+        return own.union(*map(parts, children)) if len(own) == 1 else own
+
+    return len({parts(each) for each in items if is_element(page, each)}) == 1
+
+
 def is_element(page: Page, node: RawNode) -> bool:
     return type(node) is not StringNode and node is not page.tree.document and page.tree.is_element(node)
 
@@ -55,26 +68,36 @@ def _slots(probe: Probe, page: Page) -> Iterator[Slot]:
         for node, value in record.matches:
             is_wrapped = not value and is_text and is_element(page, node) and page.text(node)
             yield Slot(FILLED if value else WRAPPED if is_wrapped else BLANK, place, node, value)
-        if len(record.matches) > 1 and len(record.read) <= len(record.matches):
+        if len(record.matches) > 1:
             yield from (Slot(state, place, node) for state, node in _gaps(page, record))
 
 
-def _gaps(page: Page, record: Record) -> Iterator[tuple[str, RawNode]]:
+def _items(page: Page, record: Record) -> list[RawNode]:
     """A list's items are records too, though no scope names them: each is the most that holds just one match."""
-    tree = page.tree
-    nodes = [node for node, _ in record.matches if type(node) is not StringNode and node is not tree.document]
-    held = Counter(each for node in nodes for each in (node, *tree.ancestors(node)))
-    lists: dict[RawNode, dict[str, str]] = {}
-    for node in nodes:
-        item = node
-        while held[tree.parent(item)] == 1:
-            item = tree.parent(item)
+    held, items = _held(page, record), []
+    for item, _ in record.matches:
+        if item in held:
+            while held[page.tree.parent(item)] == 1:
+                item = page.tree.parent(item)
+            items.append(item)
+    return items
+
+
+def _held(page: Page, record: Record) -> Counter[RawNode]:
+    """How many matches each node is or holds."""
+    nodes = [node for node, _ in record.matches if type(node) is not StringNode and node is not page.tree.document]
+    return Counter(each for node in nodes for each in (node, *page.tree.ancestors(node)))
+
+
+def _gaps(page: Page, record: Record) -> Iterator[tuple[str, RawNode]]:
+    """The items' siblings that hold no match."""
+    tree, held, matches = page.tree, _held(page, record), dict(record.matches)
+    lists: dict[RawNode, list[RawNode]] = {}
+    for item in _items(page, record):
         if is_element(page, item) and (parent := tree.parent(item)) is not None:
-            kinds = lists.setdefault(parent, {})
-            kinds[tree.tag(item)] = UNMATCHED
-            if item is not node:
-                kinds[sort_of(page, item) + " "] = MISSING
-    for parent, kinds in lists.items():
+            lists.setdefault(parent, []).append(item)
+    for parent, items in lists.items():
+        tags, sorts = set(map(tree.tag, items)), {sort_of(page, item) for item in items if item not in matches}
         for child in tree.children(parent):
-            if child not in held and tree.tag(child) in kinds and page.text(child):
-                yield kinds.get(sort_of(page, child) + " ", UNMATCHED), child
+            if child not in held and tree.tag(child) in tags and page.text(child):
+                yield MISSING if sort_of(page, child) in sorts else UNMATCHED, child

@@ -61,10 +61,10 @@ def spellings(selectors: list[str], old: Accessor, is_scoped: bool) -> Iterator[
 
 
 def deepened(old: Accessor, tag: str) -> Iterator[str]:
-    """The old selector, reading the text in a child with this tag, or else at any depth."""
+    """The old selector, reading the text at any depth, or in a child with this tag."""
     paths, before, after = anatomy(old.name, old.arguments[0].text)
-    endings = (" ::text", f" {tag}::text") if old.name == "CSS" else ("//text()", f"//{tag}/text()")
-    for ending in endings[: 1 + bool(tag)]:
+    child = [f" {tag}::text" if old.name == "CSS" else f"//{tag}/text()"] * bool(tag)
+    for ending in [" ::text", *child] if old.name == "CSS" else ["//text()", *child, "//text()[normalize-space()]"]:
         sides = ((path.subject or ("" if old.name == "CSS" else ".")) + ending for path in paths)
         yield before + (", " if old.name == "CSS" else " | ").join(sides).strip() + after
 
