@@ -63,7 +63,10 @@ class Habits:
             return False
         if not self.states[state]:
             is_total = state != MISSING and not states[FILLED]
-            needed = _FEW if self._is_uniform else _SOME if self._pages >= _SEVERAL_PAGES else _MANY
+            is_telling = (
+                self._is_uniform or state == BLANK
+            )  # Authors leave out parts, and add links, but seldom blanks.
+            needed = _FEW if is_telling else _SOME if self._pages >= _SEVERAL_PAGES else _MANY
             return is_total or self.states.total() - self.states[UNMATCHED] >= needed
         share, worst = _share(states, state), self.worst[state]
         is_worse = share - worst >= _WORSE or (share == 1 > worst and state in (BLANK, WRAPPED))

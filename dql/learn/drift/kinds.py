@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from dql.dom.page import Page
-from dql.learn.drift.layout import Layout, dice
+from dql.learn.drift.layout import Layout, dice, fingerprint
 from dql.learn.drift.places import is_restyled
 from dql.learn.drift.profile import Past, Profile
 from dql.learn.matching import matches
@@ -27,31 +27,41 @@ _NOVEL = 0.1  # The share of its structure that no old page had, on a page of a 
 def block(past: Past, page: Page) -> str:
     """Words for a page that a site sends in place of the one asked for."""
     headings = [text for node in matches(page, "title, h1")[:3] if (text := page.text(node))]
-    said = next(filter(_REFUSAL.search, headings), "")
-    if not said or len(page.text(page.tree.root)) > _SHORT:
-        if _TINY * len(page.tree.elements()) > past.fewest_elements:
-            return ""
-        layout = Layout.of(page)
-        named = {layout.address(number).step for number in layout.numbers if layout.names[number]}
-        if len(named & past.addresses) > _NOTHING_SHARED * len(named):
-            return ""
-        said = headings[0] if headings else page.text(page.tree.root)
+    if (said := next(filter(_REFUSAL.search, headings), "")) and _is_short(page):
+        return f"the page is short and says '{clipped(said, 40)}', as a block page does"
+    if _TINY * len(page.tree.elements()) > past.fewest_elements or _is_of_site(past, Layout.of(page)):
+        return ""
+    said = headings[0] if headings else page.text(page.tree.root)
     shown = f"says '{clipped(said, 40)}'" if said else "has no text"
     return f"the page {shown} and has none of the old pages' structure, as with a block page"
 
 
 def is_other_old_kind(profile: Profile, layout: Layout) -> bool:
     """It is like old pages that the selector is not for, and unlike those that it is for."""
-    ours = max(dice(each, layout.locales) for each in profile.homes)
-    theirs = max((dice(lack.locales, layout.locales) for lack in profile.lacks), default=0)
-    is_nearer = theirs > ours + _NEARER or (theirs > ours and _is_region_gone(profile, layout))
-    return theirs >= 0.5 and is_nearer and theirs - ours > (1 - theirs) / 2
+    unlike_ours = 1 - max(dice(each, layout.locales) for each in profile.homes)
+    unlike_theirs = 1 - max((dice(lack.locales, layout.locales) for lack in profile.lacks), default=0)
+    if _is_region_gone(profile, layout):
+        return unlike_theirs <= 0.5 and unlike_ours > 1.5 * unlike_theirs
+    return unlike_ours > 2 * unlike_theirs + _NEARER
 
 
 def is_new_kind(past: Past, profile: Profile, layout: Layout) -> bool:
-    """What stood round the matches has given way to something that no old page had."""
+    """What stood round the matches has given way to something that no old page had, and that is a real page."""
     is_novel = len(layout.locales - past.addresses) >= max(2, _NOVEL * len(layout.locales))
-    return is_novel and _is_region_gone(profile, layout) and not is_restyled(layout, past.addresses)
+    if not is_novel or not _is_region_gone(profile, layout) or is_restyled(layout, past.addresses):
+        return False
+    return _is_of_site(past, layout) or not _is_short(layout.page)
+
+
+def _is_short(page: Page) -> bool:
+    return len(page.text(page.tree.root)) <= _SHORT
+
+
+def _is_of_site(past: Past, layout: Layout) -> bool:
+    """It has a fair part of the old pages' frame, or they had a fair part of its names."""
+    named = {fingerprint(layout.step[number]) for number in layout.numbers if layout.names[number]}
+    has_frame = len(past.template & layout.marks) > _NOTHING_SHARED * len(past.template)
+    return has_frame or len(named & past.addresses) > _NOTHING_SHARED * len(named)
 
 
 def _is_region_gone(profile: Profile, layout: Layout) -> bool:

@@ -28,13 +28,15 @@ _LONGEST = 120
 _SWAP = 0.3  # How much better two values must fit each other's places than their own.
 _FOREIGN = 0.35  # How much better one value must fit another place.
 _ENOUGH_VALUES = 3  # To speak of what they always were.
+_TITLE = "title"
+_REPEATED = 0.75  # The share of a value's words that a summary of the page must have.
 _LABEL_TAGS = ("th", "dt", "label")
 _COLONS = (":", "：")
 
 
 class Sample(NamedTuple):
     text: str  # Its start only.
-    is_in_title: bool
+    echo: str  # What repeats it: the page's title, its description, or nothing.
 
 
 class Setting(NamedTuple):
@@ -97,7 +99,7 @@ def change(meaning: Meaning, probe: Probe, page: Page) -> Change | None:
     for group in filter(None, (filled, odd if len(odd) < len(filled) else [])):
         now = [_setting(probe, page, slot) for slot in _spread(group)]
         value = f"'{clipped(now[0].value.text, 40)}'"
-        if place := _swapped_with(meaning, now):
+        if place := _swapped_with(meaning, now) or _echoed_by(meaning, now):
             heirs = [_neighbours(page, slot.node).get(place) for slot in group]
             reason = f"it now gives {value}, and values like its old {was} are in the {place.split()[-2]} near it"
             return Change(reason, group, heirs if None not in heirs else [])
@@ -109,7 +111,7 @@ def change(meaning: Meaning, probe: Probe, page: Page) -> Change | None:
             return relabelled
     if 2 * len(odd) > len(filled):
         reason = f"it now gives {_kind(odd[0].value)} such as '{clipped(odd[0].value, 40)}', not values like {was}"
-        is_title = _sample(page, odd[0].value).is_in_title and not any(each.is_in_title for each in meaning.examples)
+        is_title = _sample(page, odd[0].value).echo == _TITLE and all(each.echo != _TITLE for each in meaning.examples)
         return Change(
             reason, odd, [], len(meaning.examples) >= _ENOUGH_VALUES and (is_title or len(odd) >= _MOST_SLOTS)
         )
@@ -127,6 +129,18 @@ def _swapped_with(meaning: Meaning, now: list[Setting]) -> str:
             if other > 0:
                 best = max(best, (gain + other, place))
     return best[1]
+
+
+def _echoed_by(meaning: Meaning, now: list[Setting]) -> str:
+    """The page's title or description always repeated the value, and now repeats another near it instead."""
+    echoes = {each.echo for each in meaning.examples}
+    if len(echoes) > 1 or not (echo := echoes.pop()) or any(each.value.echo == echo for each in now):
+        return ""
+    for place, sample in now[0].neighbours.items():
+        is_news = all(each.echo != echo for each in meaning.neighbours.get(place, ()))
+        if sample.echo == echo and is_news and _fit(sample, meaning.examples) > _fit(now[0].value, meaning.examples):
+            return place
+    return ""
 
 
 def _taken_from(meaning: Meaning, now: list[Setting]) -> str:
@@ -178,8 +192,23 @@ def _setting(probe: Probe, page: Page, slot: Slot) -> Setting:
 
 
 def _sample(page: Page, text: str) -> Sample:
-    title = page.remember("title", lambda: " ".join(map(page.text, matches(page, "title")[:1])).casefold())
-    return Sample(text[:_LONGEST], len(text) > 3 and text.casefold() in title)
+    words = _words(text[:_LONGEST])
+    for name, said in page.remember("summaries", lambda: _summaries(page)):
+        if (repeated := len(words & said)) >= _REPEATED * len(words) and 4 * repeated >= len(said):
+            return Sample(text[:_LONGEST], name)
+    return Sample(text[:_LONGEST], "")
+
+
+def _summaries(page: Page) -> list[tuple[str, set[str]]]:
+    found = [(_TITLE, page.text(node)) for node in matches(page, "title")[:1]]
+    for name in (_TITLE, "description"):
+        nodes = matches(page, f'meta[name="{name}"], meta[property="og:{name}"]')
+        found += [(name, page.tree.attribute(node, "content") or "") for node in nodes]
+    return [(name, words) for name, text in found if (words := _words(text[: 2 * _LONGEST]))]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 def _neighbours(page: Page, node: RawNode) -> dict[str, RawNode]:
@@ -226,18 +255,18 @@ def _kind(value: str) -> str:
     if re.fullmatch(r"(?:https?:|\.{0,2})/\S+", value):
         return _ADDRESS
     digits, letters = sum(map(str.isdigit, value)), sum(map(str.isalpha, value))
-    return "words" if 8 * digits < letters or not digits else "numbers" if letters <= digits + 3 else _BETWEEN
+    return "words" if 8 * digits < letters or not digits else "numbers" if letters <= max(4, digits / 2) else _BETWEEN
 
 
 def _fit(sample: Sample, examples: list[Sample]) -> float:
     """From 0 to 1: how like the nearest example it is, in letters, form and length."""
     letters, form = _features(sample.text)
     best = 0.0
-    for text, is_in_title in examples:
+    for text, echo in examples:
         their_letters, their_form = _features(text)
         length = min(len(text), len(sample.text)) / max(len(text), len(sample.text))
         alike = 0.4 * dice(letters, their_letters) + 0.25 * dice(form, their_form) + 0.15 * length
-        best = max(best, alike + 0.2 * (is_in_title == sample.is_in_title))
+        best = max(best, alike + 0.2 * (echo == sample.echo))
     return best
 
 

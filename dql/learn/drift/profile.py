@@ -85,7 +85,7 @@ class Past(NamedTuple):
     addresses: frozenset[int]  # Where anything stood, and every name.
     template: frozenset[int]  # The marks that most old pages share.
     fewest_words: int  # The fewest texts that an old page had beyond those.
-    fewest_elements: int
+    fewest_elements: int  # On a page where some selector matched.
 
 
 def is_at_home(mates: Mates, present: Sequence[bool]) -> bool:
@@ -110,10 +110,12 @@ def recall(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], ol
         yield from (reading for _, reading in old.map(partial(_read, probes, rare), names[_STUDIED:], selectors))
 
     for elements, glances, studied in readings():
-        pages, fewest_elements = pages + 1, min(elements, fewest_elements or elements)
+        pages += 1
         present = _present(glances)
         at_home = [is_at_home(each, present) for each in mates]
         present = [all(each) for each in zip(present, at_home, strict=True)]
+        if any(present):
+            fewest_elements = min(elements, fewest_elements or elements)
         for place, shown in enumerate(glances):
             having[place] += present[place]
             if at_home[place] and shown.states.keys() - {MISSING}:

@@ -38,7 +38,7 @@ def states(probe: Probe, page: Page) -> Counter[str]:
 
 
 def is_uniform(probe: Probe, page: Page) -> bool:
-    """Whether its records are all made of the same parts, as when a template has no optional ones."""
+    """Whether its records are all made of the same several parts, as when a template has no optional ones."""
     found, tree = records(probe, page), page.tree
     items = [record.scope for record in found] if found[1:] else [each for one in found for each in _items(page, one)]
 
@@ -47,7 +47,8 @@ def is_uniform(probe: Probe, page: Page) -> bool:
         own = frozenset((tree.tag(each), *(tree.attribute(each, "class") or "").split()[:1]) for each in children)
         return own.union(*map(parts, children)) if len(own) == 1 else own
 
-    return len({parts(each) for each in items if is_element(page, each)}) == 1
+    shapes = {parts(each) for each in items if is_element(page, each)}
+    return len(shapes) == 1 and len(shapes.pop()) > 1
 
 
 def is_element(page: Page, node: RawNode) -> bool:

@@ -83,24 +83,28 @@ def heirs_within(
         top = page.order.number[slot.node]
         inside = [each for each in range(top, layout.last[top] + 1) if each in layout.step]
         if not (is_required and slot.state == MISSING):
-            renamed = (each for each in inside if fingerprint(layout.step[each]) not in past.addresses)
-            inside = [each for each in renamed if _is_renamed(profile, layout, each)]
-        if not inside:
+            novel = (each for each in inside if fingerprint(layout.step[each]) not in past.addresses)
+            renamed = [each for each in novel if _is_renamed(profile, layout, each)]
+            if len(renamed) == 1 or len({layout.path(each) for each in renamed}) == 1:
+                found += [(slot, layout.nodes[number]) for number in renamed]
             continue
         if suspects is None:
             suspects = Search(likeness, Places(profile, past, layout), layout).suspects()
         if (near := [each for each in suspects if each.number in inside]) and near[0].evidence >= _ENOUGH:
             best = _best(layout, near)
             kin = _list_of(layout, best, near) if profile.habits.tally.several else [best.number]
-            if (is_required or best.is_in_place) and not _rival(layout, best, near, kin):
+            if not _rival(layout, best, near, kin):
                 found += [(slot, layout.nodes[number]) for number in kin]
     return found
 
 
 def _is_renamed(profile: Profile, layout: Layout, number: int) -> bool:
-    """It has every word that the names of all the old matches had."""
-    words = {trait for trait, share in profile.likeness.traits.items() if trait[0] == "name word" and share == 1}
-    return bool(words) and words <= traits(layout, number)
+    """It has the old matches' tag and parent, and every word that all their names had."""
+    old = profile.likeness.traits
+    words = {trait for trait, share in old.items() if trait[0] == "name word" and share == 1}
+    if not words or ("tag", layout.tag[number]) not in old or ("parent", layout.step[layout.parent[number]]) not in old:
+        return False
+    return words <= traits(layout, number) and (profile.is_marker or bool(layout.value(number)))
 
 
 def _unread(probe: Probe, page: Page) -> str:
