@@ -95,7 +95,7 @@ def test_an_absence_is_optional_only_in_the_way_that_old_pages_showed(shop):
     assert [row[1:3] for row in rows] == [("new/a.html", "optional"), ("new/b.html", "lost"), ("new/c.html", "lost")]
     assert "2 of 6 old pages lacked it" in rows[0][4]
     assert "'Offer:'" in rows[1][4]
-    assert "structure" in rows[2][4]
+    assert "block page" in rows[2][4]
 
 
 def test_two_equal_claims_give_no_repair(shop):

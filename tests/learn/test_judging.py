@@ -167,11 +167,13 @@ def test_other_kinds_of_page_raise_no_alarm(judged, new, totals):
     assert [each[:3] for each in judged(SPIDER, new, MIXED, CALLBACKS)] == [("ok", total, total) for total in totals]
 
 
-@pytest.mark.parametrize("new", [[BLOCK], [BLOCK, listing(60), detail(5)], ["<p>Nope"]])
+@pytest.mark.parametrize(
+    "new", [[BLOCK], [BLOCK, listing(60), detail(5)], ["<p>Nope"], ["<p>Nope", listing(60), detail(5)]]
+)
 def test_block_pages_raise_an_alarm(judged, new):
     found = judged(SPIDER, new, MIXED, CALLBACKS)
     assert all(
-        each.verdict in ("lost", "changed") and not each.repair and "block page" in each.reason for each in found
+        each.verdict in ("lost", "changed") and not each.repair and each.pages[0].doc == "new/0.html" for each in found
     )
 
 
@@ -179,6 +181,21 @@ def test_an_optional_field_cannot_vanish(judged):
     plain = [detail(n).replace('<p class="about">', "<!--").replace(".</p>", "-->") for n in range(12)]
     [found] = judged([probe(".about")], plain, [plain[0], *map(detail, range(8))])
     assert (found.verdict, found.reason) == ("lost", "8 of 9 old pages had it, but none of 12 new ones")
+
+
+def test_a_field_that_was_mostly_blank_may_be_blank(judged):
+    blank = [detail(n).replace(f"£{n}.25", "") for n in range(12)]
+    assert judged([probe(".cost")], blank, [detail(20), *blank])[0][:3] == ("ok", 0, 12)
+
+
+@pytest.mark.parametrize(("pages", "verdict"), [(1, "ok"), (3, "emptied")])
+def test_one_old_page_says_little_of_what_is_always_there(judged, pages, verdict):
+    def recipe(*amounts):
+        items = (f"<li>{each and f'<b>{each}</b>'} flour{' <i>sifted</i>' * (each == '2')}" for each in amounts)
+        return FRAME.format("Bread", f"<ul>{''.join(items)}</ul>")
+
+    [found] = judged([probe("li", "b")], [recipe("1", "", "3")], [recipe(*"123456")] * pages)
+    assert found[:3] == (verdict, 2, 3)
 
 
 def test_a_review(judged):

@@ -44,12 +44,14 @@ class Habits:
         self.worst: dict[str, float] = {}  # The greatest share of one page's slots.
         self.kinds: frozenset[str] = frozenset()
         self.opens_blank = False
+        self.filled_pages = 0
         self._pages = 0
         self._is_uniform = True
 
     def add(self, seen: Glance) -> None:
         tally, states, kinds, opens_blank, is_uniform = seen
         self._pages += 1
+        self.filled_pages += bool(tally.filled)
         self._is_uniform &= is_uniform
         self.tally = self.tally.plus(tally)
         self.states += states
@@ -63,9 +65,8 @@ class Habits:
             return False
         if not self.states[state]:
             is_total = state != MISSING and not states[FILLED]
-            is_telling = (
-                self._is_uniform or state == BLANK
-            )  # Authors leave out parts, and add links, but seldom blanks.
+            # Authors leave out parts and add links, but seldom leave blanks.
+            is_telling = self._is_uniform or state == BLANK
             needed = _FEW if is_telling else _SOME if self._pages >= _SEVERAL_PAGES else _MANY
             return is_total or self.states.total() - self.states[UNMATCHED] >= needed
         share, worst = _share(states, state), self.worst[state]

@@ -103,6 +103,10 @@ def _counts(page: Examined) -> bool:
     return page.kind in (OURS, BLOCK)
 
 
+def _filled(profile: Profile, counts: Tally) -> int:
+    return counts.matched if profile.is_marker else counts.filled
+
+
 def _is_broken(page: Examined) -> bool:
     return page.finding is not None and page.finding.verdict in BROKEN
 
@@ -111,8 +115,9 @@ def _settled(profile: Profile, pages: Pages) -> Pages:
     """What one page leaves in doubt, the others decide."""
     ours = [page for page in pages.values() if page.kind == OURS]
     is_widespread = 2 * sum(map(_is_broken, ours)) > len(ours)
-    has_vanished = not any(page.tally.filled or _is_broken(page) for page in ours) and not profile.is_marker
-    has_vanished = has_vanished and is_vanished(profile.having, profile.lacking, len(ours))
+    old, had = profile.having + profile.lacking, profile.having if profile.is_marker else profile.habits.filled_pages
+    is_given = any(_filled(profile, page.tally) or _is_broken(page) for page in ours)
+    has_vanished = not is_given and is_vanished(had, old - had, len(ours))
 
     def settle(name: str, page: Examined) -> Examined:
         if page.kind == UNKNOWN and not ours:  # With none of the old kind left, this is what became of them.
@@ -121,8 +126,8 @@ def _settled(profile: Profile, pages: Pages) -> Pages:
             aside = PageFinding(name, "optional", None, "the page is of a kind that no old page was")
             return Examined(page.tally, OTHER, None if page.tally.matched else aside)
         if page.kind == OURS and has_vanished:
-            had = f"{profile.having:,} of {plural(profile.having + profile.lacking, 'old page')} had it"
-            return page._replace(finding=PageFinding(name, "lost", None, f"{had}, but none of {len(ours):,} new ones"))
+            reason = f"{had:,} of {plural(old, 'old page')} had it, but none of {len(ours):,} new ones"
+            return page._replace(finding=PageFinding(name, "emptied" if page.tally.matched else "lost", None, reason))
         return page if page.is_certain or is_widespread else Examined(page.tally)
 
     return {name: settle(name, page) for name, page in pages.items()}
@@ -184,9 +189,8 @@ def _failing(trials: dict[int, Trial], page: Page) -> set[tuple[int, str]]:
 def _finding(profile: Profile, pages: Pages, repair: str | None) -> Finding:
     judged = {name: page for name, page in pages.items() if _counts(page)}
     counts = reduce(Tally.plus, (page.tally for page in judged.values()), Tally())
-    filled = counts.matched if profile.is_marker else counts.filled
     said = tuple(page.finding._replace(is_mended=bool(repair and page.cure)) for page in pages.values() if page.finding)
-    finding = Finding("ok", filled, counts.total, None, "", counts.several, said, tuple(judged))
+    finding = Finding("ok", _filled(profile, counts), counts.total, None, "", counts.several, said, tuple(judged))
     if not (broken := [each for each in said if each.verdict in BROKEN]):
         return finding if judged else finding._replace(reason="no new page is of the kind that it worked on")
     # The reason for a repair is on the pages that it mends.

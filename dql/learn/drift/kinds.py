@@ -18,6 +18,7 @@ _REFUSAL = re.compile(
 )
 _SHORT = 1500  # Characters. An article may have such words in its title.
 _TINY = 3  # A page with this many times fewer elements than any old one may be a block page.
+_BARE = 5  # Any two pages share some marks: html, head, title and the like.
 _NOTHING_SHARED = 0.25
 _NEARER = 0.1  # How much more a page must share with one set of old pages than with another.
 _REGION_GONE = 0.35  # The share of what stood round the matches that a page of another kind may have.
@@ -60,7 +61,7 @@ def _is_short(page: Page) -> bool:
 def _is_of_site(past: Past, layout: Layout) -> bool:
     """It has a fair part of the old pages' frame, or they had a fair part of its names."""
     named = {fingerprint(layout.step[number]) for number in layout.numbers if layout.names[number]}
-    has_frame = len(past.template & layout.marks) > _NOTHING_SHARED * len(past.template)
+    has_frame = len(past.template & layout.marks) > max(_BARE, _NOTHING_SHARED * len(past.template))
     return has_frame or len(named & past.addresses) > _NOTHING_SHARED * len(named)
 
 
