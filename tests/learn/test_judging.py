@@ -1,5 +1,7 @@
 """The judge behind audit and drift, on selectors that may still match."""
 
+from pathlib import Path
+
 import pytest
 from parsel import Selector
 
@@ -196,6 +198,12 @@ def test_one_old_page_says_little_of_what_is_always_there(judged, pages, verdict
 
     [found] = judged([probe("li", "b")], [recipe("1", "", "3")], [recipe(*"123456")] * pages)
     assert found[:3] == (verdict, 2, 3)
+
+
+def test_a_new_kind_of_page_is_not_taken_for_a_restyled_one():
+    feed, posts = (Path(__file__).parents[2] / "corpora" / each for each in ("feed", "posts"))
+    rows = dql.drift(feed, [feed / "4.html", posts], ".permalink").rows
+    assert [row[2] for row in rows] == ["optional"] * 14
 
 
 def test_a_review(judged):

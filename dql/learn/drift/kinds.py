@@ -22,6 +22,7 @@ _BARE = 5  # Any two pages share some marks: html, head, title and the like.
 _NOTHING_SHARED = 0.25
 _NEARER = 0.1  # How much more a page must share with one set of old pages than with another.
 _REGION_GONE = 0.35  # The share of what stood round the matches that a page of another kind may have.
+_KEPT = 0.8  # The share of that which keeps its tags when only the names have changed.
 _NOVEL = 0.1  # The share of its structure that no old page had, on a page of a new kind.
 
 
@@ -41,15 +42,17 @@ def is_other_old_kind(profile: Profile, layout: Layout) -> bool:
     """It is like old pages that the selector is not for, and unlike those that it is for."""
     unlike_ours = 1 - max(dice(each, layout.locales) for each in profile.homes)
     unlike_theirs = 1 - max((dice(lack.locales, layout.locales) for lack in profile.lacks), default=0)
-    if _is_region_gone(profile, layout):
-        return unlike_theirs <= 0.5 and unlike_ours > 1.5 * unlike_theirs
-    return unlike_ours > 2 * unlike_theirs + _NEARER
+    margin = 0 if _is_region_gone(profile, layout) else _NEARER
+    return unlike_ours > 2 * unlike_theirs + margin
 
 
 def is_new_kind(past: Past, profile: Profile, layout: Layout) -> bool:
     """What stood round the matches has given way to something that no old page had, and that is a real page."""
     is_novel = len(layout.locales - past.addresses) >= max(2, _NOVEL * len(layout.locales))
-    if not is_novel or not _is_region_gone(profile, layout) or is_restyled(layout, past.addresses):
+    if not is_novel or not _is_region_gone(profile, layout):
+        return False
+    outlines = set(map(layout.outline, layout.numbers))
+    if is_restyled(layout, past.addresses) and len(profile.outlines & outlines) >= _KEPT * len(profile.outlines):
         return False
     return _is_of_site(past, layout) or not _is_short(layout.page)
 

@@ -112,6 +112,9 @@ class Layout:
     def path(self, number: int) -> int:
         return self._path[number]
 
+    def outline(self, number: int) -> int:
+        return self._outline[number]
+
     def locale(self, number: int) -> int:
         return self._locale[number]
 

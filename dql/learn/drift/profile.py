@@ -66,6 +66,7 @@ class Profile(NamedTuple):
     lacks: list[Lack]
     homes: list[frozenset[int]]  # The locales of pages that had it.
     region: frozenset[int]  # Those that were usual in its part of the page.
+    outlines: frozenset[int]  # Likewise.
     habits: Habits
     meaning: Meaning
     is_marker: bool  # Only its presence counts, as with a scope or an image.
@@ -140,7 +141,6 @@ def recall(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], ol
             past.profiles.append(None)
             continue
         without = [page for page in studies if not page.sightings[place]]
-        regions = Counter(locale for _, sighting in seen for locale in sighting.region)
         past.profiles.append(
             Profile(
                 probe,
@@ -150,7 +150,8 @@ def recall(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], ol
                 *_surroundings(seen, without),
                 [Lack(each.name, each.locales) for each in without[:_SAMPLE]],
                 [page.locales for page, _ in seen[:_SAMPLE]],
-                frozenset(locale for locale, count in regions.items() if 2 * count >= len(seen)),
+                _usual([sighting.region for _, sighting in seen]),
+                _usual([sighting.outlines for _, sighting in seen]),
                 habits[place],
                 meaning_of([each for _, sighting in seen for each in sighting.settings], habits[place].kinds),
                 is_marker,
@@ -160,6 +161,11 @@ def recall(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], ol
 
 
 Reading = tuple[int, list[Glance], Study | None]  # With the page's number of elements.
+
+
+def _usual(sets: list[frozenset[int]]) -> frozenset[int]:
+    counts = Counter(member for each in sets for member in each)
+    return frozenset(member for member, count in counts.items() if 2 * count >= len(sets))
 
 
 def _shuffled(name: str) -> tuple[int, str]:

@@ -41,6 +41,7 @@ class Sighting(NamedTuple):
     wrappers: Counter[int]  # The addresses of ancestors that hold nothing else.
     surroundings: dict[int, str]  # Marks round the first match, with words for them.
     region: frozenset[int]  # The locales in the part of the page that holds it.
+    outlines: frozenset[int]  # Of the same part.
     settings: list[Setting]
 
 
@@ -93,12 +94,13 @@ def _sighting(layout: Layout, probe: Probe) -> Sighting | None:
         _addresses(layout, numbers),
         _addresses(layout, list(wrappers)),
         _surroundings(layout, numbers[0]),
-        _region(layout, numbers[0]),
+        frozenset(map(layout.locale, region := _region(layout, numbers[0]))),
+        frozenset(map(layout.outline, region)),
         settings(probe, layout.page),
     )
 
 
-def _region(layout: Layout, number: int) -> frozenset[int]:
+def _region(layout: Layout, number: int) -> list[int]:
     """Up to the page's main part, and short of the frame that all kinds of page share."""
     top = number
     for above in layout.ancestors(number):
@@ -107,7 +109,7 @@ def _region(layout: Layout, number: int) -> frozenset[int]:
             break
         top = above
     inside = range(top, layout.last[top] + 1)
-    return frozenset(layout.locale(each) for each in inside if each == top or layout.tag[each][0] != "#")
+    return [each for each in inside if each == top or layout.tag[each][0] != "#"]
 
 
 def _wrappers(layout: Layout, number: int) -> list[int]:
