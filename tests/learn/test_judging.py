@@ -102,6 +102,15 @@ def test_blanks_have_no_repair(judged):
     assert [(each.verdict, each.repair, each.pages[0].records) for each in found] == [("emptied", None, 20)] * 3
 
 
+@pytest.mark.parametrize(
+    "edit", [('"price">£', '"price"><!--', ".50</p>", "--></p>"), ('"price">£', '"amount">£', "", "")]
+)
+def test_mending_one_wrapped_value_is_no_repair_for_the_rest(judged, edit):
+    new = listing(60).replace("£60.50", "<b>£60.50</b>").replace(*edit[:2]).replace(*edit[2:])
+    [found] = judged([probe(".price::text")], [new], LISTINGS)
+    assert (found.verdict != "ok", found.repair) == (True, None)
+
+
 def test_a_missing_attribute_is_blank(judged):
     [found] = judged([probe(".card", "a", attribute="href")], [listing(60).replace('href="/p/61"', "")], LISTINGS)
     assert found[:4] == ("emptied", 19, 20, None)

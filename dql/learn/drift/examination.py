@@ -69,8 +69,10 @@ def _examine(past: Past, profile: Profile, page: Page, counts: Tally, is_away: b
     if verdict == "optional":
         return Examined(counts, kind, finding)
     placed = [(slot, node) for slot in empty for node in heirs if _holds(page, slot.node, node)]
-    if now[WRAPPED]:
-        placed = [(slot, slot.node) for slot in empty if slot.state == WRAPPED]
+    if wrapped := [(slot, slot.node) for slot in empty if slot.state == WRAPPED]:
+        # Heirs elsewhere mean that more has changed than a wrapper, and reading deeper would not reach them.
+        is_all = all(any(_holds(page, node, heir) for _, node in wrapped) for heir in heirs)
+        placed = wrapped if is_all else []
     needed = [slot for slot in empty if not profile.habits.states[slot.state] or not placed]
     return Examined(counts, kind, finding, cure(past, profile, page, needed, placed))
 

@@ -43,7 +43,11 @@ def cure(past: Past, profile: Profile, page: Page, broken: list[Slot], placed: l
         sound = [node for node, value in found[place].matches if (value or profile.is_marker) and node not in spoilt]
         heirs = [node for slot, node in placed if slot.record == place]
         wanted[place] = sorted({number[node] for node in sound + heirs if node in number})
-    if not placed or any(len(found[place].values) > 1 for place in unplaced):
+    # Where a value's place is not known, only a record's lone value can be vouched for.
+    if not placed or any(len(found[place].matches) > 1 for place in unplaced):
+        return Cure(wanted, [])
+    is_list = profile.habits.tally.several == profile.habits.tally.filled > 0
+    if is_list and any(len(nodes) == 1 for nodes in wanted.values()):  # The rest of the list has not been found.
         return Cure(wanted, [])
     proposed = dict.fromkeys(_proposals(past, profile.probe, page, *placed[0]))
     working = (
