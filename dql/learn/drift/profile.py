@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 from dql.checks.engines.probes import Probe, all_selectors
 from dql.dom.page import Page
-from dql.learn.drift.habits import Habits
+from dql.learn.drift.habits import Glance, Habits, glance
 from dql.learn.drift.layout import fingerprint
 from dql.learn.drift.lineage import Lineage
-from dql.learn.drift.meaning import Meaning, kinds_on, meaning_of
-from dql.learn.drift.slots import MISSING, states
+from dql.learn.drift.meaning import Meaning, meaning_of
+from dql.learn.drift.slots import MISSING
 from dql.learn.drift.study import Portrait, Sighting, Study, study
 from dql.learn.drift.traits import Trait
-from dql.learn.drift.watch import Tally, reads_nodes, records, tally
+from dql.learn.drift.watch import reads_nodes
 from dql.scan.runner import Runner
 
 _SAMPLE = 30  # Pages with the element, and as many without.
@@ -66,6 +66,7 @@ class Profile(NamedTuple):
     lacks: list[Lack]
     homes: list[frozenset[int]]  # The locales of pages that had it.
     region: frozenset[int]  # Those that were usual in its part of the page.
+    outlines: frozenset[int]  # Likewise.
     habits: Habits
     meaning: Meaning
     is_marker: bool  # Only its presence counts, as with a scope or an image.
@@ -78,15 +79,6 @@ class Mates(NamedTuple):
     most: int  # That matched on one old page.
 
 
-class Glance(NamedTuple):
-    """What every old page is asked of each selector."""
-
-    tally: Tally
-    states: Counter[str]
-    kinds: frozenset[str]
-    opens_blank: bool
-
-
 class Past(NamedTuple):
     probes: Sequence[Probe]
     profiles: list[Profile | None]  # None for one that gives nothing on any old page.
@@ -94,7 +86,7 @@ class Past(NamedTuple):
     addresses: frozenset[int]  # Where anything stood, and every name.
     template: frozenset[int]  # The marks that most old pages share.
     fewest_words: int  # The fewest texts that an old page had beyond those.
-    fewest_elements: int
+    fewest_elements: int  # On a page where some selector matched.
 
 
 def is_at_home(mates: Mates, present: Sequence[bool]) -> bool:
@@ -119,14 +111,16 @@ def recall(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], ol
         yield from (reading for _, reading in old.map(partial(_read, probes, rare), names[_STUDIED:], selectors))
 
     for elements, glances, studied in readings():
-        pages, fewest_elements = pages + 1, min(elements, fewest_elements or elements)
+        pages += 1
         present = _present(glances)
         at_home = [is_at_home(each, present) for each in mates]
         present = [all(each) for each in zip(present, at_home, strict=True)]
-        for place, glance in enumerate(glances):
+        if any(present):
+            fewest_elements = min(elements, fewest_elements or elements)
+        for place, shown in enumerate(glances):
             having[place] += present[place]
-            if at_home[place] and glance.states.keys() - {MISSING}:
-                habits[place].add(*glance)
+            if at_home[place] and shown.states.keys() - {MISSING}:
+                habits[place].add(shown)
         if studied and any(kept[each] < _SAMPLE for each in enumerate(present)):
             kept.update(enumerate(present))
             sightings = [each if present[place] else None for place, each in enumerate(studied.sightings)]
@@ -147,7 +141,6 @@ def recall(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], ol
             past.profiles.append(None)
             continue
         without = [page for page in studies if not page.sightings[place]]
-        regions = Counter(locale for _, sighting in seen for locale in sighting.region)
         past.profiles.append(
             Profile(
                 probe,
@@ -157,7 +150,8 @@ def recall(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], ol
                 *_surroundings(seen, without),
                 [Lack(each.name, each.locales) for each in without[:_SAMPLE]],
                 [page.locales for page, _ in seen[:_SAMPLE]],
-                frozenset(locale for locale, count in regions.items() if 2 * count >= len(seen)),
+                _usual([sighting.region for _, sighting in seen]),
+                _usual([sighting.outlines for _, sighting in seen]),
                 habits[place],
                 meaning_of([each for _, sighting in seen for each in sighting.settings], habits[place].kinds),
                 is_marker,
@@ -169,16 +163,17 @@ def recall(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], ol
 Reading = tuple[int, list[Glance], Study | None]  # With the page's number of elements.
 
 
+def _usual(sets: list[frozenset[int]]) -> frozenset[int]:
+    counts = Counter(member for each in sets for member in each)
+    return frozenset(member for member, count in counts.items() if 2 * count >= len(sets))
+
+
 def _shuffled(name: str) -> tuple[int, str]:
     return fingerprint(name.rpartition("/")[2]), name
 
 
 def _read(probes: Sequence[Probe], rare: set[tuple[int, bool]] | None, page: Page) -> Reading:
-    glances = []
-    for probe in probes:
-        found = records(probe, page)
-        opens_blank = any(record.opens_blank and record.values for record in found)
-        glances.append(Glance(tally(found), states(probe, page), kinds_on(probe, page), opens_blank))
+    glances = [glance(probe, page) for probe in probes]
     is_wanted = rare is None or not rare.isdisjoint(enumerate(_present(glances)))
     return len(page.tree.elements()), glances, study(probes, page) if is_wanted else None
 
