@@ -25,6 +25,10 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.tables
 	$(BIN)/python -m benchmarks.drift
 	$(BIN)/python -m benchmarks.templates
+	$(BIN)/python -m benchmarks.suggest
+	$(BIN)/python -m benchmarks.audit
+	$(BIN)/python -m benchmarks.audit_source
+	$(BIN)/python -m benchmarks.tables
 	$(BIN)/python -m benchmarks.prices
 	$(BIN)/python -m benchmarks.dates
 	$(BIN)/python -m benchmarks.recipes
