@@ -22,6 +22,8 @@ from tests.support.environment import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# It shows only on a slow machine, and then erases itself.
+PROGRESS_BAR = re.compile(r"\x1b\[\?25l.*?\x1b\[\?25h\s*\x1b\[1A\x1b\[2K", re.DOTALL)
 FILE_NAME = re.compile(r"(?:--|#) ([\w/]+\.(?:dql|py))\n")
 
 
@@ -52,6 +54,7 @@ def test_console(page, transcript):
     save_files_above(page, transcript)
     commands = re.findall(r"^\$ (.*(?:\n {4,}[A-Z-].*)*)", transcript, re.MULTILINE)
     replayed = "".join(f"$ {command}\n{on_terminal(command, NO_COLOR='1')[0]}" for command in commands)
+    replayed = PROGRESS_BAR.sub("", replayed)
     if os.environ.get("DQL_UPDATE_DOCS"):
         page.write_text(page.read_text().replace(f"```console\n{transcript}```", f"```console\n{replayed}```"))
     else:

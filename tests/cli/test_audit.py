@@ -109,3 +109,12 @@ def test_it_never_writes_over_code():
     before = Path("views.py").read_text()
     assert dql("audit", "spider.py", "--from", "feed", "--write", "views.py").returncode == 2
     assert Path("views.py").read_text() == before
+
+
+def test_a_page_that_has_not_changed_raises_no_alarm_but_vouches_for_no_other():
+    block = "<title>Just a moment</title><h1>Checking your browser</h1>"
+    Path("feed/7.html").write_text(block)
+    assert dql("audit", "spider.py", "--from", "feed", "--against", "feed").returncode == 0
+    shutil.copytree("feed", "blocked")
+    Path("blocked/1.html").write_text(block)
+    assert dql("audit", "spider.py", "--from", "blocked", "--against", "feed").returncode == 1

@@ -10,8 +10,16 @@ _PATIENCE = 60_000
 
 
 @pytest.fixture(scope="module")
-def corpora():
-    with workbench(ROOT, "corpora") as running:
+def folder(tmp_path_factory):
+    """The sample site, less its changed copy."""
+    folder = tmp_path_factory.mktemp("site")
+    shutil.copytree(ROOT / "corpora", folder / "corpora", ignore=shutil.ignore_patterns("today"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def corpora(folder):
+    with workbench(folder, "corpora") as running:
         yield running
 
 

@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 import dql
 from tests.support.commands import eventually
-from tests.support.environment import ROOT
 from tests.support.workbench import workbench
 
 STUCK = """import dql, time
@@ -100,7 +99,7 @@ def test_essence_from_the_list_and_the_page(bench):
     expect(bench.locator("#rows tr", has_text="feed/2.html")).to_contain_text("News, page 2")
 
 
-def test_records_are_named_copied_and_downloaded(bench, monkeypatch):
+def test_records_are_named_copied_and_downloaded(bench, monkeypatch, folder):
     open_page(bench, "feed/1", "News, page 1")
     bench.get_by_text("Record", exact=True).click()
     bench.check("#repeats")
@@ -111,7 +110,7 @@ def test_records_are_named_copied_and_downloaded(bench, monkeypatch):
     expect(bench.locator("#rows th")).to_have_text(["doc", "title", "day"])
     bench.click("[data-copy=query]")
     expect(bench.locator("[data-copy=query]")).to_have_text("✓")
-    monkeypatch.chdir(ROOT)
+    monkeypatch.chdir(folder)
     rows = dql.query(bench.evaluate("navigator.clipboard.readText()")).rows
     assert ("corpora/feed/1.html", "Winter ferry times", "9 November 2025") in rows
     with bench.expect_download() as download:

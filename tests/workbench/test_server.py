@@ -10,7 +10,6 @@ import pytest
 
 import dql
 from tests.support import commands
-from tests.support.environment import ROOT
 from tests.support.workbench import workbench
 
 
@@ -82,15 +81,15 @@ def test_malformed_requests_are_explained(corpora):
         ),
     ],
 )
-def test_what_is_copied_runs(corpora, monkeypatch, text, expected):
-    monkeypatch.chdir(ROOT)
+def test_what_is_copied_runs(corpora, monkeypatch, text, expected, folder):
+    monkeypatch.chdir(folder)
     copies = corpora.ask("spread", text=text)["copies"]
     assert dql.query(copies["query"]["text"]).columns == corpora.ask("rows", text=text, start=0)["columns"]
     with dql.connect() as session:
         assert session.check(copies["assert"]["text"])
     exec(copies["view"]["text"], module := {})
-    assert expected(module["Page"]((ROOT / "corpora/feed/1.html").read_bytes()))
-    for path in ROOT.glob("corpora/**/*.html"):
+    assert expected(module["Page"]((folder / "corpora/feed/1.html").read_bytes()))
+    for path in folder.glob("corpora/**/*.html"):
         module["Page"](path.read_bytes()).to_dict()
 
 

@@ -13,7 +13,7 @@ from dql.learn.drift.examination import BLOCK, OTHER, OURS, UNKNOWN, Examined, e
 from dql.learn.drift.findings import BROKEN, Finding, PageFinding
 from dql.learn.drift.habits import is_vanished
 from dql.learn.drift.mending import cures, union
-from dql.learn.drift.profile import Past, Profile, recall
+from dql.learn.drift.profile import Past, Profile, digest, recall
 from dql.learn.drift.review import review, unjudged
 from dql.learn.drift.watch import Tally, scope_of
 from dql.scan.runner import Runner
@@ -49,7 +49,8 @@ def judge_probes(probes: Sequence[Probe], new: Runner, old: Runner | None, group
     if old is None:
         found = review(distinct, only_scopes, mates, new)
     else:
-        found = _compare(recall(distinct, only_scopes, mates, old), scopes, new, old)
+        sources: Counter[bytes] = Counter()
+        found = _compare(recall(distinct, only_scopes, mates, old, sources), scopes, new, old, sources)
     return [found[place] for place in asked]
 
 
@@ -59,12 +60,15 @@ def _identity(probe: Probe) -> tuple[object, ...]:
     return str(probe._replace(is_bare=False)), loops, probe.attribute
 
 
-def _compare(past: Past, scopes: list[int | None], new: Runner, old: Runner) -> list[Finding]:
+def _compare(past: Past, scopes: list[int | None], new: Runner, old: Runner, sources: Counter[bytes]) -> list[Finding]:
     seen: list[Pages] = [{} for _ in past.probes]
     if not any(past.profiles) and old.log.read_nothing:
         raise old.log.errors[0]
     shared: dict[Examined, Examined] = {}  # Most pages are sound, and alike in their counts.
-    for name, examined in new.map(partial(examine, past), syntax=all_selectors(past.probes)):
+    for name, (source, examined) in new.map(partial(_identified, past), syntax=all_selectors(past.probes)):
+        if sources[source]:  # Each old page vouches for one copy, so one old block page cannot excuse a crawl of them.
+            sources[source] -= 1
+            examined = list(map(_as_before, examined))
         for pages, each in zip(seen, examined, strict=True):
             pages[name] = each if each.finding else shared.setdefault(each, each)
     failed = _failures(new, old)
@@ -87,6 +91,17 @@ def _compare(past: Past, scopes: list[int | None], new: Runner, old: Runner) -> 
         }
         found.append(unjudged(probe, place in scopes, tallies)._replace(is_new=True))
     return found
+
+
+def _identified(past: Past, page: Page) -> tuple[bytes, list[Examined]]:
+    return digest(page), examine(past, page)
+
+
+def _as_before(page: Examined) -> Examined:
+    """Whatever is odd about a page that has not changed was so while the scraper worked."""
+    if page.kind != BLOCK and not _is_broken(page):
+        return page
+    return Examined(page.tally, OURS if page.tally.matched else OTHER)
 
 
 def _failures(new: Runner, old: Runner) -> Pages:

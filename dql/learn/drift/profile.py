@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from hashlib import blake2b
 from itertools import product
 from statistics import median
 from typing import NamedTuple
@@ -89,20 +90,29 @@ class Past(NamedTuple):
     fewest_elements: int  # On a page where some selector matched.
 
 
+def digest(page: Page) -> bytes:
+    return blake2b(page.tree.source().encode(errors="replace"), digest_size=12).digest()
+
+
 def is_at_home(mates: Mates, present: Sequence[bool]) -> bool:
     """Whether enough of a callback's selectors match for the page to be one of its own."""
     return mates.most < 3 or 5 * sum(present[place] for place in mates.places) >= 2 * mates.most
 
 
-def recall(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], old: Runner) -> Past:
-    """`groups` has the places in `probes` of each one's callback's selectors, and `scopes` those that are scopes."""
+def recall(
+    probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], old: Runner, sources: Counter[bytes]
+) -> Past:
+    """`groups` has the places in `probes` of each one's callback's selectors, and `scopes` those that are scopes.
+
+    `sources` gets the digest of each page.
+    """
     habits = [Habits() for _ in probes]
     having, pages, fewest_elements = [0] * len(probes), 0, 0
     kept: Counter[tuple[int, bool]] = Counter()
     studies: list[Study] = []
     selectors, names = all_selectors(probes), sorted(old.names, key=_shuffled)
     first = dict(old.map(partial(_read, probes, None), names[:_STUDIED] if names[_STUDIED:] else None, selectors))
-    mates = _mates(groups, [_present(glances) for _, glances, _ in first.values()])
+    mates = _mates(groups, [_present(glances) for _, glances, *_ in first.values()])
 
     def readings() -> Iterator[Reading]:
         """Each page is parsed once: first a sample, then the rest, of which few need studying."""
@@ -110,8 +120,9 @@ def recall(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], ol
         rare = {each for each in product(range(len(probes)), (False, True)) if kept[each] < _RARE}
         yield from (reading for _, reading in old.map(partial(_read, probes, rare), names[_STUDIED:], selectors))
 
-    for elements, glances, studied in readings():
+    for elements, glances, studied, source in readings():
         pages += 1
+        sources[source] += 1
         present = _present(glances)
         at_home = [is_at_home(each, present) for each in mates]
         present = [all(each) for each in zip(present, at_home, strict=True)]
@@ -160,7 +171,7 @@ def recall(probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], ol
     return past
 
 
-Reading = tuple[int, list[Glance], Study | None]  # With the page's number of elements.
+Reading = tuple[int, list[Glance], Study | None, bytes]  # With the page's number of elements, and its digest.
 
 
 def _usual(sets: list[frozenset[int]]) -> frozenset[int]:
@@ -175,7 +186,7 @@ def _shuffled(name: str) -> tuple[int, str]:
 def _read(probes: Sequence[Probe], rare: set[tuple[int, bool]] | None, page: Page) -> Reading:
     glances = [glance(probe, page) for probe in probes]
     is_wanted = rare is None or not rare.isdisjoint(enumerate(_present(glances)))
-    return len(page.tree.elements()), glances, study(probes, page) if is_wanted else None
+    return len(page.tree.elements()), glances, study(probes, page) if is_wanted else None, digest(page)
 
 
 def _present(glances: list[Glance]) -> list[bool]:
