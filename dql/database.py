@@ -13,15 +13,12 @@ from itertools import count, pairwise
 from typing import TYPE_CHECKING, Any
 
 from dql.language.errors import Error, QueryError, Span
+from dql.util.duckdb_settings import IN_UTC, SETTINGS
 from dql.util.interruption import watch
 from dql.util.text import os_cause, unquote
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation
-
-_SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
-# DuckDB would take these from the machine, and read ::fetched as local time. Given to connect(), they need autoloading.
-_IN_UTC = "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'"
 
 
 class Rejected(Exception):
@@ -112,7 +109,7 @@ def _create_if_new(path: str) -> None:
     draft = os.path.join(os.path.dirname(target), f".dql-{os.urandom(8).hex()}.tmp")
     try:
         with rejections():
-            duckdb.connect(draft, config=_SETTINGS).close()
+            duckdb.connect(draft, config=SETTINGS).close()
         if is_new():
             with suppress(FileNotFoundError):  # The log of a deleted database would be replayed into this one.
                 os.unlink(target + ".wal")
@@ -136,7 +133,7 @@ class Database:
         load_duckdb()
         import duckdb
 
-        settings = dict(_SETTINGS)
+        settings = dict(SETTINGS)
         if path is None:
             import tempfile
 
@@ -146,7 +143,7 @@ class Database:
             _create_if_new(os.fspath(path))
         with reported_at(None):
             self.connection = duckdb.connect(":memory:" if path is None else os.path.abspath(path), config=settings)
-            self.connection.execute(f"SET enable_progress_bar = false; {_IN_UTC}")
+            self.connection.execute(f"SET enable_progress_bar = false; {IN_UTC}")
             # DuckDB opens a CSV, JSON or Parquet file as a view, in a database that it keeps nowhere.
             kept = "FROM duckdb_databases() WHERE database_name = current_database() AND path IS NOT NULL"
             if path is not None and not self.connection.execute(kept).fetchall():

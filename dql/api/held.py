@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from dql.database import Database, Rejected, reported_at
-from dql.execution.lineage import gaps_of
+from dql.execution.lineage import gaps_behind
 from dql.language.errors import NoDocuments, QueryError
 from dql.language.syntax import Location
 from dql.objects.node import Node
@@ -74,7 +74,7 @@ def stored_table(location: Location, database: Database) -> tuple[Table, list[Do
             raise QueryError(f"there is no table {name}", location.span, hint) from None
         is_temporary = any(is_temporary and table.lower() == name.lower() for table, is_temporary in known)
         table = None if is_temporary else _shared(quoted(name), database)
-        gaps = gaps_of(name, database)
+        gaps = gaps_behind({name.lower()}, database)
         missing = [Document(doc, problem=f"the table {name} lacks its rows: {why}") for doc, why in gaps.unreadable]
         missing += [Document(doc, status=0, skipped="missing page", error=why) for doc, why in gaps.errors]
         return table or Frame(database.fetch(f"FROM {quoted(name)}")), missing

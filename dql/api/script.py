@@ -153,17 +153,18 @@ class ScriptRun:
                 return self._assert(statement)
             case syntax.Explain():
                 return self._explain(statement.statement)
-            case syntax.CreateTable(select=syntax.Select() as select):
-                rows = self._executor(select).select(select)
-                return lambda: tables.create_table(statement, rows, workspace.database)
-            case syntax.CreateTable(select=syntax.Query() as query):
-                rows = self._composition(query).rows(query)
+            case syntax.CreateTable(select=select):
+                rows = self._rows(select)
                 return lambda: tables.create_table(statement, rows, workspace.database)
             case syntax.Query():
-                rows = self._composition(statement).rows(statement)
+                rows = self._rows(statement)
                 return lambda: rows
-        assert isinstance(statement, syntax.Select)
         return self._select(statement)
+
+    def _rows(self, query: syntax.Select | syntax.Query) -> Rows:
+        if isinstance(query, syntax.Select):
+            return self._executor(query).select(query)
+        return self._composition(query).rows(query)
 
     def _composition(self, statement: Syntax, scans: bool = True) -> Composition:
         from dql.execution.composition import Composition

@@ -29,12 +29,8 @@ class _Table(NamedTuple):
     comment: str
 
 
-def gaps_of(table: str, database: Database) -> Gaps:
-    """What a table or view lacks."""
-    return gaps_behind({table.lower()}, database)
-
-
 def gaps_behind(names: set[str], database: Database) -> Gaps:
+    """What the tables and views of these names, in lower case, lack."""
     return _gaps_behind(names, _tables(database), database)
 
 

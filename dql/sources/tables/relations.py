@@ -15,6 +15,7 @@ from typing import Any
 from dql.sources.document import Unreadable
 from dql.sources.tables.ahead import read_ahead
 from dql.sources.tables.table import Row, Table
+from dql.util.duckdb_settings import IN_UTC, SETTINGS
 from dql.util.text import quoted, sql_string
 
 _ROWS_AT_ONCE = 16
@@ -22,7 +23,6 @@ _USUAL_ROW = 4096  # What a row counts for, where the table has no size in bytes
 _AS_THEY_ARE = ("VARCHAR", "BIGINT", "DOUBLE", "BOOLEAN")
 _NESTED = re.compile(r"JSON$|(STRUCT|MAP|UNION)\(|.*\]$", re.DOTALL)
 _TO_MICROSECONDS = {"s": "* 1000000", "ms": "* 1000", "us": "", "ns": "// 1000"}
-_SETTINGS: dict[str, Any] = {"threads": 1, "autoinstall_known_extensions": False, "python_enable_replacements": False}
 
 
 class Relation(Table):
@@ -209,8 +209,8 @@ def _own_database() -> Any:
     """Apart from the session's, which may be barred from files. With one thread, it reads no more than is asked for."""
     import duckdb
 
-    database = duckdb.connect(config=_SETTINGS)
-    database.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'")
+    database = duckdb.connect(config=SETTINGS | {"threads": 1})
+    database.execute(IN_UTC)
     return database
 
 
