@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import argparse
 import tempfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,8 +17,8 @@ from parsel import Selector
 import dql
 from benchmarks.breakages import KINDS, Field, Site, save, sites
 from benchmarks.corpora import DATA
-from benchmarks.drift import HALVES
 from benchmarks.drift_edits import Element
+from benchmarks.halves import HALVES, half_of
 from benchmarks.measure import verdict
 from dql.checks.engines.probes import Probe, named_probes
 from dql.language.bare import spider_call
@@ -106,7 +105,7 @@ def main() -> None:
     found: dict[str, list[Trial]] = {half: [] for half in HALVES if options.half in (None, half)}
     taken: Counter[str] = Counter()
     for site in sites(DATA):
-        half = HALVES[zlib.crc32(site.name.encode()) % 2]
+        half = half_of(site.name)
         if half in found and site.fields:
             taken[half] += 1
             for trial in trials(site) if taken[half] % options.every == 0 else ():

@@ -9,7 +9,6 @@ import argparse
 import json
 import sys
 import tempfile
-import zlib
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
@@ -18,9 +17,8 @@ import dql
 from benchmarks.breakages import KINDS, Site, save, sites
 from benchmarks.corpora import DATA
 from benchmarks.drift_edits import Element
+from benchmarks.halves import HALVES, half_of
 from benchmarks.measure import share, verdict
-
-HALVES = ("development", "held-out")
 
 
 def verdicts(script: Path, documents: Path) -> list[dict[str, Any]]:
@@ -86,7 +84,7 @@ def main() -> None:
         sys.exit(f"no sites under {DATA}; set DQL_DATA")
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for site in sites(DATA):
-        half = HALVES[zlib.crc32(site.name.encode()) % 2]
+        half = half_of(site.name)
         if options.half in (None, half) and (not options.sites or site.name in options.sites):
             with tempfile.TemporaryDirectory() as folder:
                 tally = measure(site, Path(folder), options.misses)

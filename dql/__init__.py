@@ -27,10 +27,10 @@ if TYPE_CHECKING:
     from dql.api.session import Session as Session
     from dql.api.session import connect as connect
     from dql.api.session import query as query
-    from dql.api.templates import Suggestions as Suggestions
+    from dql.api.suggest import Suggestions as Suggestions
+    from dql.api.suggest import suggest as suggest
     from dql.api.templates import Template as Template
     from dql.api.templates import Templates as Templates
-    from dql.api.templates import suggest as suggest
     from dql.api.templates import untemplate as untemplate
     from dql.checks.outcome import Failure as Failure
     from dql.checks.outcome import Outcome as Outcome
@@ -73,7 +73,8 @@ _EXPORTS = {
     "dql.interactive.confined": "ConfinedSession",
     "dql.api.report": "CheckFailed Report",
     "dql.checks.outcome": "Failure Outcome",
-    "dql.api.templates": "Suggestions Template Templates suggest untemplate",
+    "dql.api.suggest": "Suggestions suggest",
+    "dql.api.templates": "Template Templates untemplate",
     "dql.execution.indexing": "Indexed",
     "dql.api.result": "Result",
     "dql.api.session": "Session connect query",

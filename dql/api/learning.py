@@ -22,11 +22,11 @@ from dql.language.errors import Error
 from dql.language.printer import unparse
 from dql.learn import induction, subtrees
 from dql.learn.examples import checked
+from dql.learn.features.places import text_nodes
 from dql.learn.induction import Learnt, RankedSelector
 from dql.learn.matching import matches
 from dql.learn.reading import Value
 from dql.learn.sample import SIZE, Sample
-from dql.learn.sightings import text_nodes
 from dql.sources.urls import is_url
 from dql.util.credentials import public
 

@@ -1,4 +1,4 @@
-"""`dql.untemplate` and `dql.suggest`: what a corpus tells with no labels."""
+"""`dql.untemplate`: what a corpus tells with no labels."""
 
 from __future__ import annotations
 
@@ -12,12 +12,11 @@ from dql.api.options import Path
 from dql.api.session import Session
 from dql.api.workspace import named_documents, rereadable
 from dql.language import printer
-from dql.language.errors import DocumentError, Error
+from dql.language.errors import DocumentError
 from dql.language.parser import parse
 from dql.language.syntax import NOWHERE, Documents, Select
 from dql.language.writing import comment, relocated, use
 from dql.learn.templates.discovery import PageType, discover
-from dql.learn.templates.hypotheses import groups, hypotheses, known_type
 from dql.learn.templates.skeleton import skeleton
 from dql.output.folders import write_new_files
 from dql.util.text import plural
@@ -56,7 +55,7 @@ class Templates:
         sections = []
         for each in self.templates:
             drawing = "".join(f"{comment('  ' + line)}\n" for line in each.skeleton.split("\n")[:-1])
-            sections.append(f"{_heading(each.name, each.pages)}{drawing}{self._statements(each)}")
+            sections.append(f"{type_heading(each.name, each.pages)}{drawing}{self._statements(each)}")
         if self.strays:
             sections.append("\n".join(map(comment, ["Set aside:", *(f"  {name}" for name in self.strays)])) + "\n")
         return "\n".join(sections)
@@ -65,7 +64,7 @@ class Templates:
         """Write each type's query and skeleton, and the list of strays. Returns the files' names."""
         folder, files = os.fspath(folder), {}
         for each in self.templates:
-            files[f"{each.name}.dql"] = _heading(each.name, each.pages) + self._statements(each, folder)
+            files[f"{each.name}.dql"] = type_heading(each.name, each.pages) + self._statements(each, folder)
             files[f"{each.name}.skeleton.txt"] = each.skeleton
         if self.strays:
             files["strays.txt"] = "".join(comment(name).removeprefix("-- ") + "\n" for name in self.strays)
@@ -84,55 +83,22 @@ class Templates:
         return caveat + opening + printer.script([select], broken=True)
 
 
-@dataclass(frozen=True)
-class Suggestions:
-    """`script` holds USE and the `assertions`, by page type."""
-
-    script: str
-    assertions: list[str]
-    strays: list[str]
-    errors: list[DocumentError]
-    notes: list[str]
-
-
 def untemplate(documents: Path | Iterable[Path], **options: Any) -> Templates:
     """Sort pages into types, and find each one's template and arguments. `options` are `connect`'s."""
     documents = rereadable(documents)
     with Session(**options) as session:
         pages = session._runner(documents)
         found = discover(pages)
-        templates = [_template(_name(number), each) for number, each in enumerate(found.types)]
+        templates = [_template(type_name(number), each) for number, each in enumerate(found.types)]
         errors, listed = pages.log.errors, named_documents(documents)
         return Templates(templates, found.strays, errors, pages.log.notes, listed, pages.read_options.engine)
 
 
-def suggest(documents: Path | Iterable[Path], *, most: int = 20, **options: Any) -> Suggestions:
-    """About `most` assertions that every page bears out. `options` are `connect`'s."""
-    if not isinstance(most, int) or most < 1:
-        raise Error(f"most must be a whole number above 0, not {most!r}")
-    documents = rereadable(documents)
-    with Session(**options) as session:
-        pages = session._runner(documents)
-        found = discover(pages)
-        grouped = groups(pages, found)
-        by_type = hypotheses(pages, grouped, most)
-        errors, notes = pages.log.errors, pages.log.notes
-    if not any(by_type):
-        return Suggestions("", [], found.strays, errors, notes)
-    sections = [(_heading(_name(n), each.pages), by_type[n]) for n, each in enumerate(grouped) if by_type[n]]
-    if found.types and (overall := known_type(found)):
-        sections.append((_heading("Set aside", found.strays) if found.strays else "", [overall]))
-    parts = [printer.script([use(relocated(named_documents(documents)), pages.read_options.engine)])]
-    parts += [f"{heading}{printer.script(statements)}" for heading, statements in sections]
-    assertions = [f"{printer.unparse(each)};" for _, statements in sections for each in statements]
-    return Suggestions("\n".join(parts), assertions, found.strays if found.types else [], errors, notes)
-
-
-def _name(number: int) -> str:
+def type_name(number: int) -> str:
     return f"type-{number + 1}"
 
 
-def _heading(name: str, pages: list[str], most: int = 3) -> str:
+def type_heading(name: str, pages: list[str], most: int = 3) -> str:
     more = f" and {len(pages) - most:,} more" * (len(pages) > most)
     return comment(f"{name}, {plural(len(pages), 'page')}: {', '.join(pages[:most])}{more}") + "\n"
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from dql.language.css import identifier
 from dql.learn.coverage import units_of
+from dql.learn.features.texts import kind_likeness
 from dql.learn.fields import strings_of
-from dql.learn.likeness import kind_likeness
 from dql.learn.reading import Recipe, Unit
 from dql.learn.sample import Sample
 

@@ -13,16 +13,16 @@ from dql.dom.tree import TEXT, RawNode
 from dql.language.css import identifier, string
 from dql.language.elements import is_known
 from dql.language.keywords import is_reserved_tag
+from dql.learn.features.labels import OPENING_LABEL, is_label
+from dql.learn.features.names import NAMING_ATTRIBUTES, is_generated
+from dql.learn.features.places import beside
 from dql.learn.matching import matches
-from dql.learn.names import is_generated
 from dql.util.text import sql_string
 
-_NAMING_ATTRIBUTES = ("itemprop", "property", "name", "data-testid", "data-test", "data-field", "rel", "role", "for")
+_NAMING_ATTRIBUTES = (*NAMING_ATTRIBUTES, "rel", "role", "for")
 _LOOSE_ATTRIBUTES = frozenset(["id", "class", "style", "href", "src", "content", "value", "alt", "srcset"])
 _TELLING_TAGS = frozenset("h1 title main article time address caption".split())
 _POSITION = 2.0
-_LONGEST_LABEL = 40
-OPENING_LABEL = re.compile(r"[^\W\d][^:：]{1,30}[:：]")
 
 
 class Candidate(NamedTuple):
@@ -76,26 +76,10 @@ def regions(page: Page, node: RawNode, scope: RawNode | None) -> Iterator[Candid
             yield Candidate(f"h1 ~ {_tag(page, ancestor)}", 2.0)
 
 
-def beside(page: Page, node: RawNode) -> tuple[RawNode | None, RawNode | None]:
-    """The siblings before and after it, blank text and comments aside."""
-    tree, parent = page.tree, page.tree.parent(node)
-
-    def pair_up() -> dict[RawNode, tuple[RawNode | None, RawNode | None]]:
-        children = tree.children(parent)
-        kept = [each for each in children if tree.is_element(each) or (tree.tag(each) == TEXT and page.text(each))]
-        return dict(zip(kept, zip([None, *kept], [*kept[1:], None], strict=False), strict=False))
-
-    return page.remember(("beside", parent), pair_up).get(node, (None, None))
-
-
 def literal_pattern(text: str) -> str:
     """A regular expression for just this text. What cannot be seen, such as a no-break space, is spelt out."""
     escaped = re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
     return "".join(each if each.isprintable() else f"\\x{{{ord(each):x}}}" for each in escaped)
-
-
-def is_label(text: str) -> bool:
-    return 1 < len(text) <= _LONGEST_LABEL and text.isprintable()
 
 
 def _lineage(page: Page, node: RawNode, scope: RawNode) -> list[RawNode]:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dql.dom.page import Page
+from dql.learn.features.texts import kind_likeness
 from dql.learn.fields import strings_of
-from dql.learn.likeness import kind_likeness
 from dql.learn.matching import matches
 from dql.learn.reading import Recipe, Unit
 from dql.learn.sample import Sample

@@ -8,8 +8,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from dql.dom.tree import RawNode
-from dql.learn.candidates import beside, compounds
-from dql.learn.likeness import kind_likeness, place_likeness, text_before
+from dql.learn.candidates import compounds
+from dql.learn.features.places import beside, place_likeness, text_before
+from dql.learn.features.texts import kind_likeness
 from dql.learn.proposals import Proposal, narrowed
 from dql.learn.reading import Reading, Unit, Value
 from dql.learn.roles import Roles, is_nearer, is_struck, owner

@@ -9,8 +9,8 @@ from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.errors import Error
 from dql.learn.candidates import candidates, compounds
+from dql.learn.features.places import place_likeness
 from dql.learn.fields import strings_of
-from dql.learn.likeness import place_likeness
 from dql.learn.matching import matches
 from dql.learn.reading import Unit, Value, reach
 from dql.learn.sample import Sample

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from dql.dom.page import Page
 from dql.dom.tree import TEXT, RawNode
-from dql.learn.candidates import OPENING_LABEL, beside, is_label
+from dql.learn.features.labels import OPENING_LABEL, is_label
+from dql.learn.features.places import beside
 from dql.learn.reading import Unit, reach
 from dql.learn.sample import Sample
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from dql.language.errors import Error
-from dql.learn.sightings import text_nodes
+from dql.learn.features.places import text_nodes
 from dql.scan.runner import Runner
 from dql.util.text import nearest
 

@@ -15,6 +15,7 @@ from dql.dom.tree import TEXT, RawNode
 from dql.language.errors import Error
 from dql.language.syntax import NOWHERE
 from dql.learn.candidates import literal_pattern
+from dql.learn.features.places import text_nodes
 from dql.learn.reading import Unit
 from dql.selectors.regex import compile_regex
 from dql.util.text import clipped
@@ -34,17 +35,6 @@ class Sighting(NamedTuple):
     def is_plain(self) -> bool:
         """Whether the page shows the value here, whole and set apart."""
         return self.cost < _UNSEEN
-
-
-def text_nodes(page: Page) -> list[RawNode]:
-    """Those that are not blank, scripts and styles aside."""
-    tree = page.tree
-
-    def find() -> list[RawNode]:
-        texts = (node for node in page.order.nodes if tree.tag(node) == TEXT and tree.raw_text(node).strip())
-        return [node for node in texts if tree.tag(tree.parent(node)) not in UNREAD]
-
-    return page.remember("text nodes", find)
 
 
 def holders(page: Page, text: str, scope: RawNode | None = None) -> list[RawNode]:

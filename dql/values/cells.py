@@ -65,6 +65,15 @@ def table_of(page: Page, element: RawNode, with_hidden: bool = True) -> Table:
     return page.remember((Table, element, with_hidden), lambda: Table(page, element, with_hidden))
 
 
+def heading_over(page: Page, cell: RawNode) -> str:
+    """The name by which ::cell() reads this cell from its row, if there is one."""
+    if not (place := _row_and_table(page.tree, cell)):
+        return ""
+    table = table_of(page, place[1])
+    start = next((each.start for each in table.body.get(place[0], ()) if each.node == cell), None)
+    return next((name for name, columns in table.keys.items() if columns[0] == start and name in table.headings), "")
+
+
 def _row_and_table(tree: Tree, node: RawNode) -> tuple[RawNode, RawNode] | None:
     enclosing = [node, *tree.ancestors(node)]
     row = next((each for each in enclosing if tree.tag(each) == "tr"), None)

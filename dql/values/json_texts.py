@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from dql.dom.page import Page
 from dql.dom.text import BLOCKS, collapse, is_read
 from dql.dom.tree import TEXT, RawNode, Tree
 from dql.language.errors import QueryError
@@ -25,13 +24,13 @@ def read_texts(accessor: Accessor, _: CompileContext, source: Read | None = None
         hint = "write it as ::schema('Recipe').author::texts; for the text of each match, try: ALL {…}"
         raise QueryError("::texts follows a part of a JSON value", accessor.span, hint)
 
-    def read(page: Page, node: RawNode) -> list[str] | None:
-        value = source(page, node)
-        while isinstance(value, list) and len(value) == 1:
-            [value] = value
-        return (_lines_of(value) if isinstance(value, str) else list(_texts(value))) or None
+    return Reader(lambda page, node: texts_of(source(page, node)) or None, "VARCHAR[]")
 
-    return Reader(read, "VARCHAR[]")
+
+def texts_of(value: Any) -> list[str]:
+    while isinstance(value, list) and len(value) == 1:
+        [value] = value
+    return _lines_of(value) if isinstance(value, str) else list(_texts(value))
 
 
 def lines(tree: Tree, top: RawNode) -> list[str]:

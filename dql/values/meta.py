@@ -9,7 +9,11 @@ from dql.values.reader import CompileContext, Many
 
 def read_meta(accessor: Accessor, _: CompileContext) -> Many:
     name = accessor.arguments[0].text.strip().lower()
-    return Many(lambda page, _: page.remember(_contents, lambda: _contents(page)).get(name, ()))
+    return Many(lambda page, _: meta_contents(page).get(name, ()))
+
+
+def meta_contents(page: Page) -> dict[str, list[str]]:
+    return page.remember(_contents, lambda: _contents(page))
 
 
 def _contents(page: Page) -> dict[str, list[str]]:

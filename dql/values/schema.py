@@ -54,7 +54,7 @@ _RDFA = _Syntax("RDFa", "typeof", "typeof", "property", ("resource", "about"))
 
 
 def read_schema(accessor: Accessor, context: CompileContext) -> Many:
-    return typed_objects(accessor, context, [json_ld, _microdata, _rdfa])
+    return typed_objects(accessor, context, SYNTAXES)
 
 
 def _microdata(page: Page, diagnostics: Diagnostics) -> LinkedData:
@@ -63,6 +63,9 @@ def _microdata(page: Page, diagnostics: Diagnostics) -> LinkedData:
 
 def _rdfa(page: Page, diagnostics: Diagnostics) -> LinkedData:
     return _Items(page, _RDFA).read(diagnostics)
+
+
+SYNTAXES = (json_ld, _microdata, _rdfa)
 
 
 class _Items:

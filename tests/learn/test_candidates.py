@@ -2,7 +2,7 @@ import pytest
 
 import dql
 from dql.learn.candidates import candidates
-from dql.learn.names import column_name, is_generated
+from dql.learn.features.names import column_name, is_generated
 
 PAGE = """<title>T</title><div id=x81723 class='css-1q2w3e4 md:flex'><h1 class=name>Oar</h1>
 <table><tr><th>It's "net" (kg):<td>2<tr><th>Price:<td><b>9</b> or <b>8</b></table>

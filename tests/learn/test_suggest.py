@@ -3,7 +3,7 @@ import re
 import pytest
 
 import dql
-from dql.learn.templates.shapes import shape_of
+from dql.learn.suggest.shapes import shape_of
 from tests.support import commands
 from tests.support.shop import LOGIN, framed, product, products, recipe, recipes
 

@@ -14,10 +14,11 @@ from dql.checks.engines.probes import Probe
 from dql.dom.page import Page
 from dql.dom.text import UNREAD, own_text
 from dql.dom.tree import TEXT, RawNode
-from dql.learn.candidates import beside, is_label
 from dql.learn.drift.layout import dice
 from dql.learn.drift.slots import FILLED, Slot, is_element, slots, sort_of
 from dql.learn.drift.watch import reads_attribute
+from dql.learn.features.labels import is_label
+from dql.learn.features.places import beside
 from dql.learn.matching import matches
 from dql.util.text import clipped
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dql.checks.near_miss import name_words
 from dql.learn.drift.layout import Layout
+from dql.learn.features.texts import shape
 
 
 class Kind(NamedTuple):
@@ -39,7 +40,6 @@ Trait = tuple[str, str]  # A kind, and a value.
 
 _MOST_INSIDE = 12
 _LONGEST_SUMMARY = 400
-_RUNS = re.compile(r"(\d[\d,.]*)|[^\W\d]+(?:[\s'’.,-]+[^\W\d]+)*")
 
 
 def traits(layout: Layout, number: int) -> set[Trait]:
@@ -56,7 +56,7 @@ def traits(layout: Layout, number: int) -> set[Trait]:
         ("parent", layout.step[parent]),
         ("previous", layout.step[layout.previous.get(number, 0)] or "no element"),
         ("next", layout.step[layout.next.get(number, 0)] or "no element"),
-        ("shape", _shape(text)),
+        ("shape", shape(text)),
     }
     found.update(("name", name) for name in layout.names[number])
     found.update(("name word", word) for word in _words(layout, number))
@@ -82,8 +82,3 @@ def _words(layout: Layout, number: int) -> list[str]:
         return [word for word in name_words(names) if len(word) > 2 and word.isalpha()]
 
     return layout.page.remember(("name words", number), split)
-
-
-def _shape(text: str) -> str:
-    """`£24.50 each` is `£9 a`."""
-    return _RUNS.sub(lambda run: "9" if run[1] else "a", text) if len(text) <= 60 else ""

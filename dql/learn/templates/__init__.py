@@ -1,1 +1,1 @@
-"""Page types, the template of each, and the hypotheses that they support."""
+"""Page types, and the template of each."""

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from dql.dom.tree import RawNode
 from dql.language.syntax import Item
 from dql.learn.candidates import Candidate
+from dql.learn.features.names import column_name
 from dql.learn.matching import matches
-from dql.learn.names import column_name
 from dql.learn.reading import node_reader, page_value
 from dql.learn.templates.locating import ITSELF, locate, locate_text, origin
 from dql.learn.templates.naming import called, mark_words

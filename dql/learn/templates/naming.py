@@ -6,17 +6,13 @@ import re
 from collections import Counter
 
 from dql.dom.tree import TEXT
+from dql.learn.features.names import is_utility
 from dql.learn.matching import matches
 from dql.learn.templates.pieces import Piece
 from dql.learn.templates.template import Part
 
 _TAG_NAMES = {"title": "page title", "a": "link", "img": "image", "li": "item", "tr": "row", "p": "paragraph"}
 _TAG_NAMES |= {f"h{level}": "heading" for level in range(1, 7)} | {"td": "cell", "time": "time", "option": "option"}
-# Classes of Tailwind and Bootstrap, which say how a thing looks and not what it is.
-_UTILITY = re.compile(
-    r"\.(?:\w+\\:.*|flex|grid|block|hidden|relative|absolute|truncate|rounded|border|shadow|group"
-    r"|(?:[mp][trblxyse]?|[wh]|gap|space|text|font|bg|d|col|flex|grid|items|justify|rounded|border|leading)-.+)"
-)
 
 
 def called(part: Part) -> str:
@@ -70,10 +66,6 @@ def _icon_words(part: Part) -> str:
 
 def _is_wording(text: str) -> bool:
     return 0 < len(text.split()) <= 5 and sum(map(str.isalpha, text)) > 1 and "/" not in text[:1]
-
-
-def is_utility(mark: str) -> bool:
-    return bool(_UTILITY.fullmatch(mark))
 
 
 def mark_words(part: Part) -> str:

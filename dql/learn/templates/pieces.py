@@ -9,8 +9,8 @@ from functools import cached_property
 from dql.dom.page import Page
 from dql.dom.text import UNREAD, collapse
 from dql.dom.tree import TEXT, RawNode
-from dql.learn.candidates import OPENING_LABEL
-from dql.learn.templates.traits import marks_of
+from dql.learn.features.labels import OPENING_LABEL
+from dql.learn.features.names import marks_of
 
 RUN = "#run"  # The tag of a piece that stands for some siblings. Its node is the first of them.
 _DEEPEST = 80  # Below this an element is read as one text, which bounds the recursion.

@@ -3,27 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from functools import lru_cache
 
 from dql.dom.page import Page
 from dql.dom.text import UNREAD
-from dql.language.css import identifier, string
-from dql.learn.names import is_generated
+from dql.language.css import identifier
+from dql.learn.features.names import class_marks, is_meant
 from dql.learn.templates.clustering import Traits
 
-_NAMING_ATTRIBUTES = ("itemprop", "property", "name", "data-testid")
 _MOST_IDS = 60  # A page with more uses them as anchors in its content.
-
-
-def marks_of(attributes: Mapping[str, str]) -> tuple[str, ...]:
-    """The selectors for an element's id, classes and naming attributes, less those that look generated."""
-    if not attributes:
-        return ()
-    marks = [f"#{identifier(name)}" for name in [attributes.get("id", "")] if _is_meant(name)]
-    marks += _classes(attributes.get("class"))
-    marks += [f"[{key}={string(attributes[key])}]" for key in _NAMING_ATTRIBUTES if _is_meant(attributes.get(key, ""))]
-    return tuple(marks)
 
 
 def traits_of(page: Page) -> Traits:
@@ -35,26 +23,17 @@ def traits_of(page: Page) -> Traits:
     }
     traits: set[str] = set()
     for outer, (tag, classes) in set(zip(map(steps.get, tree.parents(elements)), steps.values(), strict=True)):
-        traits.update(_classes(classes))
+        traits.update(class_marks(classes))
         if tag == "body":
-            traits.update(tag + name for name in _classes(classes))
+            traits.update(tag + name for name in class_marks(classes))
         if outer and tag not in UNREAD and tag not in ("head", "body"):
             traits.add(f"{_step(*outer)} > {_step(tag, classes)}")
     if len(named := tree.having("id")) > _MOST_IDS:
         named = [element for element in named if sum(1 for _ in tree.ancestors(element)) <= 4][:_MOST_IDS]
-    traits.update(f"#{identifier(name)}" for each in named if _is_meant(name := tree.attribute(each, "id") or ""))
+    traits.update(f"#{identifier(name)}" for each in named if is_meant(name := tree.attribute(each, "id") or ""))
     return frozenset(traits)
-
-
-def _is_meant(name: str) -> bool:
-    return 0 < len(name) <= 60 and name.isprintable() and not is_generated(name)
-
-
-@lru_cache(maxsize=4096)
-def _classes(attribute: str | None) -> tuple[str, ...]:
-    return tuple(f".{identifier(name)}" for name in (attribute or "").split() if _is_meant(name))
 
 
 @lru_cache(maxsize=4096)
 def _step(tag: str, classes: str | None) -> str:
-    return (tag if re.fullmatch(r"[a-z][a-z0-9-]*", tag) else "*") + "".join(_classes(classes)[:1])
+    return (tag if re.fullmatch(r"[a-z][a-z0-9-]*", tag) else "*") + "".join(class_marks(classes)[:1])

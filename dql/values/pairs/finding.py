@@ -27,6 +27,17 @@ def pairs_in(page: Page, top: RawNode) -> dict[str, list[Pair]]:
     return page.remember((pairs_in, top), lambda: _grouped(page, _walk(page, top)))
 
 
+def pairs_at(page: Page, parent: RawNode) -> list[Pair]:
+    """Those whose label is one of its children."""
+    return page.remember((pairs_at, parent), lambda: _among_children(page, parent, page.tree.tag(parent), True))
+
+
+def _among_children(page: Page, parent: RawNode, tag: str, in_plain_text: bool) -> list[Pair]:
+    if tag == "tr":
+        return _in_row(page, parent)
+    return [] if tag in _TABLE_PARTS else pairs_among(page, parent, in_plain_text)
+
+
 def _walk(page: Page, top: RawNode) -> Iterable[tuple[Pair, int]]:
     """Each pair, with the number of values that it is inside."""
     tree = page.tree
@@ -43,10 +54,7 @@ def _walk(page: Page, top: RawNode) -> Iterable[tuple[Pair, int]]:
         if node != top and (tag in _UNLABELLED or not is_read(tree, node)):
             continue
         in_title = in_title or (tag in _TITLES and node != top)
-        if tag == "tr":
-            pairs = _in_row(page, node)
-        else:
-            pairs = [] if tag in _TABLE_PARTS else pairs_among(page, node, not (depth or in_title))
+        pairs = _among_children(page, node, tag, not (depth or in_title))
         labels = {each.node: each for each in pairs}
         values = {piece for each in pairs if not each.doubt for piece in each.pieces}
         pending += [

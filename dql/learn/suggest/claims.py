@@ -20,8 +20,8 @@ from dql.language.syntax import (
     operation,
 )
 from dql.learn.reading import page_value
-from dql.learn.templates.evidence import Evidence, Test, Trial
-from dql.learn.templates.subjects import SOME_PAGES, Subject, name_of
+from dql.learn.suggest.evidence import Evidence, Test, Trial
+from dql.learn.suggest.subjects import SOME_PAGES, Subject, name_of
 
 # So many pages, or records, must agree before it is taken for a rule.
 _MANY_PAGES = 20

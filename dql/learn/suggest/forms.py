@@ -12,9 +12,9 @@ from dql.dom.page import Page
 from dql.language.parser import parse_selector
 from dql.language.syntax import NOWHERE, Expression, Hop, PageValue, call, literal, operation
 from dql.learn.candidates import literal_pattern
-from dql.learn.templates.shapes import shape_of
-from dql.learn.templates.subjects import Subject
-from dql.learn.templates.wording import found
+from dql.learn.features.wording import found
+from dql.learn.suggest.shapes import shape_of
+from dql.learn.suggest.subjects import Subject
 from dql.selectors.regex import compile_regex
 
 _MANY_VALUES = 10  # Enough to trust a shape.

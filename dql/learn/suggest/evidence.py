@@ -11,10 +11,10 @@ from typing import NamedTuple
 from dql.dom.page import Page
 from dql.dom.text import own_text
 from dql.dom.tree import RawNode
+from dql.learn.features.wording import found
 from dql.learn.matching import matches
-from dql.learn.templates.forms import PROSE, Form, Titled, link_forms, text_forms
-from dql.learn.templates.subjects import SOME_PAGES, Subject
-from dql.learn.templates.wording import found
+from dql.learn.suggest.forms import PROSE, Form, Titled, link_forms, text_forms
+from dql.learn.suggest.subjects import SOME_PAGES, Subject
 
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")  # Scripts that put no spaces between words.
 

@@ -7,9 +7,8 @@ from functools import lru_cache
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
+from dql.learn.features.names import is_utility, marks_of
 from dql.learn.matching import matches
-from dql.learn.templates.naming import is_utility
-from dql.learn.templates.traits import marks_of
 
 # Every page or record of its kind has these.
 ESSENTIAL = frozenset("title headline heading name price sku fn".split())

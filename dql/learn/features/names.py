@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from functools import lru_cache
 
+from dql.language.css import identifier, string
 from dql.language.keywords import RESERVED
 from dql.language.syntax import BUILT_IN_NAMES
 
+NAMING_ATTRIBUTES = ("itemprop", "property", "name", "data-testid", "data-test", "data-qa", "data-cy", "data-field")
+# Classes of Tailwind and Bootstrap, which say how a thing looks and not what it is.
+_UTILITY = re.compile(
+    r"\.(?:\w+\\:.*|flex|grid|block|hidden|relative|absolute|truncate|rounded|border|shadow|group"
+    r"|(?:[mp][trblxyse]?|[wh]|gap|space|text|font|bg|d|col|flex|grid|items|justify|rounded|border|leading)-.+)"
+)
 _TOOL_PREFIX = re.compile(r"(?:css|sc|jsx|svelte|emotion|astro)-\w{5,}$|(?:ember|yui|ext-gen|jss|mui-)[\d_]|:r\w+:")
 
 
@@ -25,6 +32,29 @@ def _is_hash(word: str) -> bool:
         return False
     runs = re.findall(r"[A-Z][a-z]+|[a-z]+|[A-Z]+|[0-9]+", word)
     return len(runs) >= 3 and len(word) / len(runs) < 2.4
+
+
+def marks_of(attributes: Mapping[str, str]) -> tuple[str, ...]:
+    """The selectors for an element's id, classes and naming attributes, less those that look generated."""
+    if not attributes:
+        return ()
+    marks = [f"#{identifier(name)}" for name in [attributes.get("id", "")] if is_meant(name)]
+    marks += class_marks(attributes.get("class"))
+    marks += [f"[{key}={string(attributes[key])}]" for key in NAMING_ATTRIBUTES if is_meant(attributes.get(key, ""))]
+    return tuple(marks)
+
+
+def is_meant(name: str) -> bool:
+    return 0 < len(name) <= 60 and name.isprintable() and not is_generated(name)
+
+
+@lru_cache(maxsize=4096)
+def class_marks(attribute: str | None) -> tuple[str, ...]:
+    return tuple(f".{identifier(name)}" for name in (attribute or "").split() if is_meant(name))
+
+
+def is_utility(mark: str) -> bool:
+    return bool(_UTILITY.fullmatch(mark))
 
 
 def column_name(text: str, taken: Container[str] = ()) -> str:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from dql.dom.page import Page
 from dql.language.syntax import Assert, assertion, joined, literal
-from dql.learn.templates.claims import claims
+from dql.learn.suggest.claims import claims
+from dql.learn.suggest.evidence import Evidence, Trial, trial
+from dql.learn.suggest.subjects import subjects
 from dql.learn.templates.clustering import some
 from dql.learn.templates.discovery import Discovery
-from dql.learn.templates.evidence import Evidence, Trial, trial
 from dql.learn.templates.guards import Guard
 from dql.learn.templates.holes import Hole
-from dql.learn.templates.subjects import subjects
 from dql.scan.runner import Runner
 
 _FEWEST_EACH = 4  # Assertions for a type, however many types there are.

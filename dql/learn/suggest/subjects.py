@@ -12,10 +12,11 @@ from dql.dom.page import Page
 from dql.dom.text import UNREAD, own_text
 from dql.dom.tree import RawNode
 from dql.learn.candidates import compounds
+from dql.learn.features.labels import label_of
+from dql.learn.features.prominence import is_headline, prominence
+from dql.learn.features.wording import DATA, ESSENTIAL, OPTIONAL, best_mark, found, words_in
 from dql.learn.templates.holes import Hole
 from dql.learn.templates.locating import is_doubtful
-from dql.learn.templates.prominence import is_headline, label_of, prominence
-from dql.learn.templates.wording import DATA, ESSENTIAL, OPTIONAL, best_mark, found, words_in
 
 _DEAREST = 6.0  # A dearer selector leans on positions, and fails for no good reason.
 _WORTHWHILE, _PROMINENT = 2.0, 3.0
