@@ -10,11 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
+import venv
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import dql
+from benchmarks.corpora import built
 
 DQL = str(Path(sys.executable).with_name("dql"))
 
@@ -65,3 +68,23 @@ def verdict(holds: bool) -> str:
 
 def share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({part / max(whole, 1):.1%})"
+
+
+def calibration(outcomes: Sequence[tuple[float, bool]]) -> str:
+    """How often what was given with each confidence was right."""
+    lines = []
+    for low, high in pairwise((0, 0.5, 0.7, 0.9, 1.01)):
+        if band := [each for each in outcomes if low <= each[0] < high]:
+            claimed, right = statistics.fmean(each[0] for each in band), sum(each[1] for each in band)
+            lines.append(f"  confidence from {low:.0%}, {claimed:.0%} on average: right {share(right, len(band))}")
+    return "\n".join(lines)
+
+
+def peer_python(*requirements: str) -> Path:
+    """The Python of a virtual environment that has just this peer."""
+
+    def build(folder: Path) -> None:
+        venv.create(folder, with_pip=True)
+        subprocess.run([folder / "bin/python", "-m", "pip", "install", "-q", *requirements], check=True)
+
+    return built(f"venv-{requirements[0]}", build) / "bin/python"

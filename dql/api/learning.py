@@ -20,18 +20,18 @@ from dql.dom.text import collapse
 from dql.language import writing
 from dql.language.errors import Error
 from dql.language.printer import unparse
-from dql.learn import induction, subtrees
-from dql.learn.examples import checked
+from dql.learn.examples import induction, subtrees
+from dql.learn.examples.given import Label, checked
+from dql.learn.examples.induction import Learnt, RankedSelector
+from dql.learn.examples.sample import SIZE, Sample
 from dql.learn.features.places import text_nodes
-from dql.learn.induction import Learnt, RankedSelector
 from dql.learn.matching import matches
-from dql.learn.reading import Value
-from dql.learn.sample import SIZE, Sample
 from dql.sources.urls import is_url
 from dql.util.credentials import public
 
 Documents = Path | Iterable[Path] | None
-Examples = Mapping[str, Mapping[str, str | Sequence[str] | None]]
+Example = str | Mapping[str, str]  # A text; or a node, perhaps with a text or an attribute.
+Examples = Mapping[str, Mapping[str, Example | Sequence[Example] | None]]
 
 
 class PageString(NamedTuple):
@@ -112,7 +112,7 @@ def _page_name(page: Path) -> str:
     return public(name) if is_url(name := os.fspath(page)) else name
 
 
-def _labels(examples: Examples) -> dict[str, dict[str, Value]]:
+def _labels(examples: Examples) -> dict[str, dict[str, Label]]:
     return {_page_name(page): fields for page, fields in checked(examples).items()}
 
 

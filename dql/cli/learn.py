@@ -54,6 +54,14 @@ def _fields(_context: click.Context, _option: click.Parameter, given: tuple[str,
     callback=_fields,
     help="A column, and its value on that page. A repeated name makes a list.",
 )
+@click.option(
+    "--node",
+    "nodes",
+    metavar="NAME=SELECTOR",
+    multiple=True,
+    callback=_fields,
+    help="A column, and the node on that page that holds its value.",
+)
 @click.option("--records", is_flag=True, help="The values are those of one item that repeats; give a row an item.")
 @click.option(
     "--essence", metavar="[STRING]...", multiple=True, help="Strings in the page's content; with none, tick them."
@@ -63,6 +71,7 @@ def _fields(_context: click.Context, _option: click.Parameter, given: tuple[str,
 def learn(
     page: str | None,
     fields: dict[str, Any],
+    nodes: dict[str, Any],
     records: bool,
     essence: tuple[str, ...],
     examples: str | None,
@@ -74,10 +83,11 @@ def learn(
       dql learn ./shop --page 1.html --field name='Brass cleat' --field price=12.50 > shop.dql
       dql learn ./news --page 1.html --essence 'The first words' 'the last words'
 
-    Coverage, and the pages most worth labelling next, go to standard error.
+    Coverage, confidence and the pages most worth labelling next, go to standard error.
     """
+    fields = _with_nodes(fields, nodes)
     if sum(map(bool, (fields, essence, examples))) != 1:
-        raise click.UsageError("give one of --field NAME=VALUE, --essence STRING and --examples F.json")
+        raise click.UsageError("give one of --field NAME=VALUE (or --node), --essence STRING and --examples F.json")
     if bool(page) == bool(examples):
         raise click.UsageError("--examples names its own pages" if page else "say which page with --page P")
     if records and essence:
@@ -91,8 +101,21 @@ def learn(
             learnt = (dql.learn_records if records else dql.learn_fields)(None, labels, session=session)
     print(learnt.script, end="", flush=True)
     print(summary(learnt), file=sys.stderr)
-    messages.notes_and_errors(learnt.notes, learnt.errors)
-    return 2 if learnt.errors else 0
+    messages.notes_and_errors(learnt.notes, [*learnt.errors, *learnt.refused.values()])
+    return 2 if learnt.errors or learnt.refused else 0
+
+
+def _with_nodes(fields: dict[str, Any], nodes: dict[str, Any]) -> dict[str, Any]:
+    """A name that both options give is that value in that node."""
+    merged = dict(fields)
+    for name, selectors in nodes.items():
+        if isinstance(selectors, str) and isinstance(fields.get(name, ""), str):
+            merged[name] = {"node": selectors} | ({"text": fields[name]} if name in fields else {})
+        elif name in fields:
+            raise click.UsageError(f"give the items of {name} either by --field or by --node")
+        else:
+            merged[name] = [{"node": each} for each in selectors]
+    return merged
 
 
 def _read(path: str) -> Any:

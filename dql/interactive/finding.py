@@ -16,8 +16,9 @@ from dql.interactive.explorer import Explorer
 from dql.language.errors import Error
 from dql.language.printer import unparse
 from dql.learn.candidates import candidates, literal_pattern
+from dql.learn.examples.patterns import patterns
+from dql.learn.examples.sightings import Sighting, sightings
 from dql.learn.reading import Reading, Unit
-from dql.learn.sightings import Sighting, patterns, sightings
 from dql.util.text import clipped
 
 _DOCUMENTS_SHOWN = 5

@@ -58,9 +58,13 @@ def parse_documents(text: str) -> Documents:
     return documents
 
 
-def parse_expression(text: str) -> Expression:
-    expression: Expression = lower(_parse_alone(text, "value", "lone_expression"), {})
+def parse_as_written(text: str) -> Expression:
+    expression: Expression = _parse_alone(text, "value", "lone_expression")
     return expression
+
+
+def parse_expression(text: str) -> Expression:
+    return lower(parse_as_written(text), {})
 
 
 @cache

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from dql.learn.features.labels import OPENING_LABEL, is_label
 from dql.learn.features.names import NAMING_ATTRIBUTES, is_generated
 from dql.learn.features.places import beside
 from dql.learn.matching import matches
+from dql.learn.reading import Unit, reach
 from dql.util.text import sql_string
 
 _NAMING_ATTRIBUTES = (*NAMING_ATTRIBUTES, "rel", "role", "for")
@@ -51,6 +53,18 @@ def candidates(page: Page, node: RawNode, scope: RawNode | None = None, *, first
             seen.add(candidate.selector)
             if node in islice(matches(page, candidate.selector, scope), 1 if first else None):
                 yield candidate
+
+
+def selectors_in(unit: Unit, node: RawNode, first: bool) -> Iterator[Candidate]:
+    """From a row to a node in it, or in the siblings that continue it. The row itself has an empty selector."""
+    page, across = unit.page, ""
+    for top in reach(unit):
+        if top != unit.scope:
+            across += f"+ {compounds(page, top)[0].selector if compounds(page, top)[0].cost > 1 else '*'} "
+        if top == node:
+            yield Candidate(across.strip(), 0.5)
+        for each in candidates(page, node, top, first=first):
+            yield each._replace(selector=across + each.selector, cost=each.cost + 0.2 * bool(each.label))
 
 
 def compounds(page: Page, node: RawNode) -> list[Candidate]:
@@ -92,7 +106,11 @@ def _lineage(page: Page, node: RawNode, scope: RawNode) -> list[RawNode]:
 
 
 def _tag(page: Page, node: RawNode) -> str:
-    tag = page.tree.tag(node)
+    return _tag_selector(page.tree.tag(node))
+
+
+@lru_cache(maxsize=1024)
+def _tag_selector(tag: str) -> str:
     if tag[0] == "#":
         return f":{tag[1:]}-node"
     if not re.fullmatch(r"[A-Za-z][\w-]*", tag, re.ASCII) or is_reserved_tag(tag):
@@ -146,15 +164,20 @@ def _step(page: Page, node: RawNode, counted: bool) -> Candidate:
     return Candidate(tag + position, _POSITION / 2 if place == 1 else _POSITION)
 
 
-def _descents(page: Page, below: list[RawNode]) -> Iterator[Candidate]:
+def _descents(page: Page, below: list[RawNode]) -> list[Candidate]:
     """Endings that lead down to `below[0]` from the parent of `below[-1]`."""
+    return page.remember((_descents, *below[:1], len(below)), lambda: list(_ways_down(page, below)))
+
+
+def _ways_down(page: Page, below: list[RawNode]) -> Iterator[Candidate]:
     if not below:
         yield Candidate("", 0)
         return
     for own in compounds(page, below[0])[:3]:
         yield Candidate(" " + own.selector, own.cost / 3)
+    named, placed = ([_step(page, each, is_counted) for each in below] for is_counted in (False, True))
     for counted in range(len(below) + 1) if len(below) <= 4 else (0, 1, len(below)):
-        steps = [_step(page, each, height < counted) for height, each in enumerate(below)]
+        steps = placed[:counted] + named[counted:]
         yield Candidate("".join(f" > {step.selector}" for step in reversed(steps)), 0.4 + sum(s.cost for s in steps))
 
 

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from datetime import timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.css import Argument
+from dql.language.errors import DataError
+from dql.language.lowering import lower
 from dql.language.parser import parse_selector
 from dql.language.syntax import (
     NOWHERE,
     Accessor,
+    Converted,
     Expression,
     Lambda,
+    Operation,
     PageValue,
     Reference,
     attribute_accessor,
@@ -23,12 +29,17 @@ from dql.language.syntax import (
     literal,
     operation,
 )
+from dql.learn.features.statements import JsonPath, part_at
 from dql.learn.matching import matches
 from dql.values.compile import compile_value
 from dql.values.diagnostics import Diagnostics
 from dql.values.reader import CompileContext, Read
 
 Value = str | list[str] | None
+
+
+def strings_of(value: Value) -> list[str]:
+    return [value] if isinstance(value, str) else value or []
 
 
 class Unit(NamedTuple):
@@ -47,28 +58,61 @@ def reach(unit: Unit) -> list[RawNode | None]:
     return [*siblings[siblings.index(unit.scope) :][:3]]
 
 
+class Via(NamedTuple):
+    """A pseudo-element that leads to the value, as ::label('UPC') does, and the way on from there into JSON."""
+
+    name: str = ""
+    argument: str = ""
+    path: JsonPath = ()
+
+    @property
+    def is_json(self) -> bool:
+        return self.name in ("schema", "json", "js")
+
+
 class Reading(NamedTuple):
     selector: str  # Empty for the row's own node.
     attribute: str = ""
     pattern: str = ""  # Its first group is the value.
     many: bool = False
-    separator: str = ""  # Splits one text into a list.
+    separators: tuple[str, ...] = ()  # They split one text into a list; with `many`, one joins the list into a text.
+    via: Via = Via()
+    convert: str = ""  # number, date, or duration, which is given in minutes.
+
+    @property
+    def has_place(self) -> bool:
+        """Whether the value is that of the nodes which the selector finds."""
+        return self.via.name in ("", "without")
+
+    @property
+    def type(self) -> str:
+        return {"": "text", "duration": "number"}.get(self.convert, self.convert)
 
     def nodes(self, unit: Unit) -> Sequence[RawNode]:
         if not self.selector:
-            return [unit.scope]
+            return [unit.page.tree.root if unit.scope is None else unit.scope]
         return unit.page.remember((self.selector, unit.scope), lambda: matches(unit.page, self.selector, unit.scope))
 
+    def texts(self, page: Page, node: RawNode) -> list[str]:
+        """What it reads from one node. A number or a date is spelt out."""
+        ending = self._replace(selector="", separators=(), many=self.many and self.via.name == "meta")
+        return page.remember((ending, node), lambda: _texts(_reader(ending), page, node))
+
     def text(self, page: Page, node: RawNode) -> str | None:
-        text: str | None = node_reader(self.attribute, self.pattern)(page, node)
-        return text
+        return next(iter(self.texts(page, node)), None)
 
     def value(self, unit: Unit) -> Value:
         nodes = self.nodes(unit)
         if self.many:
-            return [text for node in nodes if (text := self.text(unit.page, node))] or None
+            texts = [text for node in (nodes if self.has_place else nodes[:1]) for text in self.texts(unit.page, node)]
+            texts = list(filter(None, texts))
+            return (self.separators[0].join(texts) if self.separators else texts) or None
         text = self.text(unit.page, nodes[0]) if nodes else None
-        return text.split(self.separator) if text and self.separator else text or None
+        return re.split(self._splitter, text) if text and self.separators else text or None
+
+    @property
+    def _splitter(self) -> str:
+        return "|".join(each if each[-1] == " " else f" *{re.escape(each)} *" for each in self.separators)
 
     def rival(self, unit: Unit) -> RawNode | None:
         """The second match, where one value is wanted and it says something else."""
@@ -81,13 +125,35 @@ class Reading(NamedTuple):
         nodes = self.nodes(unit)
         return any(self.text(unit.page, node) == "" for node in (nodes if self.many else list(nodes)[:1]))
 
+    def scanned(self) -> Expression:
+        """The part of the expression that is read from the page."""
+        name, argument, path = self.via
+        before = [attribute_accessor(NOWHERE, self.attribute)] if self.attribute else []
+        if name == "without":
+            before.append(Accessor(NOWHERE, name, selectors=parse_selector(argument)))
+        elif name:
+            quantifier = "all" if self.many and name == "meta" else "first"
+            before.append(_accessor(name, argument).replace(quantifier=quantifier))
+        after = [_accessor("re", self.pattern)] * bool(self.pattern) + [_accessor(self.convert)] * bool(self.convert)
+        if not self.via.is_json:
+            return _starting_at(self.selector, "all" if self.many else "first", before + after)
+        part = part_at(_starting_at(self.selector, "first", before), path)
+        return Converted(NOWHERE, part, after[0] if after else _accessor("texts"))
+
     def expression(self, blanks: bool = False) -> Expression:
-        """With `blanks`, empty text becomes NULL."""
-        value: Expression = page_value(self.selector, self.attribute, self.pattern, "all" if self.many else "first")
+        """With `blanks`, empty text becomes NULL. So does a text that can be read in two ways."""
+        value = self.scanned()
+        if self.convert or self.via.name == "label" or (self.via.is_json and self.pattern):
+            value = call("try", value)
+        if self.convert == "duration":
+            return operation("/", call("epoch", value), literal(60))
         if self.many:
-            return _without_blanks(value) if blanks or self.pattern or self.attribute else value
+            value = _without_blanks(value) if blanks or self.pattern or self.attribute else value
+            return call("array_to_string", value, literal(self.separators[0])) if self.separators else value
+        if self.via.is_json and not (self.pattern or self.convert):
+            value = operation("[]", value, literal(1))
         value = call("nullif", value, literal("")) if blanks else value
-        return call("string_split", value, literal(self.separator)) if self.separator else value
+        return call("string_split_regex", value, literal(self._splitter)) if self.separators else value
 
 
 class Recipe(NamedTuple):
@@ -103,26 +169,55 @@ class Recipe(NamedTuple):
     def expression(self, units: Sequence[Unit]) -> Expression:
         parts = [reading.expression(any(map(reading.has_blanks, units))) for reading in self.readings]
         if self.joined:
+            if len({each.type for each in self.readings}) > 1:
+                parts = [Operation(NOWHERE, "CAST", (each,), word="VARCHAR") for each in parts]
+            elif self.readings[0].convert:
+                return operation("LIST", *parts)
             return _without_blanks(operation("LIST", *parts))
         if len(parts) < 2:
             return parts[0] if parts else literal(None)
-        if self.readings[0].many:  # An empty list is not NULL.
+        if self.readings[0].many and not self.readings[0].separators:  # An empty list is not NULL.
             parts[0] = call("nullif", parts[0], operation("LIST"))
         return call("coalesce", *parts)
 
 
 def page_value(selector: str, attribute: str = "", pattern: str = "", quantifier: str = "first") -> PageValue:
     accessors = [attribute_accessor(NOWHERE, attribute)] if attribute else []
-    accessors += [Accessor(NOWHERE, "re", (Argument(NOWHERE, pattern, True),))] if pattern else []
+    return _starting_at(selector, quantifier, accessors + [_accessor("re", pattern)] * bool(pattern))
+
+
+def _accessor(name: str, argument: str = "") -> Accessor:
+    return Accessor(NOWHERE, name, (Argument(NOWHERE, argument, True),) if argument else ())
+
+
+def _starting_at(selector: str, quantifier: str, accessors: list[Accessor]) -> PageValue:
     if selector:
         return braces(parse_selector(selector), quantifier, *accessors)
-    return PageValue(NOWHERE, (), tuple(accessors) or (Accessor(NOWHERE, "text"),))
+    return PageValue(NOWHERE, (), tuple(accessors) or (_accessor("text"),))
+
+
+def node_reader(attribute: str = "", pattern: str = "") -> Read:
+    return _reader(Reading("", attribute, pattern))
 
 
 @lru_cache(maxsize=4096)
-def node_reader(attribute: str = "", pattern: str = "") -> Read:
+def _reader(reading: Reading) -> Read:
     """The evaluator that a query would use, so that what is judged is what the script gives."""
-    return compile_value(page_value("", attribute, pattern), CompileContext("browser", Diagnostics())).read
+    value = lower(reading.scanned(), {})
+    assert isinstance(value, PageValue)
+    return compile_value(value, CompileContext("browser", Diagnostics())).read
+
+
+def _texts(read: Read, page: Page, node: RawNode) -> list[str]:
+    try:
+        value = read(page, node)
+    except DataError:
+        return []
+    if isinstance(value, timedelta):
+        value = value.total_seconds() / 60
+    if isinstance(value, float):
+        return [f"{value:.0f}" if value.is_integer() else f"{value:.4f}"]  # 1.299 might be thousands.
+    return value if isinstance(value, list) else [] if value is None else [str(value)]
 
 
 def _without_blanks(items: Expression) -> Expression:

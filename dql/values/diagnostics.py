@@ -24,7 +24,7 @@ class Sought:
         self._instead: dict[str, set[str]] = {}
 
     def is_sampling(self, name: str) -> bool:
-        return self._misses[name] < _MISSES_SAMPLED
+        return name not in self.found and self._misses[name] < _MISSES_SAMPLED
 
     def miss(self, name: str, present: Iterable[str]) -> None:
         self._misses[name] += 1

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.errors import QueryError
@@ -19,12 +21,13 @@ def label(accessor: Accessor, context: CompileContext) -> Move:
     name, sought = accessor.arguments[0].text, context.diagnostics.labels
     if not (key := key_of(name)):
         raise QueryError("::label needs the label's text", accessor.span, "write it as ::label('UPC')")
+    clue = max(re.findall(r"\w+", key), key=len, default="")  # One word, as hidden text may stand between them.
 
     def move(page: Page, node: RawNode) -> tuple[Page, RawNode] | None:
-        present = pairs_in(page, node)
+        present = pairs_in(page, node, clue)
         if key not in present:
             if sought.is_sampling(name):
-                sought.miss(name, (found[0].label for found in present.values()))
+                sought.miss(name, (found[0].label for found in pairs_in(page, node).values()))
             return None
         sought.found.add(name)
         if problem := _problem(page, present[key]):

@@ -31,7 +31,7 @@ def read_json(accessor: Accessor, context: CompileContext, source: Read | None =
 
     def read(page: Page, node: RawNode) -> Any:
         text = text_of(page, node)  # Or a part of other JSON.
-        return _parsed(text, read_statement, page, context.diagnostics) if isinstance(text, str) else text
+        return parsed_json(text, page, context.diagnostics) if isinstance(text, str) else text
 
     return Reader(read, "JSON")
 
@@ -63,6 +63,10 @@ def typed_objects(
 
 def _raw_text(page: Page, node: RawNode) -> str:
     return page.tree.raw_text(node)
+
+
+def parsed_json(text: str, page: Page, diagnostics: Diagnostics) -> Any:
+    return _parsed(text, read_statement, page, diagnostics)
 
 
 def _parsed(text: str, read: Callable[[str], Any], page: Page, diagnostics: Diagnostics) -> Any:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pexpect
 import pytest
@@ -23,7 +24,7 @@ def folder(site):
 @pytest.mark.parametrize("page", ["a.html", "./p/a.html", "{}/p/a.html"])
 def test_the_script_runs_on_other_pages(folder, page):
     done = dql("learn", "p", "--page", page.format(folder), "--field", "name=Ash oar", "cost=48.00")
-    assert done.stderr == "name  2 of 2 pages\ncost  2 of 2 pages\n"
+    assert re.fullmatch(r"name  2 of 2 pages, confidence 9\d%\ncost  2 of 2 pages, confidence 9\d%\n", done.stderr)
     (folder / "s.dql").write_text(done.stdout)
     assert json.loads(dql("s.dql", "--from", "other").stdout) == {"doc": "other/c.html", "name": "Lamp", "cost": "3.10"}
 
@@ -34,6 +35,13 @@ def test_examples_from_a_file():
     assert dql("-f", "csv", stdin=done.stdout).stdout.splitlines()[2] == "p/b.html,12.50,"
 
 
+def test_a_refused_value_leaves_the_other_fields():
+    done = dql("learn", "p", "--page", "a.html", "--field", "name=Ash ore", "--node", "cost=main > p")
+    assert done.returncode == 2
+    assert "error: name: 'Ash ore' is not on p/a.html" in done.stderr
+    assert dql("-f", "csv", stdin=done.stdout).stdout.splitlines()[2] == "p/b.html,,12.50"
+
+
 def test_essence_takes_several_strings():
     assert "{main} AS essence" in dql("learn", "p", "--essence", "Ash", "48.00", "--page", "a.html").stdout
 
@@ -41,7 +49,7 @@ def test_essence_takes_several_strings():
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        ("--page a.html --field name=Ashoar", "name: 'Ashoar' is not on p/a.html\n   = the nearest text is: Ash oar"),
+        ("--page a.html --field name=Ashore", "name: 'Ashore' is not on p/a.html\n   = the nearest text is: Ash oar"),
         ("--page a.html --field name=Menus", "Menu\\x1b[31m"),
         ("--page a.htm --field x=1", "did you mean p/a.html?"),
         ("--page a.html --field x", "NAME=VALUE"),
@@ -49,6 +57,9 @@ def test_essence_takes_several_strings():
         ("--page a.html --essence", "needs a terminal"),
         ("--page a.html", "give one of"),
         ("--page a.html --records --field x=Ash y=48.00", "repeats"),
+        ("--page a.html --node x=h2", "nothing on p/a.html matches h2"),
+        ("--page a.html --node x=h1[", "error"),
+        ("--page a.html --node x=h1 --field x=48.00", "'48.00' is not in h1 on p/a.html"),
         ("--field x=1", "--page"),
         ("--examples broken.json", "not JSON"),
         ("--examples flat.json", "the shape is"),

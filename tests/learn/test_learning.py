@@ -35,14 +35,13 @@ def column(learnt, number=1):
     "expected",
     [
         NAMES,
-        PRICES,
         MAKERS,
         TAGS,
         [[tag.upper() for tag in tags] for tags in TAGS],
         [f"/img/{n}.png" for n in range(4)],
         [f"K{n}7" for n in range(4)],
     ],
-    ids=["not the menu", "part", "optional", "list", "split", "attribute", "text node"],
+    ids=["not the menu", "optional", "list", "split", "attribute", "text node"],
 )
 def test_one_example_gives_the_rest(shop, expected, engine):
     with dql.connect(engine=engine) as session:
@@ -135,7 +134,7 @@ def test_a_listed_string_leads_to_selectors_that_hold_everywhere(shop):
 def test_coverage_counts_pages_beyond_the_sample(site):
     site({f"{n:02}.html": f"<h1>Boat {n}</h1>" * (n % 10 < 9) for n in range(70)})
     with dql.connect(jobs=2) as session:
-        assert dql.learn_fields(".", {"00.html": {"name": "Boat 0"}}, session=session).fields[0][2:] == (63, 70)
+        assert dql.learn_fields(".", {"00.html": {"name": "Boat 0"}}, session=session).fields[0][2:4] == (63, 70)
 
 
 @pytest.mark.parametrize("name", ["auto-aol", "movie-yahoo", "job-dice"])

@@ -1,5 +1,7 @@
 """Where a page lacks a field, the learnt query gives NULL and not a neighbour's value."""
 
+from datetime import date
+
 import pytest
 
 import dql
@@ -76,8 +78,8 @@ def test_one_word_stands_for_several(site):
 @pytest.mark.parametrize("attribute", ["datetime", "@click"])
 def test_a_date_is_cut_from_its_time(site, attribute):
     dates = [f"2024-03-1{n}" for n in range(4)]
-    pages = [f"<time {attribute}='{date}T0{n}:00Z'>Today</time>" for n, date in enumerate(dates)]
-    assert learnt_column(site, pages, dates[0]) == dates
+    pages = [f"<time {attribute}='{day}T0{n}:00Z'>Today</time>" for n, day in enumerate(dates)]
+    assert learnt_column(site, pages, dates[0]) == list(map(date.fromisoformat, dates))
 
 
 def test_fields_that_read_alike_get_a_note(site):

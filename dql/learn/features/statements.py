@@ -48,13 +48,15 @@ class Key(NamedTuple):
         name = (Argument(NOWHERE, self.name, True),)
         if self.source == "meta":
             return PageValue(NOWHERE, (), (Accessor(NOWHERE, "meta", name, quantifier="all"),))
-        return texts_at(PageValue(NOWHERE, (), (Accessor(NOWHERE, "schema", name),)), self.path)
+        part = part_at(PageValue(NOWHERE, (), (Accessor(NOWHERE, "schema", name),)), self.path)
+        return Converted(NOWHERE, part, Accessor(NOWHERE, "texts"))
 
 
-def texts_at(value: Expression, path: JsonPath) -> Expression:
+def part_at(value: Expression, path: JsonPath) -> Expression:
+    """A step that starts with $ is a path of DuckDB's."""
     for step in path:
-        value = operation("." if isinstance(step, str) else "[]", value, literal(step))
-    return Converted(NOWHERE, value, Accessor(NOWHERE, "texts"))
+        value = operation("[]" if isinstance(step, int) else "->" if step[:2] == "$[" else ".", value, literal(step))
+    return value
 
 
 def statements(page: Page) -> dict[Key, list[str]]:

@@ -7,14 +7,32 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_TYPOGRAPHY = str.maketrans("‘’‚′“”„″‐‑‒–—−⁄", "''''\"\"\"\"------/", "\xad\u200b\u200c\u200d\u2060\ufeff")
+_PLAIN = {mark: plain for plain, marks in {"'": "‘’‚′", '"': "“”„″", "-": "‐‑‒–—−", "/": "⁄"}.items() for mark in marks}
+_TYPOGRAPHY = re.compile(f"[{''.join(_PLAIN)}\xad\u200b-\u200d\u2060\ufeff]")
 _RUNS = re.compile(r"(\d[\d,.]*)|[^\W\d]+(?:[\s'’.,-]+[^\W\d]+)*")
+_AMOUNT = re.compile(r"(0|[1-9][0-9]{0,2}(?:[.,][0-9]{3})+|[1-9][0-9]{0,14})(?:[.,]([0-9]+))?")
 _LONGEST_SHAPED = 60
 
 
 def comparable(text: str) -> str:
     """Without white space and typography, in which a page's copies of one value often differ."""
-    return "".join((text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)).split())
+    if not text.isascii():
+        text = _TYPOGRAPHY.sub(lambda mark: _PLAIN.get(mark[0], ""), unicodedata.normalize("NFKC", text))
+    return "".join(text.split())
+
+
+@lru_cache(maxsize=8192)
+def canonical(text: str) -> str:
+    """The same, and an amount however it is written: 1,299.50 and 1299,5 are one."""
+    bare = comparable(text)
+    if not (found := _AMOUNT.fullmatch(bare)):
+        return bare
+    return f"{re.sub('[.,]', '', found[1])}.{(found[2] or '').rstrip('0')}".rstrip(".")
+
+
+def is_amount(text: str) -> bool:
+    """A run of five digits, or one that starts with 0, is more likely a code."""
+    return bool(_AMOUNT.fullmatch(bare := comparable(text))) and not (bare.isdigit() and len(bare) > 4)
 
 
 def shape(text: str) -> str:

@@ -7,9 +7,8 @@ from dataclasses import replace
 from itertools import islice
 
 from dql.dom.tree import TEXT, RawNode
-from dql.learn.candidates import Candidate, candidates, compounds, regions
+from dql.learn.candidates import Candidate, candidates, compounds, regions, selectors_in
 from dql.learn.matching import matches
-from dql.learn.proposals import selectors_in
 from dql.learn.reading import Unit
 from dql.learn.templates.pieces import RUN, Piece
 from dql.learn.templates.template import Part

@@ -19,12 +19,13 @@ _TITLES = frozenset(["a", "h1", "h2", "h3", "h4", "h5", "h6", "title", "caption"
 _TABLE_PARTS = frozenset(["table", "thead", "tbody", "tfoot"])
 
 
-def pairs_in(page: Page, top: RawNode) -> dict[str, list[Pair]]:
+def pairs_in(page: Page, top: RawNode, clue: str = "") -> dict[str, list[Pair]]:
     """By `key_of` the label, in the page's order. Several under one key have different values.
 
     A label gives way to the same one where that is surer, or shown, or not inside some other label's value.
+    With a `clue`, in lower case, only the parts of the page whose text has it are searched.
     """
-    return page.remember((pairs_in, top), lambda: _grouped(page, _walk(page, top)))
+    return page.remember((pairs_in, top, clue), lambda: _grouped(page, _walk(page, top, clue)))
 
 
 def pairs_at(page: Page, parent: RawNode) -> list[Pair]:
@@ -38,7 +39,7 @@ def _among_children(page: Page, parent: RawNode, tag: str, in_plain_text: bool) 
     return [] if tag in _TABLE_PARTS else pairs_among(page, parent, in_plain_text)
 
 
-def _walk(page: Page, top: RawNode) -> Iterable[tuple[Pair, int]]:
+def _walk(page: Page, top: RawNode, clue: str) -> Iterable[tuple[Pair, int]]:
     """Each pair, with the number of values that it is inside."""
     tree = page.tree
     page.text(top)  # One walk, for the text of everything below.
@@ -48,7 +49,7 @@ def _walk(page: Page, top: RawNode) -> Iterable[tuple[Pair, int]]:
         if pair:
             yield pair, depth
             continue
-        if not tree.is_element(node) or not page.text(node):
+        if not tree.is_element(node) or not (text := page.text(node)) or (clue and clue not in text.casefold()):
             continue
         tag = tree.tag(node)
         if node != top and (tag in _UNLABELLED or not is_read(tree, node)):

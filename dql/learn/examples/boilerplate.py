@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from dql.language.css import identifier
-from dql.learn.coverage import units_of
+from dql.learn.examples.coverage import units_of
+from dql.learn.examples.sample import Sample
 from dql.learn.features.texts import kind_likeness
-from dql.learn.fields import strings_of
-from dql.learn.reading import Recipe, Unit
-from dql.learn.sample import Sample
+from dql.learn.reading import Recipe, Unit, strings_of
 
 _ALIKE = 0.6
 _STRUCTURES = (":has(> th):not(:has(> td))", ":has(> [colspan])")

@@ -9,19 +9,19 @@ from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.errors import Error
 from dql.learn.candidates import candidates, compounds
+from dql.learn.examples.given import Label, items_of
+from dql.learn.examples.sample import Sample
+from dql.learn.examples.sightings import not_found, sightings_of
+from dql.learn.examples.subtrees import enclosing
 from dql.learn.features.places import place_likeness
-from dql.learn.fields import strings_of
 from dql.learn.matching import matches
-from dql.learn.reading import Unit, Value, reach
-from dql.learn.sample import Sample
-from dql.learn.sightings import not_found, sightings
-from dql.learn.subtrees import enclosing
+from dql.learn.reading import Unit, reach
 
 _PAGES = 6
 _ROWS = 60  # Judged on each page.
 
 
-def learn_rows(sample: Sample, page: Page, record: Mapping[str, Value]) -> tuple[str, RawNode]:
+def learn_rows(sample: Sample, page: Page, record: Mapping[str, Label]) -> tuple[str, RawNode]:
     """The selector of the rows, and the row that holds this record."""
     groups = _nodes(page, record)
     pages = list(dict.fromkeys([page, *sample.pages.values()]))[:_PAGES]
@@ -53,7 +53,7 @@ def learn_rows(sample: Sample, page: Page, record: Mapping[str, Value]) -> tuple
     return max(options, key=lambda option: option[0])[1:]
 
 
-def row_holding(page: Page, selector: str, record: Mapping[str, Value]) -> RawNode:
+def row_holding(page: Page, selector: str, record: Mapping[str, Label]) -> RawNode:
     groups = _nodes(page, record)
     rows = [row for row in matches(page, selector) if all(_within(page, row, group) for group in groups)]
     if not rows:
@@ -61,13 +61,13 @@ def row_holding(page: Page, selector: str, record: Mapping[str, Value]) -> RawNo
     return rows[-1] if len(rows) > 1 and not any(_is_in(page, node, rows[0]) for node in groups[0]) else rows[0]
 
 
-def _nodes(page: Page, record: Mapping[str, Value]) -> list[list[RawNode]]:
+def _nodes(page: Page, record: Mapping[str, Label]) -> list[list[RawNode]]:
     """For each value, the nodes that show it best."""
     groups = []
     for name, values in record.items():
-        for value in strings_of(values):
-            if not (found := sightings(Unit(page), value)):
-                raise not_found(page, name, value)
+        for value in items_of(values):
+            if not (found := sightings_of(Unit(page), value)):
+                raise not_found(page, name, value.text, value.node)
             groups.append([each.place for each in found if each.cost <= found[0].cost + 6])
     return groups
 

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from dql.dom.page import Page
 from dql.dom.tree import TEXT, RawNode
-from dql.learn.features.labels import OPENING_LABEL, is_label
+from dql.learn.examples.sample import Sample
+from dql.learn.features.labels import icon_of, is_label, label_of
+from dql.learn.features.names import NAMING_ATTRIBUTES
 from dql.learn.features.places import beside
 from dql.learn.reading import Unit, reach
-from dql.learn.sample import Sample
 
 _FULLY_NAMED = 3  # Above this height, elements go by their first class: the others often describe the page.
 _RECURRING = 0.12  # The share of other pages that must have a text, for it to be a label with no colon.
-_NAMING_ATTRIBUTES = ("itemprop", "property", "rel", "data-testid")
 
 
 class Step(NamedTuple):
@@ -81,29 +81,21 @@ class Roles:
         return page.remember(("role", unit.scope, node), find)
 
     def _label(self, page: Page, node: RawNode) -> str:
-        if opening := OPENING_LABEL.match(page.text(node)):
-            return opening[0]
+        """Beyond what one page shows, a text beside the node that many pages have is a label too."""
+        if label := label_of(page, node) or icon_of(page, node):
+            return label
         for each in (node, *islice(page.tree.ancestors(node), 2)):
             if each == page.tree.document or page.text(each) != page.text(node):
                 break
             before, after = beside(page, each)
-            if icon := next(filter(None, (_icon(page, one) for one in (*page.tree.children(each)[:1], before))), ""):
-                return icon
             if (other := after if before is None else before) is not None:
                 return page.text(other) if self._is_label_of(page, other, each) else ""
         return ""
 
     def _is_label_of(self, page: Page, other: RawNode, node: RawNode) -> bool:
         text = page.text(other)
-        if text.endswith((":", "：")):
-            return is_label(text) and page.order.position(other, node) == "before"
         is_unlike = _name(page, other, True) != _name(page, node, True)
         return is_unlike and is_label(text) and self._sample.commonness(text) >= _RECURRING
-
-
-def _icon(page: Page, node: RawNode | None) -> str:
-    is_icon = node is not None and page.tree.tag(node) in ("svg", "i", "span") and not page.text(node)
-    return (page.tree.attribute(node, "class") or "") if is_icon else ""
 
 
 def owner(page: Page, node: RawNode) -> RawNode:
@@ -137,7 +129,7 @@ def _name(page: Page, node: RawNode, is_full: bool) -> str:
         return tag
     names = (tree.attribute(node, "class") or tree.attribute(node, "id") or "").split()
     if is_full:
-        names += filter(None, (tree.attribute(node, name) for name in _NAMING_ATTRIBUTES))
+        names += filter(None, (tree.attribute(node, name) for name in (*NAMING_ATTRIBUTES, "rel")))
     return " ".join([tag, *(re.sub(r"\d+", "0", name) for name in (names if is_full else names[:1]))])
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
-from dql.learn.sightings import holders, not_found
+from dql.learn.examples.sightings import holders, not_found
 
 
 def enclosing(page: Page, groups: Sequence[Sequence[RawNode]]) -> list[RawNode]:

@@ -1,0 +1,1 @@
+"""Queries from the values that a user sees on a page."""

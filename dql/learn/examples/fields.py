@@ -1,0 +1,134 @@
+"""From a field's examples to the recipe that reads it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence, Set
+from typing import NamedTuple
+
+from dql.language.errors import Error
+from dql.learn.examples import lists, proposals
+from dql.learn.examples.evidence import Evidence
+from dql.learn.examples.fit import fit_of
+from dql.learn.examples.given import Label, items_of
+from dql.learn.examples.judge import Judge, Trial, confidence, shares
+from dql.learn.examples.proposals import Proposal
+from dql.learn.examples.sample import Sample
+from dql.learn.examples.sightings import not_found, sightings_of
+from dql.learn.reading import Reading, Recipe, Unit
+
+Texts = Mapping[Unit, Sequence[str]]
+
+_SEEDS = 3
+_ROUGH = 0.5  # The least overlap with a list that is worth offering.
+_MOST_SCATTERED = 4
+_RIVALS = 3
+
+
+class Choice(NamedTuple):
+    recipe: Recipe = Recipe()
+    confidence: float = 0.0
+    rivals: tuple[tuple[float, Reading], ...] = ()  # Other readings that fit, each with the chance that it is meant.
+
+
+class Lesson(NamedTuple):
+    """What all the fields share."""
+
+    sample: Sample
+    units: Sequence[Unit]  # The rows to judge on.
+    firsts: Mapping[str, str]  # Each field's first example.
+    values: Set[str]  # Every field's examples, which no selector may lean on.
+
+
+def learn_field(name: str, labels: Mapping[Unit, Label], lesson: Lesson) -> Choice:
+    if not any(labels.values()):
+        return Choice()
+    texts = {unit: [each.text for each in items_of(label)] for unit, label in labels.items()}
+    if pool := pool_of(name, labels, lesson):
+        return _choose(pool, texts, judge_of(name, texts, lesson))
+    unit, items = next((unit, items_of(label)) for unit, label in labels.items() if label)
+    if not 1 < len(items) <= _MOST_SCATTERED:
+        raise Error(f"{name}: no selector gives just this value", None, "label the whole of the text that holds it")
+    # The items have nothing in common, so each is read by itself.
+    choices = [learn_field(name, {unit: each}, lesson) for each in items]
+    readings = tuple(each.recipe.readings[0] for each in choices)
+    return Choice(Recipe(readings, True), min(each.confidence for each in choices) / len(choices))
+
+
+def judge_of(name: str, texts: Texts, lesson: Lesson) -> Judge:
+    units = [unit for unit in lesson.units if unit not in texts]
+    examples = [text for each in texts.values() for text in each]
+    others = {other: text for other, text in lesson.firsts.items() if other != name}
+    return Judge(Evidence(lesson.sample, units, examples, name, others), texts, units)
+
+
+def pool_of(name: str, labels: Mapping[Unit, Label], lesson: Lesson) -> list[Proposal]:
+    """The readings that give some example. A long list that none gives may have those that come near."""
+    is_list = any(isinstance(label, list) for label in labels.values())
+    pool: list[Proposal] = []
+    for number, (unit, items) in enumerate((unit, items_of(label)) for unit, label in labels.items() if label):
+        texts = [each.text for each in items]
+        if number >= _SEEDS and any(fit_of(each.reading, unit, texts).holds for each in pool):
+            continue
+        found = lists.for_list(unit, items, name) if is_list else proposals.for_value(unit, items[0], name)
+        fits = [(each, fit_of(each.reading, unit, texts)) for each in found if each.label not in lesson.values]
+        fitting = [each for each, fit in fits if fit.holds]
+        if not fitting and len(items) > _MOST_SCATTERED:
+            nearest = max((fit.overlap for _, fit in fits), default=0)
+            fitting = [each for each, fit in fits if fit.overlap >= max(_ROUGH, nearest - 0.1)]
+        for item in () if fitting else items:
+            if not sightings_of(unit, item):
+                raise not_found(unit.page, name, item.text, item.node)
+        pool += fitting
+    return list({each.reading: each for each in sorted(pool, key=lambda each: -each.cost)}.values())
+
+
+def _fit(recipe: Recipe, texts: Texts) -> int:
+    return sum(fit_of(recipe, unit, each).holds for unit, each in texts.items())
+
+
+def _choose(pool: list[Proposal], texts: Texts, judge: Judge) -> Choice:
+    """What fits the most examples, then what has the best evidence."""
+    fit = {each.reading: _fit(Recipe((each.reading,)), texts) for each in pool}
+    most = max(fit.values())
+    best, *others = trials = judge.rank([each for each in pool if fit[each.reading] == most])
+    recipe = Recipe((best.proposal.reading,))
+    if len(texts) > 1 and ":nth(" in best.proposal.reading.selector:
+        # A count may fit two layouts by luck, where a name for each is sound.
+        named = [each for each in pool if ":nth" not in each.reading.selector and each.cost < best.proposal.cost]
+        if named and _fit((by_names := _choose(named, texts, judge)).recipe, texts) == len(texts):
+            return by_names
+    if most == len(texts):
+        spare = [each for each in others if _fills_gaps(best, each)][:1]
+        recipe = Recipe(recipe.readings + tuple(each.proposal.reading for each in spare))
+    pool = [each for each in pool if each.reading.type == best.proposal.reading.type]
+    while missed := [unit for unit, each in texts.items() if not fit_of(recipe, unit, each).holds]:
+        helpful = [each for each in pool if any(fit_of(each.reading, unit, texts[unit]).holds for unit in missed)]
+        readings = [trial.proposal.reading for trial in judge.rank(helpful)] if helpful else []
+        longer = [Recipe(order) for each in readings for order in ((*recipe.readings, each), (each, *recipe.readings))]
+        better = max(longer, key=lambda each: _fit(each, texts), default=recipe)
+        if _fit(better, texts) <= _fit(recipe, texts):
+            break
+        recipe = better
+    fitted = (_fit(recipe, texts) + 1) / (len(texts) + 1) if most else 1
+    return Choice(recipe, confidence(trials) * fitted, _rivals(trials))
+
+
+def _rivals(trials: list[Trial]) -> tuple[tuple[float, Reading], ...]:
+    """One for each way of answering, with the shares of all that answer so."""
+    ways: dict[object, tuple[float, Reading]] = {}
+    for share, trial in zip(shares(trials), trials, strict=True):
+        total, reading = ways.get(trial.answers, (0.0, trial.proposal.reading))
+        ways[trial.answers] = total + share, reading
+    return tuple(sorted(list(ways.values())[1:], reverse=True)[:_RIVALS])
+
+
+def _fills_gaps(best: Trial, other: Trial) -> bool:
+    """Whether it agrees wherever both have a value, and is convincing wherever it alone has one."""
+    if "position" in other.signs or other.proposal.reading.type != best.proposal.reading.type:
+        return False
+    rows = list(zip(best.answers, other.answers, other.rows, strict=True))
+    shared = [ours == theirs for ours, theirs, _ in rows if ours and theirs]
+    added = [signs for ours, theirs, signs in rows if theirs and not ours]
+    doubts = ("slipped", "starts elsewhere", "unlike", "elsewhere", "label lost", "template text", "constant")
+    is_convincing = all(sum(signs.get(name, 0) for name in doubts) <= 0.2 for signs in added)
+    return bool(added) and is_convincing and all(shared) and other.signs.get("cost", 0) < 1
