@@ -58,6 +58,7 @@ class Evidence:
             "joined" if reading.many else "split": bool(reading.separators),
             "named": named**2,
             "named as another": any(self._is_better_named(other, words) for other in self._others),
+            "named length of time": reading.convert == "duration" and named > 0,  # Or 1 hr 10 min would be 1.
             f"as {reading.convert}": bool(reading.convert),
             f"via {'script' if via.name in ('js', 'json') else via.name}": bool(via.name),
         }
@@ -106,6 +107,9 @@ class Evidence:
             return {}
         texts = strings_of(value) or [""]
         signs = dict(self._of_texts(unit, tuple(texts)))
+        if reading.convert:  # A number is not written as its example was.
+            signs["unlike"] = 1 - max(kind_likeness(canonical(texts[0]), each) for each in self._said)
+            del signs["other shape"]
         if proposal.sighting and reading.has_place:
             # A position, or the first of several matches, slips to a neighbour when something is missing.
             may_slip = len(nodes) > 1 or ":nth" in reading.selector or reading.selector.endswith(":last")

@@ -19,6 +19,7 @@ _FIRST_ROUND = 4
 _FINALISTS = 16
 _ALIKE = 5  # Of the readings of one place that a few rows cannot tell apart, this many go on.
 _NARROWED = 2
+_HOPELESS = 7  # How far behind the best a score may be.
 _TELLING = (
     "cost",
     "position",
@@ -60,6 +61,7 @@ class Judge:
         is_final = len(few) == len(self._units)
         trials = self._try(proposals, few, alike if is_final else max(alike, _ALIKE))
         if not is_final:
+            trials = [each for each in trials if _without_slips(each) > trials[0].score - _HOPELESS]
             leaders = list({each.proposal.place: each for each in reversed(trials)}.values())
             hopeful = sorted(trials, key=_without_slips, reverse=True)[:_NARROWED]
             chosen = trials[:_FINALISTS] + _best_first(leaders)[: _FINALISTS // 2] + hopeful
@@ -102,10 +104,10 @@ class Judge:
 
 
 def _add_support(proposals: list[Proposal], answers: list[Answer], rows: list[Signs]) -> None:
-    """A row that has the same value at another of the example's places confirms it."""
+    """A row that has the same value at another of the example's places confirms it. A cut is no witness."""
     votes: dict[Hashable, tuple[Answer, bool]] = {}
     for proposal, answer, signs in zip(proposals, answers, rows, strict=True):
-        if "filled" in signs and (proposal.cost < 6 and not (proposal.reading.pattern and signs["constant"])):
+        if "filled" in signs and proposal.cost < 6 and not proposal.reading.pattern:
             votes.setdefault(proposal.place, (answer, proposal.sighting is None or bool(proposal.reading.attribute)))
     tally = Counter(votes.values())
     for proposal, answer, signs in zip(proposals, answers, rows, strict=True):
