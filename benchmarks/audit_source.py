@@ -44,6 +44,14 @@ def sources(requirement: str) -> list[Source]:
     return [Source(path.read_text("utf-8"), str(path.relative_to(folder))) for path in sorted(folder.rglob("*.py"))]
 
 
+def calls_by_file(files: list[Source], is_apart: bool) -> dict[Source, list[SelectorCall]]:
+    found: dict[Source, list[SelectorCall]] = {source: [] for source in files}
+    for together in [[source] for source in files] if is_apart else [files]:
+        for call in read_calls(*together):
+            found[call.span.source].append(call)
+    return found
+
+
 def constant_calls(source: Source, methods: str) -> Iterator[tuple[int, int]]:
     """Where the first argument starts, in each call whose arguments are all literals. It shares no code with DQL."""
     lines = source.text.split("\n")
@@ -122,8 +130,8 @@ def _run(label: str, dialect: str | None, node: Tag) -> list[Tag]:
         return node.find_all(label)
     if label == "parent":
         return [node.parent]
-    if label in ("*", "next_siblings", "previous_siblings", "descendants"):
-        return [each for each in getattr(node, label.replace("*", "children")) if each.name]
+    if label in ("children", "next_siblings", "previous_siblings", "descendants"):
+        return [each for each in getattr(node, label) if each.name]
     if dialect is None:
         raise ValueError(label)
     call = ast.parse(label if dialect == "move" else f"find_all({label.removeprefix('find_all()')})").body[0].value
@@ -184,8 +192,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--list", action="store_true", help="name each call that is skipped, or that differs")
     parser.add_argument("--sites", type=int, help="compare matches on only this many sites")
+    parser.add_argument("--apart", action="store_true", help="read each file by itself, so that no import is followed")
     options = parser.parse_args()
-    read = {name: {source: read_calls(source) for source in sources(name)} for name in _METHODS}
+    read = {name: calls_by_file(sources(name), options.apart) for name in _METHODS}
     for name, files in read.items():
         print(" ", verdict(coverage(name, files, options.list)))
     for name, folder, glob in ((RECIPES, "sites", "*.gz"), (OLD_RECIPES, "redesigns", "old.*")):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from dql.api.options import Path
@@ -67,8 +67,10 @@ def diff(
     wanted = [key] if isinstance(key, str) else list(key)
     snapshot = _snapshot(old)
     with interruptible(), closing(Database()) as database:
-        before = None if snapshot else select.run(old, options, log)
-        after = select.run(new, options, log)
+        with _unless_saved(old, "a saved result cannot be compressed, so unpack it first"):
+            before = None if snapshot else select.run(old, options, log)
+        with _unless_saved(new, "only OLD may be a saved result; NEW is the pages to run the select on"):
+            after = select.run(new, options, log)
         if snapshot:
             earlier, later = snapshot.beside(after.result.stream())
             _require_shared_columns(snapshot, earlier, later)
@@ -93,6 +95,19 @@ def _snapshot(old: Documents) -> Snapshot | None:
     path = os.path.expanduser(old)
     is_pattern = "*" in path and not os.path.lexists(path)
     return Snapshot(path) if format_of(path) and not (os.path.isdir(path) or is_url(path) or is_pattern) else None
+
+
+@contextmanager
+def _unless_saved(documents: Documents, rule: str) -> Iterator[None]:
+    """A file of rows is tried as pages first, since the script may read it with PAGES(…)."""
+    try:
+        yield
+    except Error as error:
+        if isinstance(documents, str | os.PathLike) and error.message.endswith(", not a page"):
+            path = os.path.expanduser(documents)
+            if os.path.isfile(path) and (format_of(path) or format_of(os.path.splitext(path)[0])):
+                raise Error(f"{error.message}: {rule}", None, *error.hints) from None
+        raise
 
 
 def _require_shared_columns(snapshot: Snapshot, earlier: Columns, later: Columns) -> None:

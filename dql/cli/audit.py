@@ -12,6 +12,7 @@ import click
 import dql
 from dql.api.files import files_below
 from dql.cli import messages
+from dql.cli.arguments import naming_arguments
 from dql.cli.destination import Destination, output_file
 from dql.cli.options import given, plugin_option, reading_options
 from dql.cli.progress import ProgressBar
@@ -33,7 +34,7 @@ _REPORTS = ("text", "github")
     metavar="FORMAT",
     help="text, github, or any format of a query, such as json. [default: text]",
 )
-@click.option("-o", "--output", metavar="FILE", help="Write the rows here; the extension picks the format.")
+@click.option("-o", "--output", metavar="FILE", help="Write here; the extension picks the format.")
 @click.option("--junit", metavar="FILE", help="Also write JUnit XML.")
 @click.option("--report", metavar="FILE.html", help="Also write a page with every verdict.")
 @plugin_option
@@ -44,7 +45,8 @@ def audit(code: tuple[str, ...], format_: str | None, output: str | None, **opti
 
     Exit status: 0 nothing broke; 1 a selector moved, is lost, emptied or changed; 2 an error or an unreadable document.
     """
-    destination = Destination(output, format_ or (None if output else "text"))
+    is_text = not output or output.lower().endswith(".txt")
+    destination = Destination(output, format_ or ("text" if is_text else None))
     paths = {name: path for name in ("junit", "report", "write") if (path := options.pop(name))}
     outputs = [*paths.values(), *destination.paths]
     if len(set(map(os.path.realpath, outputs))) < len(outputs):
@@ -55,7 +57,8 @@ def audit(code: tuple[str, ...], format_: str | None, output: str | None, **opti
     with ExitStack() as stack:
         file = stack.enter_context(destination.open(inputs))
         files = {name: stack.enter_context(output_file(path, inputs)) for name, path in paths.items()}
-        with closing(ProgressBar()) as bar:
+        named = {"--from": options["documents"], "--against": options["against"]}
+        with closing(ProgressBar()) as bar, naming_arguments(named):
             options["on_progress"] = bar if sys.stderr.isatty() else None
             options["script_folder"] = os.path.dirname(paths["write"]) if "write" in paths else None
             found = dql.audit(code, outputs=outputs, **given(options))

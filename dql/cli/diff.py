@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import dql
+from dql.cli.arguments import naming_arguments
 from dql.cli.destination import Destination
 from dql.cli.findings import findings_options, show_findings
 from dql.cli.options import given, reading_options
@@ -60,14 +61,13 @@ def diff(
 
     def find(checks: str, **common: Any) -> dql.Diff:
         text = checks or "\n;".join(statements)
-        return dql.diff(text, old, new, [*keys, *more_keys], **common, **given(options))
+        with naming_arguments({"OLD": [old], "NEW": [new]}):
+            return dql.diff(text, old, new, [*keys, *more_keys], **common, **given(options))
 
-    destination = Destination(output, format_)
-    found = show_findings(find, destination, exact, script, [os.path.expanduser(old)])
+    found = show_findings(find, Destination(output, format_), exact, script, [os.path.expanduser(old)])
     _show_fill_rates(found)
-    if destination.is_terminal:
-        counts = Counter(change for change, *_ in found)
-        print(", ".join(f"{counts[each]:,} {each}" for each in ("added", "removed", "changed")), file=sys.stderr)
+    counts = Counter(change for change, *_ in found)
+    print(", ".join(f"{counts[each]:,} {each}" for each in ("added", "removed", "changed")), file=sys.stderr)
     return 2 if found.errors else int(len(found) > 0)
 
 

@@ -20,6 +20,7 @@ def test_differences_are_rows_and_fill_rates_go_to_standard_error(crawls):
     assert done.stderr.splitlines() == [
         "name   filled 100% (1 of 1) -> 100% (1 of 1)",
         "price  filled 100% (1 of 1) -> 0% (0 of 1)",
+        "0 added, 0 removed, 1 changed",
     ]
 
 

@@ -29,7 +29,7 @@ def test_a_spider():
                     yield {"é": card.css("h2::text").get(), "url": card.xpath("a").attrib["href"]}
                 yield from response.follow_all(css="a.next")
         """)
-    assert (name.span.text, name.span.line, name.scope, name.function) == ('"h2::text"', 6, ".card", "Shop.parse")
+    assert (name.span.text, name.span.line, name.scope, name.callback.name) == ('"h2::text"', 6, ".card", "Shop.parse")
     assert [hop.quantifier for hop in name.probe.hops] == ["all", "all"]
     assert [each.takes_first for each in (rows, name, link, following)] == [False, True, True, False]
     assert [each.probe.attribute for each in (rows, name, link, following)] == [None, None, "href", "href"]
@@ -129,7 +129,7 @@ def test_the_engine_is_nearest_to_the_parser(parser, engine):
         ("def f(item_soup): item_soup.find('b')", "item_soup comes from outside"),
         ("def f(response, i): response.css('p')[i].css('b')", "picked from p"),
         ("def f(response): [r for r in response.css('p') if g(r)][0].css('b')", "picked from a list"),
-        ("def f(response): g(response.css('p')).css('b')", "g(), which is not in this file"),
+        ("def f(response): g(response.css('p')).css('b')", "g(), which is not followed"),
         ("def f(response): BeautifulSoup(response.json()['html']).find('b')", "not known to be the whole page"),
         ("def f(data): BeautifulSoup(data.get('body')).find('b')", "not known to be the whole page"),
         ("def f(soup): BeautifulSoup(soup.p.text).find('b')", "not known to be the whole page"),

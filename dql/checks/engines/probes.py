@@ -6,12 +6,23 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from dql.dom.page import Page
+from dql.dom.tree import RawNode
 from dql.language import css, syntax
 from dql.language.bare import spider_call, spider_language
 from dql.language.errors import QueryError
 from dql.language.parser import parse_expression, parse_selector
 from dql.language.printer import unparse
 from dql.language.tree import Syntax
+
+# A tag has a `.string` if it leads, through only children, to one piece of text.
+HAS_STRING = "not(descendant-or-self::*[count(node()) != 1])"
+# As XPath from an element: lxml's `.text` and `.tail`, and BeautifulSoup's `.string`.
+PARTS = {
+    "text": "node()[1][self::text()]",
+    "tail": "following-sibling::node()[1][self::text()]",
+    "string": f"self::*[{HAS_STRING}]/descendant::text()",
+}
 
 
 class Probe(NamedTuple):
@@ -21,6 +32,10 @@ class Probe(NamedTuple):
     spider: syntax.Accessor | None = None
     is_bare: bool = False  # The spider's selector was given without its call.
     attribute: str | None = None  # What is read from the nodes, if neither their text nor what `call` ends in.
+    part: str | None = None  # Which of PARTS is read, if not all the text inside.
+    pick: int | None = None  # The one result that is taken, as a Python index. Each string of `::text` counts.
+    pick_over: int = 1  # How many of the last hops `pick` counts across: 2 for `css("tr").css("td")[3]`.
+    labels: tuple[str, ...] = ()  # Each hop as a scraper's code has it.
 
     @property
     def call(self) -> syntax.Accessor | None:
@@ -37,6 +52,13 @@ class Probe(NamedTuple):
         if self.spider:
             words.append(unparse(self.spider.replace(quantifier="first")))
         return " ".join(words)
+
+
+def part_text(page: Page, node: RawNode, part: str) -> str:
+    """One of PARTS, which is empty where the library gives None."""
+    from dql.selectors.spider_rows import results  # Late, as it loads parsel.
+
+    return "".join(each.text for each in results(page, node, "XPATH", PARTS[part]))
 
 
 def every_match(selectors: css.Selectors) -> syntax.Hop:

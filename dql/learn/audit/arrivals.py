@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
+from dql.learn.audit.calls import Callback
 from dql.learn.audit.values import (
     NONE,
     Arguments,
@@ -16,6 +17,7 @@ from dql.learn.audit.values import (
     Value,
     either,
     for_each,
+    lacking,
     last_name,
     options,
     string_of,
@@ -41,7 +43,7 @@ def is_soup(value: Value) -> bool:
 
 
 def named(value: Value, name: str) -> Value:
-    """What another file's function returns is known by the name that it is given."""
+    """What a function that is not followed returns is known by the name that it is given."""
     name = "tree" if name == "root" else name  # Only here: a parameter of that name is as often a record's node.
     if not (is_page_name(name) or _MARKUP.fullmatch(name)):
         return value
@@ -77,18 +79,20 @@ class Libraries:
     def for_xpath(self, name: str) -> str:
         return "parsel" if "resp" in name or self.imports & {"scrapy", "parsel"} else "lxml"
 
-    def page(self, value: Value, library: str, function: str, is_absolute: bool = False) -> Value:
+    def page(self, value: Value, library: str, callback: Callback, is_absolute: bool = False) -> Value:
         """What a selector call runs on. An absolute XPath reads the whole page, whatever it is called on."""
         if not isinstance(value, Outside):
             return value
         if library == "parsel" and "selectolax" in self.imports and not self.imports & {"scrapy", "parsel"}:
             return Unknown("selectolax is not among the libraries that are read")
         if is_absolute or is_page_name(value.name):
-            return Nodes(library, self.soup_engine if library == "soup" else "lxml", function)
-        return Unknown(f"{value.name} comes from outside this file, and may be only a part of a page")
+            return Nodes(library, self.soup_engine if library == "soup" else "lxml", callback)
+        return Unknown(
+            f"{value.name} comes from outside the files given, and may be only a part of a page", value.lacks
+        )
 
 
-def parsed(callee: Imported, given: Arguments, function: str) -> Value | None:
+def parsed(callee: Imported, given: Arguments, callback: Callback) -> Value | None:
     """The tree that a call makes, if it is a parser's."""
     package, engine = callee.path.partition(".")[0], "lxml"
     if callee.name == "BeautifulSoup":
@@ -110,7 +114,7 @@ def parsed(callee: Imported, given: Arguments, function: str) -> Value | None:
             markup.name.endswith("()") or _MARKUP.fullmatch(markup.name) or is_page_name(markup.name)
         )
         if is_whole or (isinstance(markup, Nodes) and not markup.steps):
-            return Nodes(library, engine, function)
+            return Nodes(library, engine, callback)
         return Unknown("its tree is parsed from a string that is not known to be the whole page")
 
     place = None if callee.name.endswith("Response") else 0
@@ -118,7 +122,7 @@ def parsed(callee: Imported, given: Arguments, function: str) -> Value | None:
 
 
 def returned(name: str, given: Arguments, receiver: Value | None = None) -> Value:
-    """What another file's function gives. Made from a piece of a page or of some data, it is no page."""
+    """What a function that is not followed gives. Made from a piece of a page or of some data, it is no page."""
     if name in ("loads", "load", "json"):
         return Unknown("it comes from JSON")
     if name in ("get", "post") and given.named.keys() & {"headers", "timeout", "params", "cookies"}:
@@ -128,8 +132,9 @@ def returned(name: str, given: Arguments, receiver: Value | None = None) -> Valu
     fetches = re.search(r"(?i)download|fetch|request|open|url", name) or (
         name in ("get", "post") and not (isinstance(receiver, Outside) and re.search("meta|data|item", receiver.name))
     )
+    lacks = lacking(receiver) if isinstance(receiver, Imported) else ""
     sources = [each for value in given.values for each in options(value)]
     is_lookup = name in ("get", "pop") and bool(re.fullmatch(r"[\w@-]+", string_of(given.get(0)) or ""))
     if not is_lookup and (fetches or all(isinstance(each, Outside | Constant | Imported) for each in sources)):
-        return Outside(f"{name}()")
-    return Unknown(f"it comes from {name}(), which is not in this file")
+        return Outside(f"{name}()", lacks)
+    return Unknown(f"it comes from {name}(), which is not followed", lacks)

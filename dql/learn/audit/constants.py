@@ -6,6 +6,7 @@ import ast
 import operator
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import product
 from math import prod
 from typing import Any
@@ -24,6 +25,7 @@ from dql.learn.audit.values import (
     Unknown,
     Value,
     either,
+    lacking,
     options,
     string_of,
 )
@@ -36,6 +38,8 @@ _FLAGS = {re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"
 
 def folded(work: Callable[..., object], values: Sequence[Value], otherwise: Value) -> Value:
     """`work` on each choice of the values, where they are all constants."""
+    if isinstance(otherwise, Text | Unknown):
+        otherwise = replace(otherwise, lacks=lacking(*values))
     choices = [options(each) for each in values]
     if prod(map(len, choices)) > MOST_OPTIONS:
         return otherwise

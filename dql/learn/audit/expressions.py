@@ -10,7 +10,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dql.learn.audit import arrivals, constants, lists
+from dql.learn.audit.calls import Callback
+from dql.learn.audit.files import File
+from dql.learn.audit.imports import Imports
 from dql.learn.audit.ledger import Ledger
+from dql.learn.audit.relevance import is_worth_following
 from dql.learn.audit.selecting import TAGS, Selecting
 from dql.learn.audit.values import (
     NONE,
@@ -23,6 +27,7 @@ from dql.learn.audit.values import (
     Imported,
     Instance,
     Items,
+    Module,
     Nodes,
     Outside,
     Pattern,
@@ -33,6 +38,7 @@ from dql.learn.audit.values import (
     ViewField,
     either,
     for_each,
+    lacking,
     options,
     string_of,
 )
@@ -46,13 +52,21 @@ class TooMuch(Exception):
 
 
 class Expressions(ABC):
-    def __init__(self, ledger: Ledger, libraries: arrivals.Libraries) -> None:
-        self.ledger = ledger
-        self.frame = Frame("<module>")
-        self.selecting = Selecting(ledger, libraries, lambda: self.frame.name)
+    def __init__(self, ledger: Ledger, files: dict[str, File], imports: Imports) -> None:
+        self.ledger, self.files, self.imports = ledger, files, imports
+        self.frame = Frame("<module>", "")
+        self._selecting = {name: Selecting(ledger, file, self.callback) for name, file in files.items()}
         self.fields: list[ViewField] = []
         self.visited: set[ast.AST] = set()
         self.fuel = 0
+        self.home = ""  # The file for whose sake code is being read.
+
+    @property
+    def selecting(self) -> Selecting:
+        return self._selecting[self.frame.file]
+
+    def callback(self) -> Callback:
+        return Callback(self.frame.file, self.frame.name)
 
     @abstractmethod
     def assign(self, target: ast.expr, value: Value) -> None: ...
@@ -89,7 +103,9 @@ class Expressions(ABC):
                 return Bag(either(items)) if is_open else Items(tuple(items))
             case ast.Dict(keys, values):
                 pairs = zip(keys, values, strict=True)
-                return Table(tuple((self.value(key) if key else Unknown(), self.value(each)) for key, each in pairs))
+                table = Table(tuple((self.value(key) if key else Unknown(), self.value(each)) for key, each in pairs))
+                self.hand_over(*(each for _, each in table.pairs))
+                return table
             case ast.JoinedStr(parts):
                 return constants.folded(lambda *all: "".join(map(str, all)), list(map(self.value, parts)), Text())
             case ast.FormattedValue(inner, -1, None) | ast.Await(inner):
@@ -124,7 +140,7 @@ class Expressions(ABC):
         return Unknown()
 
     def element(self, collection: Value) -> Value:
-        self.ledger.use(collection, "all")
+        self.ledger.use(collection)
         return lists.element(collection)
 
     def _spread(self, parts: list[ast.expr]) -> tuple[list[Value], bool]:
@@ -166,8 +182,8 @@ class Expressions(ABC):
 
     def _attribute_of(self, receiver: Value, node: ast.Attribute) -> Value:
         match receiver:
-            case Imported(path):
-                return Imported(f"{path}.{node.attr}")
+            case Imported() | Module():
+                return self.imports.member(receiver, node.attr)
             case Instance():
                 return self.member(receiver, node.attr)
             case Class():
@@ -235,9 +251,10 @@ class Expressions(ABC):
         ):
             receiver = Outside(receiver.name)
         match receiver:
-            case Imported() | Instance() | Class():
+            case Imported() | Module() | Instance() | Class():
                 return for_each(self._attribute_of(receiver, callee), lambda each: self._apply(each, given))
             case Constant() | Text():
+                self.hand_over(*given.values)
                 return constants.from_string_method(receiver, name, given.positional, given.named)
             case Pattern():
                 return Text()
@@ -250,7 +267,7 @@ class Expressions(ABC):
                 return for_each(self._attribute_of(receiver, callee), lambda each: self._apply(each, given))
         if found := self.selecting.call(receiver, name, given):
             return found
-        self._hand_over(given)
+        self.hand_over(*given.values)
         if name in ("get_text", "text_content", "strip", "lower") and not isinstance(receiver, Outside):
             return Text()
         if isinstance(receiver, Outside):
@@ -258,18 +275,16 @@ class Expressions(ABC):
             return receiver if is_same else arrivals.returned(name, given, receiver)
         return arrivals.returned(name, given, receiver) if isinstance(receiver, Unknown) else Unknown()
 
-    def _hand_over(self, given: Arguments) -> None:
+    def hand_over(self, *values: Value) -> None:
         """Code that is not followed may use every node of a list."""
-        for each in (option for value in given.values for option in options(value)):
+        for each in (option for value in values for option in options(value)):
             if isinstance(each, Nodes) and each.spread:
-                self.ledger.use(each, "all")
+                self.ledger.use(each)
 
     def _apply(self, callee: Value, given: Arguments) -> Value:
         match callee:
             case Function():
-                if given.is_open:
-                    return self.invoke(callee, (), given.named)
-                return self.invoke(callee, given.positional, given.named)
+                return self._follow(callee, given)
             case Class():
                 if made := self.selecting.construct([each.name for each in callee.imported_bases], given):
                     return made
@@ -285,10 +300,23 @@ class Expressions(ABC):
                 return self.selecting.call(callee, "find_all", given) or Unknown()
         return Unknown()
 
+    def _follow(self, callee: Function, given: Arguments) -> Value:
+        """Where another file's code tells nothing, as one that fetches and cleans a page may not, names do."""
+        result = None
+        if callee.file == self.home or is_worth_following(callee, given.values):
+            result = self.invoke(callee, () if given.is_open else given.positional, given.named)
+        if result and (callee.file == self.home or lacking(result)):
+            return result
+        guess = arrivals.returned(callee.name.rpartition(".")[2], given)
+        if result and isinstance(guess, Outside):
+            return either(guess if isinstance(each, Unknown | Text | Outside) else each for each in options(result))
+        return result or guess
+
     def _foreign(self, callee: Imported, given: Arguments) -> Value:
         name, first = callee.name, given.get(0) or Unknown()
         if callee.path.startswith("dql.") and name in FIELD_KINDS:
-            field = ViewField(given.call, name, given.get(0, "selector") or NONE, given.get(1, "value") or NONE)
+            span = self.files[self.frame.file].span(given.call.args[0] if given.call.args else given.call)
+            field = ViewField(span, name, given.get(0, "selector") or NONE, given.get(1, "value") or NONE)
             self.fields.append(field)
             return field
         if callee.path == "re.compile":
@@ -302,9 +330,11 @@ class Expressions(ABC):
         if callee.path == "dict" and not given.positional:
             return Table(tuple((Constant(key), each) for key, each in given.named.items()))
         if callee.path == "str":
+            if isinstance(first, Nodes) and not first.steps:
+                return Outside("markup")
             return first if isinstance(first, Outside) else constants.folded(str, [first], Text())
         if name not in ("len", "bool", "next", "iter"):
-            self._hand_over(given)
+            self.hand_over(*given.values)
         if callee.path in ("map", "filter") and isinstance(first, Function) and given.positional[1:]:
             results = self.invoke(first, list(map(lists.element, given.positional[1:])), {})
             if name == "map":
@@ -312,10 +342,10 @@ class Expressions(ABC):
         if isinstance(key := given.named.get("key"), Function):
             self.invoke(key, [lists.element(first)], {})
         return (
-            lists.from_builtin(callee.path.removeprefix("itertools."), given.positional)
-            or arrivals.parsed(callee, given, self.frame.name)
+            lists.from_builtin(callee.path.removeprefix("itertools."), given.positional, self.selecting.take)
+            or arrivals.parsed(callee, given, self.callback())
             or self.selecting.construct([name], given)
-            or arrivals.returned(name, given)
+            or arrivals.returned(name, given, callee)
         )
 
     def _super(self) -> Value:
@@ -324,7 +354,9 @@ class Expressions(ABC):
         if owner is None or not isinstance(receiver, Instance):
             return Outside("super()")
         inherited = owner.all_members(skip=1).items()
-        base = Class(owner.name, members={k: self.bound(v, receiver) for k, v in inherited if _is_method(v)})
+        base = Class(
+            owner.name, owner.file, members={k: self.bound(v, receiver) for k, v in inherited if _is_method(v)}
+        )
         base.lineage = [base]
         return Instance(base)
 

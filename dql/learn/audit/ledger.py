@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import ast
-import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from dql.checks.engines.probes import Probe
-from dql.language.errors import Source, Span
-from dql.learn.audit.calls import SelectorCall
+from dql.checks.engines.probes import PARTS, Probe
+from dql.language.errors import Span
+from dql.learn.audit.calls import Callback, SelectorCall
 from dql.learn.audit.lists import moved
 from dql.learn.audit.steps import Step, Unfollowed
-from dql.learn.audit.values import Nodes, Unknown, Value, options
+from dql.learn.audit.values import Nodes, Pick, Unknown, Value, not_given, options
 
 _MOST_STEPS = 24
+
+ALL_TEXT = "all text"
 
 
 class Site(NamedTuple):
@@ -26,34 +25,24 @@ class Site(NamedTuple):
     span: Span
     selector: str
     dialect: str
-    function: str
+    callback: Callback
 
 
 class Ledger:
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._starts = [
-            int(source.text.startswith("\ufeff")),
-            *(each.end() for each in re.finditer(r"\r\n?|\n", source.text)),
-        ]
+    def __init__(self) -> None:
         self._numbers: dict[SelectorCall, int] = {}
-        self._uses: dict[int, dict[str, None]] = defaultdict(dict)
+        self._uses: dict[int, dict[Pick | None, dict[str, None]]] = {}  # Of the calls that are listed.
+        self._listed: set[Span] = set()
+        self._written: dict[str, str] = {}  # The labels that are only a call's arguments, with the call.
         self.is_muted = False  # While code is read only for a value.
-
-    def span(self, first: ast.expr | ast.keyword, last: ast.expr | ast.keyword | None = None) -> Span:
-        last = last or first
-        end = self._offset(last.end_lineno or last.lineno, last.end_col_offset or 0)
-        return Span(self._source, self._offset(first.lineno, first.col_offset), end)
-
-    def _offset(self, line: int, column: int) -> int:
-        """Python counts columns in bytes."""
-        start = self._starts[line - 1]
-        return start + len(self._source.text[start : start + column].encode()[:column].decode(errors="ignore"))
+        self.is_tentative = False  # While code is read that may never run so. A listed call is then not skipped too.
 
     def enter(self, site: Site, scope: Value, build: Callable[[Nodes], Step], is_single: bool = False) -> Value:
         """Notes a call, and gives its result."""
         if not isinstance(scope, Nodes):
-            return self.skip(site, scope, (scope if isinstance(scope, Unknown) else Unknown()).reason)
+            return self.skip(
+                site, scope, not_given(scope) or (scope if isinstance(scope, Unknown) else Unknown()).reason
+            )
         try:
             if len(scope.steps) >= _MOST_STEPS:
                 raise Unfollowed("its scope is too many steps deep")
@@ -62,40 +51,67 @@ class Ledger:
             step = build(scope)._replace(label=site.selector)
         except Unfollowed as reason:
             return self.skip(site, scope, str(reason))
-        probe = Probe(tuple(each.hop for each in (*scope.steps, step)))
-        call = SelectorCall(site.span, site.selector, _label(scope), scope.function, site.dialect, scope.engine, probe)
-        result = replace(moved(scope, step, is_single), origin=self._numbers.setdefault(call, len(self._numbers)))
-        self.use(result, "found", *["first"] * is_single)
-        self.use(scope, *["all"] * bool(scope.spread))
+        if site.dialect in ("find", "find_all") and not site.selector.endswith("()"):
+            self._written[site.selector] = f"{site.dialect}({site.selector})"
+        steps = (*scope.steps, step)
+        probe = Probe(tuple(each.hop for each in steps), labels=tuple(each.label for each in steps))
+        call = SelectorCall(
+            site.span, site.selector, _label(scope), scope.callback, site.dialect, scope.engine, (probe,)
+        )
+        result = replace(moved(scope, step, is_single), origin=self._number(call), pick=Pick(0) if is_single else None)
+        self.use(*[result] * is_single, *[scope] * bool(scope.spread))
         return result
 
     def skip(self, site: Site, scope: Value, reason: str) -> Value:
         if isinstance(scope, Nodes):
-            call = SelectorCall(site.span, site.selector, _label(scope), scope.function, site.dialect, scope.engine)
-            after = Unknown(f"it comes from the skipped call on line {bisect_right(self._starts, site.span.start)}")
+            call = SelectorCall(site.span, site.selector, _label(scope), scope.callback, site.dialect, scope.engine)
+            after = Unknown(f"it comes from the skipped call at {site.span.source.name}:{site.span.line}")
         else:
-            call = SelectorCall(site.span, site.selector, "", site.function, site.dialect, "lxml")
+            call = SelectorCall(site.span, site.selector, "", site.callback, site.dialect, "lxml")
             reason, after = f"what it runs on is not known: {reason}", Unknown(reason)
-        if not self.is_muted:
-            self._uses[self._numbers.setdefault(call._replace(skipped=reason), len(self._numbers))]["found"] = None
+        if not (self.is_tentative and site.span in self._listed):
+            self._number(call._replace(skipped=reason))
         return after
 
-    def use(self, value: Value, *uses: str) -> None:
-        """Each is "found", "first", "all", "text", or an attribute's name after @."""
-        for each in options(value):
+    def _number(self, call: SelectorCall) -> int:
+        number = self._numbers.setdefault(call, len(self._numbers))
+        if not self.is_muted:
+            self._uses.setdefault(number, defaultdict(dict))
+            self._listed.add(call.span)
+        return number
+
+    def use(self, *values: Value, reading: str = "") -> None:
+        """The code takes the match that each value was picked as, or else every one.
+
+        `reading` is ALL_TEXT, one of PARTS, or an attribute's name after @.
+        """
+        for each in (option for value in values for option in options(value)):
             if isinstance(each, Nodes) and each.origin is not None and not self.is_muted:
-                self._uses[each.origin].update(dict.fromkeys(uses))
+                readings = self._uses.setdefault(each.origin, defaultdict(dict))[each.pick]
+                readings.update({reading: None} if reading else {})
 
     def calls(self) -> list[SelectorCall]:
-        found = [_as_used(call, self._uses[number]) for call, number in self._numbers.items() if self._uses[number]]
-        return sorted(found, key=lambda call: call.span.start)
+        return [
+            self._as_used(call, self._uses[number]) for call, number in self._numbers.items() if number in self._uses
+        ]
+
+    def _as_used(self, call: SelectorCall, uses: dict[Pick | None, dict[str, None]]) -> SelectorCall:
+        if not (probe := call.probe):
+            return call
+        labels = (" → ".join(self._written.get(each, each) for each in label.split(" → ")) for label in probe.labels)
+        probe = probe._replace(labels=tuple(labels))
+        probes = [
+            probe._replace(
+                attribute=reading[1:] if reading.startswith("@") else None,
+                part=reading if reading in PARTS else None,
+                pick=pick and pick.place,
+                pick_over=pick.over if pick else 1,
+            )
+            for pick, readings in uses.items()
+            for reading in readings or [ALL_TEXT]
+        ]
+        return call._replace(probes=tuple(probes or [probe]))
 
 
 def _label(scope: Nodes) -> str:
     return " → ".join(step.label for step in scope.steps)
-
-
-def _as_used(call: SelectorCall, uses: dict[str, None]) -> SelectorCall:
-    attribute = next((each[1:] for each in uses if each.startswith("@") and "text" not in uses), None)
-    probe = call.probe and call.probe._replace(attribute=attribute)
-    return call._replace(probe=probe, takes_first="first" in uses and "all" not in uses)

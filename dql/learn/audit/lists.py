@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from dql.language.bare import outline
@@ -13,6 +14,7 @@ from dql.learn.audit.values import (
     Items,
     Nodes,
     Outside,
+    Pick,
     Slice,
     Table,
     Text,
@@ -20,14 +22,15 @@ from dql.learn.audit.values import (
     Value,
     either,
     for_each,
+    lacking,
     options,
 )
 
 
 def moved(nodes: Nodes, step: Step, is_single: bool = False) -> Nodes:
     if is_single:
-        return replace(nodes, steps=(*nodes.steps, step.first()), origin=None)
-    return replace(nodes, steps=(*nodes.steps, step), spread=nodes.spread + 1, origin=None)
+        return replace(nodes, steps=(*nodes.steps, step.first()), origin=None, pick=None)
+    return replace(nodes, steps=(*nodes.steps, step), spread=nodes.spread + 1, origin=None, pick=None, is_sliced=False)
 
 
 def element(collection: Value) -> Value:
@@ -48,20 +51,27 @@ def _element(collection: Value) -> Value:
         case Bag(item):
             return item
         case Outside(name):
-            return Outside(f"an item of {name.removesuffix('()')}")
+            return Outside(f"an item of {name.removesuffix('()')}", collection.lacks)
         case Unknown() | Text():
             return collection
-    return Unknown()
+    return Unknown(lacks=lacking(collection))
 
 
 def children(nodes: Nodes) -> Nodes:
     """Tags only. BeautifulSoup counts text too, so there a position among them is not followed."""
     step = spider_step("XPATH", "self::*" if nodes.library == "soup" and not nodes.steps else "*")
+    step = step._replace(label="children")
     return moved(nodes, step._replace(xpath="") if nodes.library == "soup" else step)
 
 
 def _one(nodes: Nodes) -> Value:
-    return Text() if nodes.library == "lxml" and nodes.steps[-1].gives_strings else replace(nodes, spread=0)
+    is_text = nodes.library == "strings" or (nodes.library == "lxml" and nodes.steps[-1].gives_strings)
+    return Text() if is_text else replace(nodes, spread=0)
+
+
+def picked(nodes: Nodes, index: int) -> Nodes:
+    """The list, marked with the one that the code takes from it."""
+    return replace(nodes, pick=Pick(index, nodes.spread)) if nodes.spread and not nodes.is_sliced else nodes
 
 
 def item(collection: Value, key: Value) -> Value:
@@ -83,10 +93,10 @@ def item(collection: Value, key: Value) -> Value:
         case Bag() | Items():
             return Unknown("it is picked from a list at run time")
         case Outside(name):
-            return Unknown(f"it is a part of {name}, which comes from outside this file")
+            return Unknown(f"it is a part of {name}, which comes from outside the files given", lacking(collection))
         case Unknown():
             return collection
-    return Unknown()
+    return Unknown(lacks=lacking(collection))
 
 
 def _among_nodes(nodes: Nodes, index: object) -> Value:
@@ -100,12 +110,12 @@ def _among_nodes(nodes: Nodes, index: object) -> Value:
         if isinstance(index, Slice):
             label = f"[{index.start or ''}:{'' if index.stop is None else index.stop}"
             label += f":{index.step}]" if index.step else "]"
-            return replace(nodes, steps=(*before, last.where(_range(index), label)), spread=1)
+            return replace(nodes, steps=(*before, last.where(_range(index), label)), spread=1, is_sliced=True)
         if index or not last.xpath:
-            last = last.where(f"position() = {_place(index)} + 1", f"[{index}]")
+            last = last.where(f"position() = {position(index)} + 1", f"[{index}]")
     except Unfollowed as reason:
         return Unknown(str(reason))
-    return _one(replace(nodes, steps=(*before, last.first())))
+    return _one(replace(picked(nodes, index), steps=(*before, last.first())))
 
 
 def _gathered(nodes: Nodes) -> tuple[Step, ...]:
@@ -118,7 +128,8 @@ def _gathered(nodes: Nodes) -> tuple[Step, ...]:
     return (*nodes.steps[: -nodes.spread], whole)
 
 
-def _place(index: int) -> str:
+def position(index: int) -> str:
+    """As XPath: how many matches come before it."""
     return str(index) if index >= 0 else f"last() - {-index}"
 
 
@@ -126,16 +137,16 @@ def _range(part: Slice) -> str:
     start, step = part.start or 0, part.step or 1
     if step < 0 or (step > 1 and start < 0):
         raise Unfollowed("a slice that counts backwards is not followed")
-    tests = [f"position() > {_place(start)}"]
+    tests = [f"position() > {position(start)}"]
     if part.stop is not None:
-        tests.append(f"position() <= {_place(part.stop)}")
+        tests.append(f"position() <= {position(part.stop)}")
     if step > 1:
         tests.append(f"(position() - {start + 1}) mod {step} = 0")
     return " and ".join(tests)
 
 
-def from_builtin(name: str, given: tuple[Value, ...]) -> Value | None:
-    """What the builtins that pass items along give."""
+def from_builtin(name: str, given: tuple[Value, ...], take: Callable[[Value, Value], Value]) -> Value | None:
+    """What the builtins that pass items along give. `take` indexes a list."""
     match name, given:
         case "list" | "tuple" | "iter", [Nodes(spread=0) as node]:
             return children(node)
@@ -159,5 +170,5 @@ def from_builtin(name: str, given: tuple[Value, ...]) -> Value | None:
         case "next", [Bag(each), *default]:  # As with an `if` in a loop, each candidate counts.
             return either([each, *default])
         case "next", [whole, *default]:
-            return either([for_each(whole, lambda each: item(each, Constant(0))), *default, NONE])
+            return either([for_each(whole, lambda each: take(each, Constant(0))), *default, NONE])
     return None

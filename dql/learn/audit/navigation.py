@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from dataclasses import replace
 
@@ -41,7 +42,7 @@ def walk_step(method: str, given: Arguments) -> Step | None:
     if not re.fullmatch(r"\*|[a-z][a-z0-9]*", name or ""):
         return None
     axis = "preceding-sibling" if is_back.value else WALKS[method]
-    step = spider_step("XPATH", f"{axis}::{name}")
+    step = spider_step("XPATH", f"{axis}::{name}")._replace(label=ast.unparse(given.call).rpartition(".")[2])
     return step._replace(xpath="") if axis in ("preceding-sibling", "ancestor") else step
 
 
@@ -57,4 +58,4 @@ def moved_by(nodes: Nodes, xpath: str, label: str) -> Value:
     if not last.xpath:
         return Unknown(f"it comes from .{label} of a string")
     step = spider_step("XPATH", f"({last.xpath}){'[1]' * (last.hop.quantifier == 'first')}/{xpath}")
-    return replace(nodes, steps=(*before, step._replace(label=f"{last.label} → {label}")), origin=None)
+    return replace(nodes, steps=(*before, step._replace(label=f"{last.label} → {label}")), origin=None, pick=None)

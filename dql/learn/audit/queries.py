@@ -14,12 +14,14 @@ from dql.learn.audit.values import (
     Constant,
     Nodes,
     Value,
+    not_given,
+    string_of,
 )
 
 
-def query_step(dialect: str, query: str | None, named: dict[str, Value], scope: Nodes) -> Step:
-    if query is None:
-        raise Unfollowed("the selector is only known at run time")
+def query_step(dialect: str, given: Value, named: dict[str, Value], scope: Nodes) -> Step:
+    if (query := string_of(given)) is None:
+        raise Unfollowed(not_given(given) or "the selector is only known at run time")
     if dialect == "select":
         return _limited(select_step(query, scope.engine, not scope.steps), named.get("limit", NONE), scope)
     if dialect in ("css", "cssselect"):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from dql.checks.engines.probes import Probe
 from dql.checks.outcome import Failure, Outcome
 from dql.learn.audit.calls import SelectorCall
 from dql.learn.audit.spelling import respelt
@@ -24,6 +26,35 @@ class Row(NamedTuple):
 
 
 ROW_TYPES = ("VARCHAR", "BIGINT", "VARCHAR", "VARCHAR", "BIGINT", "BIGINT", "VARCHAR", "VARCHAR", "VARCHAR")
+
+
+def finding_of(call: SelectorCall, findings: Sequence[Finding]) -> Finding | None:
+    """The worst of its probes' findings. A repair is kept only where it is for the whole call."""
+    if not findings:
+        return None
+    pairs = list(zip(call.probes, findings, strict=True))
+    probe, worst = min(pairs, key=lambda pair: (pair[1].verdict not in BROKEN, pair[1].verdict == "dead"))
+    if worst.verdict in BROKEN and any(each != worst for each in findings):
+        # Nothing has tried the repair on what else the code takes from this call.
+        is_agreed = all(each.repair == worst.repair for each in findings if each.verdict != "dead")
+        worst = worst._replace(reason=f"{taken(probe)}: {worst.reason}", repair=worst.repair if is_agreed else None)
+    pages = tuple(page._replace(reason=_as_written(page.reason, probe)) for page in worst.pages)
+    return worst._replace(reason=_as_written(worst.reason, probe), pages=pages)
+
+
+def taken(probe: Probe) -> str:
+    """Words for what the code takes from a call."""
+    matches = "its matches" if probe.pick is None else f"match [{probe.pick}]"
+    read = f".{probe.part}" if probe.part else probe.attribute
+    return f"{read} of {matches}" if read else matches
+
+
+def _as_written(reason: str, probe: Probe) -> str:
+    """With a scope named as the code has it, and not as DQL runs it."""
+    for length in reversed(range(1, len(probe.hops))):
+        if (ours := f"its scope {Probe(probe.hops[:length])} ") in reason:
+            return reason.replace(ours, f"its scope {' → '.join(probe.labels[:length])} ")
+    return reason
 
 
 def row_of(call: SelectorCall, finding: Finding | None) -> Row:
@@ -48,7 +79,7 @@ def outcome_of(call: SelectorCall, finding: Finding | None, row: Row) -> Outcome
         outcome.failures = [
             Failure(
                 page.doc,
-                plural(page.records, "record"),
+                "1 page" if page.records == 1 and page.verdict in ("moved", "lost") else plural(page.records, "record"),
                 cause=page.reason * (not row.repair and page.reason not in (row.reason or "")),
                 lines=[page.line] if page.line else [],
             )

@@ -10,8 +10,10 @@ from functools import partial
 from itertools import islice, product
 
 from dql.learn.audit import lists
-from dql.learn.audit.arrivals import Libraries, is_page_name, is_soup
-from dql.learn.audit.ledger import Ledger, Site
+from dql.learn.audit.arrivals import is_page_name, is_soup
+from dql.learn.audit.calls import Callback
+from dql.learn.audit.files import File
+from dql.learn.audit.ledger import ALL_TEXT, Ledger, Site
 from dql.learn.audit.navigation import MOVES, WALKS, is_text, moved_by, walk_step
 from dql.learn.audit.queries import filters_step, query_step
 from dql.learn.audit.soup_arguments import spelt_out, variants
@@ -46,16 +48,16 @@ TAGS = frozenset(
 )
 _LOADING = re.compile(r"(add|replace|get|nested)_(css|xpath)")
 _ELEMENT_PATHS = ("find", "findall", "findtext", "iterfind")
-_FIRST_STRING = ("get", "extract_first", "re_first")
+_FIRST_STRING = ("get", "extract_first")
 _TEXTS = "text string strings stripped_strings tail get_text getText text_content itertext decode_contents".split()
 _QUERY_NAMES = ("query", "selector", "expr", "path", "_path", "css", "xpath")
 
 
 class Selecting:
-    """`where` names the function that is being read."""
+    """For the calls in one file. `where` names the function that is being read."""
 
-    def __init__(self, ledger: Ledger, libraries: Libraries, where: Callable[[], str]) -> None:
-        self._ledger, self._libraries, self._where = ledger, libraries, where
+    def __init__(self, ledger: Ledger, file: File, where: Callable[[], Callback]) -> None:
+        self._ledger, self._span, self._libraries, self._where = ledger, file.span, file.libraries, where
 
     def call(self, receiver: Value, method: str, given: Arguments) -> Value | None:
         """The result of a method, or None if it is none of these libraries'."""
@@ -111,7 +113,10 @@ class Selecting:
         is_single = method in ("select_one", "find", "findtext")
         argument = given.get(0, *_QUERY_NAMES) or Unknown()
         found = self._query(scope, dialect, argument, given.node(0, *_QUERY_NAMES), given.named, is_single)
-        return Text() if method == "findtext" else found
+        if method != "findtext":
+            return found
+        self._ledger.use(found, reading="text")
+        return Text()
 
     def _query(
         self,
@@ -122,12 +127,12 @@ class Selecting:
         named: dict[str, Value] | None = None,
         is_single: bool = False,
     ) -> Value:
-        span = self._ledger.span(node)
+        span = self._span(node)
 
         def enter(query: Value) -> Value:
             text = string_of(query)
             site = Site(span, span.one_line if text is None else text, dialect, self._where())
-            return self._ledger.enter(site, scope, partial(query_step, dialect, text, named or {}), is_single)
+            return self._ledger.enter(site, scope, partial(query_step, dialect, query, named or {}), is_single)
 
         return for_each(argument, enter)
 
@@ -151,8 +156,8 @@ class Selecting:
         ]
         for links in options(either([*found, *given.positional[:1]])):
             if method != "from_response" and isinstance(links, Nodes) and links.steps:
-                self._ledger.use(links, *["@href"] * (not links.steps[-1].gives_strings))
-                self._ledger.use(links, *["all"] * (method == "follow_all"))
+                taken = links if method == "follow_all" else lists.picked(links, 0)
+                self._ledger.use(taken, reading=ALL_TEXT if links.steps[-1].gives_strings else "@href")
         return Unknown("it is a request")
 
     def _load(self, loader: Value, action: str, dialect: str, given: Arguments) -> Value | None:
@@ -179,7 +184,7 @@ class Selecting:
         search, call = SEARCHES[method], given.call
         written: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
         written.sort(key=lambda each: (each.lineno, each.col_offset))
-        span = self._ledger.span(written[0], written[-1]) if written else self._ledger.span(call)
+        span = self._span(written[0], written[-1]) if written else self._span(call)
         filters = dict(zip(parameters(search), given.positional, strict=False)) | given.named
         dialect = "move" if search.axes else "find" if search.is_single else "find_all"
         choices = list(islice(product(*map(variants, filters.values())), MOST_OPTIONS + 1))
@@ -194,15 +199,20 @@ class Selecting:
         return either(results)
 
     def _read(self, nodes: Nodes, method: str, given: Arguments) -> Value:
-        if nodes.library == "parsel" and method in (*_FIRST_STRING, "getall", "extract", "re"):
-            self._ledger.use(nodes, "text", *["first" if method in _FIRST_STRING else "all"] * bool(nodes.spread))
-            return Text() if method in _FIRST_STRING else Bag(Text())
+        if nodes.library == "parsel" and method in ("getall", "extract") and nodes.spread:
+            return replace(nodes, library="strings")
+        if nodes.library == "parsel" and method in (*_FIRST_STRING, "getall", "extract", "re", "re_first"):
+            # re_first goes on until a result fits its pattern.
+            self._ledger.use(lists.picked(nodes, 0) if method in _FIRST_STRING else nodes, reading=ALL_TEXT)
+            return Bag(Text()) if method in ("getall", "extract", "re") else Text()
         if method in ("get", "get_attribute_list"):
             return self.item(Attributes(nodes), given.get(0) or NONE)
         if method in ("getroot", "getroottree"):
-            return replace(nodes, steps=(), spread=0, origin=None)
+            return replace(nodes, steps=(), spread=0, origin=None, pick=None)
         if method in ("extract", "copy"):
             return nodes
+        if nodes.spread:  # Such as pop and sort, after which any match may be in any place.
+            self._ledger.use(nodes)
         if method == "pop":
             return self.item(nodes, given.get(0) or Constant(-1))
         if method in WALKS and (walk := walk_step(method, given)):
@@ -220,7 +230,7 @@ class Selecting:
         if not isinstance(receiver, Nodes):
             return None
         if receiver.library == "soup" and name in TAGS:
-            span = self._ledger.span(node)
+            span = self._span(node)
             site = Site(span._replace(start=span.end - len(name)), name, "tag", self._where())
             build = partial(filters_step, SEARCHES["find"], {"name": Constant(name)})
             return self._ledger.enter(site, receiver, build, is_single=True)
@@ -228,10 +238,11 @@ class Selecting:
 
     def _part(self, nodes: Nodes, name: str) -> Value:
         if name in ("attrib", "attrs"):
-            self._ledger.use(nodes, *["first"] * bool(nodes.spread))
-            return Attributes(nodes)
+            self._ledger.use(first := lists.picked(nodes, 0))
+            return Attributes(first)
         if name in _TEXTS:
-            self._ledger.use(nodes, "text")
+            is_part = name in (("string",) if nodes.library == "soup" else ("text", "tail"))
+            self._ledger.use(nodes, reading=name if is_part else ALL_TEXT)
             return Text() if nodes.steps or nodes.library != "parsel" else Outside("text")
         if name in ("name", "tag"):
             return Text()
@@ -254,11 +265,17 @@ class Selecting:
             receiver = Attributes(receiver)
         if isinstance(receiver, Attributes):
             if name := string_of(key):
-                self._ledger.use(receiver.nodes, f"@{name}")
+                self._ledger.use(receiver.nodes, reading=f"@{name}")
             return Text()
-        if isinstance(receiver, Nodes) and receiver.spread:
-            self._ledger.use(receiver, "first" if key == Constant(0) else "all")
-        return lists.item(receiver, key)
+        return self.take(receiver, key)
+
+    def take(self, collection: Value, key: Value) -> Value:
+        """An item or a slice of a list."""
+        found = lists.item(collection, key)
+        if isinstance(collection, Nodes) and collection.spread:
+            index = key.value if isinstance(key, Constant) and not isinstance(found, Unknown) else None
+            self._ledger.use(lists.picked(collection, index) if isinstance(index, int) else collection)
+        return found
 
 
 def _listed(value: Value) -> Value:

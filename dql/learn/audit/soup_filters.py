@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from dql.checks.engines.probes import HAS_STRING
 from dql.language import css
 from dql.learn.audit.soup_css import below, literal
 from dql.learn.audit.steps import Step, Unfollowed, css_step, narrowed_step, spider_step
-from dql.learn.audit.values import NONE, Constant, Function, Items, Pattern, Table, Value, string_of
+from dql.learn.audit.values import NONE, Constant, Function, Items, Pattern, Table, Value, not_given, string_of
 
 
 class Search(NamedTuple):
@@ -38,8 +39,6 @@ SEARCHES = {
     for name in names.split()
 }
 _WORD_LISTS = ("class", "rel", "rev", "headers", "accesskey", "accept-charset", "dropzone")
-# A tag has a `.string` if it leads, through only children, to one piece of text.
-_HAS_STRING = "not(descendant-or-self::*[count(node()) != 1])"
 _TRUE = Constant(True)
 
 
@@ -64,7 +63,7 @@ def search_step(search: Search, filters: dict[str, Value], engine: str, is_page:
     finds_text = string != NONE and name == NONE and not tests
     if string != NONE:
         test = _any_of(string, _string_test).xpath
-        tests.append(_Test(test if finds_text else f"{_HAS_STRING} and {test}"))
+        tests.append(_Test(test if finds_text else f"{HAS_STRING} and {test}"))
     tag = _Test("true()", "*") if name in (NONE, _TRUE) else _any_of(name, _name_test)
     nodes = "text()" if finds_text else f"*[{tag.xpath}]"
     nodes += "".join(f"[{test.xpath}]" for test in tests)
@@ -114,7 +113,7 @@ def _comparison(subject: str, value: Value) -> str:
         return f"{subject} = {literal(str(value.value))}"
     if isinstance(value, Function):
         raise Unfollowed("its filter is a function, which would have to be run")
-    raise Unfollowed("its filter is only known at run time")
+    raise Unfollowed(not_given(value) or "its filter is only known at run time")
 
 
 def _name_test(value: Value) -> _Test:

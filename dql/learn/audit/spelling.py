@@ -23,7 +23,7 @@ def respelt(call: SelectorCall, repair: str) -> str | None:
     """
     try:
         if call.dialect in _LANGUAGES:
-            return _for_a_spider(call.dialect, repair)
+            return _for_a_spider(call.dialect, repair, any(probe.part for probe in call.probes))
         if call.dialect == "view":
             return css_step(repair, call.engine).label
         return None if call.dialect == "move" else _for_soup(call, parse_selector(repair))
@@ -31,7 +31,7 @@ def respelt(call: SelectorCall, repair: str) -> str | None:
         return None
 
 
-def _for_a_spider(dialect: str, query: str) -> str | None:
+def _for_a_spider(dialect: str, query: str, needs_elements: bool) -> str | None:
     if re.match(r"(?i)\s*(css|xpath)\s*\(", query):
         match parse_expression(query):
             case PageValue(accessors=[whole]) if whole.name == _LANGUAGES[dialect]:
@@ -45,7 +45,7 @@ def _for_a_spider(dialect: str, query: str) -> str | None:
             Element("html").find(query)
         except (SyntaxError, TypeError, KeyError):
             return None
-    return None if step.gives_strings and dialect in ("cssselect", "path") else query
+    return None if step.gives_strings and (needs_elements or dialect in ("cssselect", "path")) else query
 
 
 def _for_soup(call: SelectorCall, repair: css.Selectors) -> str | None:

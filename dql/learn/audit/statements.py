@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from dql.learn.audit import arrivals, constants, lists
+from dql.learn.audit import arrivals, constants
 from dql.learn.audit.expressions import Expressions
+from dql.learn.audit.files import File
+from dql.learn.audit.imports import Imports
 from dql.learn.audit.ledger import Ledger
 from dql.learn.audit.values import (
     MOST_OPTIONS,
@@ -29,6 +32,8 @@ from dql.learn.audit.values import (
     bounded,
     either,
     for_each,
+    lacking,
+    last_name,
     options,
 )
 
@@ -36,12 +41,22 @@ _DEEPEST = 12
 
 
 class Interpreter(Expressions):
-    def __init__(self, ledger: Ledger, libraries: arrivals.Libraries) -> None:
-        super().__init__(ledger, libraries)
+    def __init__(self, ledger: Ledger, files: dict[str, File], imports: Imports) -> None:
+        super().__init__(ledger, files, imports)
         self.functions: dict[ast.AST, Function] = {}
         self.classes: list[Class] = []
         self._running: list[ast.AST] = []
         self._assigned: dict[tuple[Class, str], list[Value]] = {}
+
+    @contextmanager
+    def afresh(self, frame: Frame) -> Iterator[None]:
+        """At the top level of a file, which an import may reach in the middle of other code."""
+        state = self.frame, self.home, self._running, self.fuel, self.ledger.is_muted
+        self.frame, self._running, self.ledger.is_muted = frame, [], False
+        try:
+            yield
+        finally:
+            self.frame, self.home, self._running, self.fuel, self.ledger.is_muted = state
 
     def run(self, body: Sequence[ast.stmt]) -> bool:
         """Whether the code after it can be reached."""
@@ -59,6 +74,8 @@ class Interpreter(Expressions):
                 self.assign(target, constants.operated(op, self.value(target), self.value(value)))
             case ast.Return(value):
                 self.frame.results.append(self.value(value))
+            case ast.If(test, _, otherwise) if last_name(test) == "TYPE_CHECKING":  # Its imports may be in a cycle.
+                return self.run(otherwise)
             case ast.If(test, body, otherwise):
                 self.value(test)
                 return self._branches([body, otherwise])
@@ -82,12 +99,8 @@ class Interpreter(Expressions):
                     self.frame.names[node.name] = function
             case ast.ClassDef():
                 self.frame.names[node.name] = self._class(node)
-            case ast.Import(names):
-                for each in names:
-                    top = each.name.partition(".")[0]
-                    self.frame.names[each.asname or top] = Imported(each.name if each.asname else top)
-            case ast.ImportFrom(module, names):
-                self.frame.names.update({each.asname or each.name: Imported(f"{module}.{each.name}") for each in names})
+            case ast.Import() | ast.ImportFrom():
+                self.imports.bind(node, self.files[self.frame.file], self.frame.names)
             case _:
                 for child in ast.iter_child_nodes(node):
                     if isinstance(child, ast.expr):
@@ -130,15 +143,15 @@ class Interpreter(Expressions):
                 if isinstance(instance := self.frame.lookup(owner), Instance):
                     instance.stored[name] = either([instance.stored.get(name, value), value])
             case ast.Tuple(parts) | ast.List(parts):
-                self.ledger.use(value, "all")
                 star = next((place for place, each in enumerate(parts) if isinstance(each, ast.Starred)), len(parts))
                 for place, part in enumerate(parts):
                     if isinstance(part, ast.Starred):
-                        self.assign(part.value, Bag(lists.element(value)))
-                    else:
+                        self.assign(part.value, Bag(self.element(value)))
+                    elif last_name(part) != "_":
                         key = Constant(place if place < star else place - len(parts))
-                        self.assign(part, either(lists.item(each, key) for each in options(value)))
+                        self.assign(part, either(self.selecting.take(each, key) for each in options(value)))
             case ast.Subscript(whole, key):
+                self.hand_over(value)
                 slot, held = self.value(key), self.value(whole)
                 if isinstance(held, Table) and len(held.pairs) < MOST_OPTIONS:
                     self.assign(whole, Table((*(pair for pair in held.pairs if pair[0] != slot), (slot, value))))
@@ -155,7 +168,7 @@ class Interpreter(Expressions):
         return function
 
     def _class(self, node: ast.ClassDef) -> Class:
-        made, outer = Class(node.name), self.frame
+        made, outer = Class(node.name, self.frame.file), self.frame
         made.lineage = [made]
         for base in (self.value(each.value if isinstance(each, ast.Subscript) else each) for each in node.bases):
             if isinstance(base, Class):
@@ -163,7 +176,7 @@ class Interpreter(Expressions):
                 made.imported_bases += base.imported_bases
             elif isinstance(base, Imported):
                 made.imported_bases.append(base)
-        self.frame = Frame(node.name, outer, made.members, owner=made)
+        self.frame = Frame(node.name, outer.file, outer, made.members, owner=made)
         try:
             for statement in node.body:
                 self._statement(statement)
@@ -183,7 +196,7 @@ class Interpreter(Expressions):
         if node in self._running:  # Once more, so that what runs on the deeper nodes is listed as skipped.
             deeper = partial(_in_recursion, function.name)
             given, named = list(map(deeper, given)), {key: deeper(each) for key, each in named.items()}
-        self.frame = frame = Frame(function.name, function.closure, owner=function.owner)
+        self.frame = frame = Frame(function.name, function.file, function.closure, owner=function.owner)
         self._running.append(node)
         try:
             self._bind(node.args, given, named)
@@ -232,11 +245,11 @@ class Interpreter(Expressions):
         known = [each for each in options(either(found or [declared or NONE])) if each != NONE]
         if declared and found and not any(_sets(each, name) for each in _methods(instance.of, "__init__")):
             known.append(declared)
-        return for_each(either(known or [Outside(name)]), self._read_here)
+        return for_each(either(known or [Outside(name, lacking(*instance.of.imported_bases))]), self._read_here)
 
     def _read_here(self, value: Value) -> Value:
         """A page that is kept on an object arrives in each method that reads it."""
-        return replace(value, function=self.frame.name) if isinstance(value, Nodes) else value
+        return replace(value, callback=self.callback()) if isinstance(value, Nodes) else value
 
     def _assignments(self, owner: Class, name: str) -> list[Value]:
         """What any method puts in `self.name`."""

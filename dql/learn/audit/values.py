@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import NamedTuple
 
+from dql.language.errors import Span
+from dql.learn.audit.calls import Callback
 from dql.learn.audit.steps import Step
 
 MOST_OPTIONS = 64
+LIBRARIES = frozenset("scrapy parsel itemloaders bs4 lxml html5lib dql".split())
 _LARGEST = 2000
+_NOT_THE_SCRAPERS = LIBRARIES | sys.stdlib_module_names - {"selectors"}  # Scrapers often have a selectors.py.
 
 
 @dataclass(frozen=True)
 class Unknown:
     reason: str = "it is only known at run time"
+    lacks: str = field(default="", compare=False)  # The name that it is made from, of a module that was not given.
 
 
 @dataclass(frozen=True)
@@ -22,11 +30,14 @@ class Outside:
     """Something that the file is given or fetches. It may be a whole page."""
 
     name: str
+    lacks: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
 class Text:
     """A string that is only known at run time, and is no whole page."""
+
+    lacks: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -72,7 +83,7 @@ class Either:
 
 @dataclass(frozen=True)
 class Imported:
-    """A name from another module, or a builtin."""
+    """A name from a module that was not given, or a builtin."""
 
     path: str
 
@@ -82,15 +93,32 @@ class Imported:
 
 
 @dataclass(frozen=True)
+class Module:
+    """A file or folder of the scraper."""
+
+    name: str  # As it was imported.
+    path: PurePath  # With no extension.
+
+
+class Pick(NamedTuple):
+    """Which of a call's results the code takes."""
+
+    place: int  # As a Python index.
+    over: int = 1  # How many steps they were gathered over.
+
+
+@dataclass(frozen=True)
 class Nodes:
     """The page, a node of it, or a list of its nodes."""
 
-    library: str  # "parsel", "lxml" or "soup"
+    library: str  # "parsel", "lxml" or "soup"; or "strings", for what getall() gives.
     engine: str
-    function: str
+    callback: Callback
     steps: tuple[Step, ...] = ()
     spread: int = 0  # How many of the last steps the list is gathered over; 0 for one node.
     origin: int | None = None  # The number of the call that gave them.
+    pick: Pick | None = None
+    is_sliced: bool = False  # An index then says nothing of the place among that call's results.
 
 
 @dataclass(frozen=True)
@@ -110,6 +138,7 @@ class Frame:
     """The variables of a module, a class body or one call of a function."""
 
     name: str
+    file: str
     parent: Frame | None = None
     names: dict[str, Value] = field(default_factory=dict)
     results: list[Value] = field(default_factory=list)
@@ -128,6 +157,10 @@ class Function:
     receiver: Value | None = None
 
     @property
+    def file(self) -> str:
+        return self.closure.file
+
+    @property
     def decorators(self) -> set[str]:
         return {last_name(each) for each in getattr(self.node, "decorator_list", ())}
 
@@ -139,10 +172,11 @@ class Function:
 @dataclass(eq=False)
 class Class:
     name: str
-    lineage: list[Class] = field(default_factory=list)  # Itself, then those of its bases that are in this file.
+    file: str
+    lineage: list[Class] = field(default_factory=list)  # Itself, then those of its bases that were given.
     imported_bases: list[Imported] = field(default_factory=list)
     members: dict[str, Value] = field(default_factory=dict)
-    instances: list[Instance] = field(default_factory=list)  # Those that this file makes.
+    instances: list[Instance] = field(default_factory=list)  # Those that the code makes.
 
     def member(self, name: str) -> Value | None:
         return next((each.members[name] for each in self.lineage if name in each.members), None)
@@ -160,14 +194,14 @@ class Instance:
 
 @dataclass(frozen=True)
 class ViewField:
-    call: ast.Call
+    span: Span  # Of its selector.
     kind: str
     selector: Value
     value: Value
 
 
 Value = (
-    Unknown | Outside | Text | Constant | Pattern | Items | Bag | Table | Either | Imported
+    Unknown | Outside | Text | Constant | Pattern | Items | Bag | Table | Either | Imported | Module
     | Nodes | Attributes | Loader | Function | Class | Instance | ViewField
 )  # fmt: skip
 
@@ -230,6 +264,21 @@ def for_each(value: Value, work: Callable[[Value], Value]) -> Value:
     """Code that goes on to use a value has ruled out None and the empty list."""
     usable = [each for each in options(value) if each not in (NONE, Items(()))]
     return either(map(work, usable or [Unknown()]))
+
+
+def lacking(*values: Value) -> str:
+    """The name for want of which one of them is not known, if it is from a module that could have been given."""
+    for each in (option for value in values for option in options(value)):
+        if isinstance(each, Imported) and "." in each.path and each.path.partition(".")[0] not in _NOT_THE_SCRAPERS:
+            return each.path
+        if isinstance(each, Unknown | Outside | Text) and each.lacks:
+            return each.lacks
+    return ""
+
+
+def not_given(value: Value) -> str:
+    name = lacking(value)
+    return name and f"{name} comes from a module that is not among the files given"
 
 
 def string_of(value: Value | None) -> str | None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from functools import partial
 
+from dql.learn.audit.calls import Callback
 from dql.learn.audit.ledger import Ledger, Site
 from dql.learn.audit.steps import Step, Unfollowed, css_step
-from dql.learn.audit.values import Class, Nodes, Unknown, Value, ViewField, options, string_of
+from dql.learn.audit.values import Class, Nodes, Unknown, Value, ViewField, not_given, options, string_of
 
 FIELD_KINDS = ("one", "optional", "many", "exists")
 _MOST_FIELDS = 10_000
@@ -16,7 +17,7 @@ _MOST_FIELDS = 10_000
 def read_views(classes: list[Class], fields: list[ViewField], ledger: Ledger) -> None:
     """A View reads the page unless it is nested in another, or is only the base of others."""
     inner = {each.value for each in fields} | {base for each in classes for base in each.lineage[1:]}
-    pages = [(each, Nodes("view", "browser", each.name)) for each in classes if each not in inner]
+    pages = [(each, Nodes("view", "browser", Callback(each.file, each.name))) for each in classes if each not in inner]
     waiting: list[tuple[Class, Value]] = [*pages]
     seen: list[ViewField] = []
     while waiting and len(seen) < _MOST_FIELDS:
@@ -31,16 +32,17 @@ def read_views(classes: list[Class], fields: list[ViewField], ledger: Ledger) ->
 
 
 def _enter(field: ViewField, scope: Value, name: str, ledger: Ledger) -> Value:
-    call, text = field.call, string_of(options(field.selector)[0]) if len(options(field.selector)) == 1 else None
-    span = ledger.span(call.args[0] if call.args else call)
-    site = Site(span, span.one_line if text is None else text, "view", name)
-    found = ledger.enter(site, scope, partial(_step, text), is_single=field.kind in ("one", "optional"))
+    span, text = field.span, string_of(options(field.selector)[0]) if len(options(field.selector)) == 1 else None
+    site = Site(span, span.one_line if text is None else text, "view", Callback(span.source.name, name))
+    found = ledger.enter(
+        site, scope, partial(_step, text, not_given(field.selector)), is_single=field.kind in ("one", "optional")
+    )
     if read := re.match(r"\s*(?:@|::(?:attr|url)\(\s*['\"]?)([\w-]+)", string_of(field.value) or ""):
-        ledger.use(found, f"@{read[1]}")
+        ledger.use(found, reading=f"@{read[1]}")
     return found
 
 
-def _step(selector: str | None, scope: Nodes) -> Step:
+def _step(selector: str | None, reason: str, scope: Nodes) -> Step:
     if selector is None:
-        raise Unfollowed("the selector is only known at run time")
+        raise Unfollowed(reason or "the selector is only known at run time")
     return css_step(selector, scope.engine)
