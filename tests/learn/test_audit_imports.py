@@ -71,6 +71,16 @@ def test_a_helper_is_judged_in_its_callers_scope_and_callback():
     assert price.callback == cards.callback == ("main.py", "parse")
 
 
+def test_a_page_that_a_helper_fetches_is_its_callers():
+    calls = read(
+        {
+            "net.py": "def load(url):\n    return BeautifulSoup(requests.get(url).text, 'html5lib')",
+            "main.py": "import net\ndef listing(url): net.load(url).select('li')\ndef item(url): net.load(url).h1",
+        }
+    )
+    assert [(call.callback.name, call.engine) for call in calls] == [("listing", "browser"), ("item", "browser")]
+
+
 BASE = """
 class Base:
     ROW = {}

@@ -305,12 +305,19 @@ class Expressions(ABC):
         result = None
         if callee.file == self.home or is_worth_following(callee, given.values):
             result = self.invoke(callee, () if given.is_open else given.positional, given.named)
+            result = either(self._handed_back(each, given) for each in options(result))
         if result and (callee.file == self.home or lacking(result)):
             return result
         guess = arrivals.returned(callee.name.rpartition(".")[2], given)
         if result and isinstance(guess, Outside):
             return either(guess if isinstance(each, Unknown | Text | Outside) else each for each in options(result))
         return result or guess
+
+    def _handed_back(self, value: Value, given: Arguments) -> Value:
+        """A page that a helper fetches arrives in its caller, as one helper serves every kind of page."""
+        if isinstance(value, Nodes) and not value.steps and value not in options(either(given.values)):
+            return replace(value, callback=self.callback())
+        return value
 
     def _foreign(self, callee: Imported, given: Arguments) -> Value:
         name, first = callee.name, given.get(0) or Unknown()
