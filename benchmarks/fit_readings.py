@@ -53,6 +53,7 @@ PRIOR = {
     "exact list": 1,
     "goes on": -0.5,
     "partial list": -4,
+    "text nodes": -2,
     # On the rows that nobody labelled.
     "filled": 4,
     "slipped": -4,

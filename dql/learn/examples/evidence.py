@@ -73,7 +73,7 @@ class Evidence:
             signs["in frame"] = node.is_in_frame
             signs["in prose"] = is_in_prose(unit.page, sighting.node)
             signs["heading"] = node.tag in ("h1", "h2")
-            signs["text node"] = node.element != node.node
+            signs["text nodes" if reading.many else "text node"] = node.element != node.node
         if reading.pattern:
             whole = reading._replace(pattern="").text(unit.page, reading.nodes(unit)[0]) or ""
             signs["cut from much"] = math.log1p(max(len(whole) - len(example[0]), 0)) / 4

@@ -83,7 +83,7 @@ class Judge:
                 reading.via.name,
                 bool(each.label),
                 ":nth" in reading.selector,
-                len(reading.value(each.unit) or ""),
+                len(strings_of(reading.value(each.unit))),
             )
             kinds[each.place, said, manner].setdefault(reading.selector.rpartition(" ")[2], each)
         kept = [each for endings in kinds.values() for each in list(endings.values())[:alike]]
