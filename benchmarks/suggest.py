@@ -17,8 +17,8 @@ import dql
 from benchmarks.breakages import KINDS, Site, save, sites
 from benchmarks.corpora import DATA
 from benchmarks.drift_edits import Element
-from benchmarks.halves import HALVES, half_of
-from benchmarks.measure import share, verdict
+from benchmarks.halves import DEVELOPMENT, HALVES, half_of
+from benchmarks.measure import share
 
 
 def verdicts(script: Path, documents: Path) -> list[dict[str, Any]]:
@@ -66,10 +66,10 @@ def measure(site: Site, folder: Path, shows_misses: bool) -> Counter[str]:
 def show(name: str, tally: Counter[str]) -> None:
     checks, held = tally["checks"], tally["held"]
     print(f"{name}: {tally['sites']} sites, {checks / tally['sites']:.1f} checks a site, {tally['empty']} with none")
-    print(f"  hold on the pages learnt from: {share(tally['learnt'], checks)}, {verdict(tally['learnt'] == checks)}")
-    print(f"  hold on the other pages: {share(held, checks)}, {verdict(held >= 0.97 * checks)}")
+    print(f"  hold on the pages learnt from: {share(tally['learnt'], checks)}")
+    print(f"  hold on the other pages: {share(held, checks)}")
     print(f"  scripts that pass whole: {share(tally['quiet'], tally['sites'])}")
-    print(f"  caught: {share(tally['all caught'], tally['all'])}, {verdict(tally['all caught'] >= 0.9 * tally['all'])}")
+    print(f"  caught: {share(tally['all caught'], tally['all'])}")
     for kind in KINDS:
         print(f"    {kind}: {share(tally[f'{kind} caught'], tally[kind])}")
 
@@ -78,7 +78,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="*")
     parser.add_argument("--half", choices=HALVES)
-    parser.add_argument("--misses", action="store_true", help="list false alarms, and breakages not caught")
+    parser.add_argument("--misses", action="store_true", help="list the development half's false alarms and misses")
     options = parser.parse_args()
     if not (DATA / "modern").is_dir():
         sys.exit(f"no sites under {DATA}; set DQL_DATA")
@@ -87,7 +87,7 @@ def main() -> None:
         half = half_of(site.name)
         if options.half in (None, half) and (not options.sites or site.name in options.sites):
             with tempfile.TemporaryDirectory() as folder:
-                tally = measure(site, Path(folder), options.misses)
+                tally = measure(site, Path(folder), options.misses and half == DEVELOPMENT)
             totals[f"{'swde' if (DATA / 'swde' / site.name).is_dir() else 'modern'}, {half}"].update(tally)
     for name, tally in sorted(totals.items()):
         show(name, tally)

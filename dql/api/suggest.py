@@ -36,7 +36,7 @@ def suggest(documents: Path | Iterable[Path], *, most: int = 20, **options: Any)
     with Session(**options) as session:
         pages = session._runner(documents)
         found = discover(pages)
-        grouped = groups(pages, found)
+        grouped = groups(found)
         by_type = hypotheses(pages, grouped, most)
         errors, notes = pages.log.errors, pages.log.notes
     if not any(by_type):

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -89,6 +90,47 @@ def test_one_page_does_not_make_a_minor_field_required(site):
     assert failures(script, "without.html") == []
     for name in ("renamed.html", "swapped.html"):
         assert failures(script, name) == ["course, if any, is not blank, nor its label"]
+
+
+def dish(name, course="Soup", cuisine="Welsh", price="4.50", lines=("2 kg leeks", "1 l stock", "- - salt")):
+    def item(line):
+        parts = zip(("amount", "unit", "name"), line.split(), strict=True)
+        return " ".join(f'<span class="{part}">{text}</span>' for part, text in parts if text != "-")
+
+    stated = {"@type": "Recipe", "name": name, "recipeCategory": course, "recipeCuisine": cuisine}
+    stated |= {"recipeIngredient": [line.replace("- ", "") for line in lines], "offers": {"price": price}}
+    items = "".join(f'<li class="ingredient">{item(line)}</li>' for line in lines)
+    return framed(
+        name,
+        f"""<script type="application/ld+json">{json.dumps(stated)}</script><h1>{name}</h1>
+        <span class="course">{course}</span> <span class="cuisine">{cuisine}</span>
+        <span class="price">£{price}</span> <span class="postage">£1.00</span><ul>{items}</ul>""",
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "failing"),
+    [
+        ("", "", None),
+        ('"cuisine">Thai', '"cuisine">Main', "cuisine"),
+        ('"cuisine"', '"origin"', "cuisine"),
+        (">£12.00", ">£1.00", "price"),
+        ('"unit">g', '"measure">g', "no ingredient has text outside"),
+        ('"ingredient"><span class="amount">9', '"extra"><span class="amount">9', "each item of Recipe.recipeIngr"),
+    ],
+)
+def test_changes_that_keep_the_form_of_values(site, old, new, failing):
+    page = dish("Green curry", "Main", "Thai", "12.00", ["9 g basil", "1 tin milk", "- - lime", "2 - chillies"])
+    site({"old/a.html": dish("Leek soup"), "old/b.html": dish("Oat bread", "Side", "Irish", "2.25")})
+    site({"new.html": page.replace(old, new)})
+    failed = failures(dql.suggest("old").script, "new.html")
+    assert any(failing in name for name in failed) if failing else failed == []
+
+
+@pytest.mark.parametrize("most", [1, 20])
+def test_a_block_page_with_a_heading_fails(site, most):
+    site({"old.html": dish("Leek soup"), "blocked.html": "<title>Access denied</title><h1>Access denied</h1>"})
+    assert failures(dql.suggest("old.html", most=most).script, "blocked.html")
 
 
 def test_pages_with_no_data_are_an_error(site):

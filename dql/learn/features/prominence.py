@@ -1,39 +1,13 @@
-"""How likely an element is to hold data that a scraper reads, going by its own page alone."""
+"""Whether an element heads its page, or is in the site's frame, going by its own page alone."""
 
 from __future__ import annotations
 
-import re
-from functools import partial
-
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
-from dql.learn.features.labels import label_of, looks_like_label
 from dql.learn.features.statements import is_stated
-from dql.learn.features.wording import DATA, FRAME, best_mark, found, words_in, words_of
+from dql.learn.features.wording import FRAME, found, words_of
 
-_MONEY_OR_CODE = re.compile(r"[$£€¥₹] ?[0-9][0-9.,]*|[0-9][0-9., ]* ?[$£€¥₹]|[0-9]{6,}")
-_PROSE = 120
 _FRAME_TAGS = frozenset("nav footer aside button select label dialog svg".split())
-
-
-def prominence(page: Page, node: RawNode) -> float:
-    """About 2 or more for data. It is stated in the page's title or metadata too, or is named as data is."""
-    tree, text = page.tree, page.text(node)
-    if not tree.is_element(node):
-        node = tree.parent(node)
-    words = set(words_in(best_mark(page, node) or best_mark(page, tree.parent(node))))
-    heads = is_headline(page, node)
-    return (
-        3 * heads
-        + 2 * (is_stated(page, text) or tree.attribute(node, "itemprop") is not None)
-        + (bool(words & DATA) or tree.tag(node) == "time")
-        + (("price" in words and any(map(str.isdigit, text))) or bool(words & {"author", "byline"}))
-        + 1.5 * bool(_MONEY_OR_CODE.fullmatch(text))
-        + (len(text) >= _PROSE and tree.tag(node) == "p")
-        + bool(label_of(page, node)) / 2
-        - 4 * is_in_frame(page, node)
-        - 3 * (not heads and looks_like_label(page, node))
-    )
 
 
 def is_headline(page: Page, node: RawNode) -> bool:
@@ -62,5 +36,12 @@ def is_in_frame(page: Page, node: RawNode) -> bool:
         return {above for each in headlines for above in page.tree.ancestors(each)}
 
     main = page.remember("main", round_headlines)
-    lineage = filter(page.tree.is_element, [node, *page.tree.ancestors(node)])
-    return any(page.remember(("frame", each), partial(is_frame, each)) for each in lineage)
+    known: dict[RawNode, bool] = page.remember(is_in_frame, lambda: {page.tree.document: False})
+    pending = []
+    while node not in known:
+        pending.append(node)
+        node = page.tree.parent(node)
+    inside = known[node]
+    for each in reversed(pending):
+        inside = known[each] = inside or (page.tree.is_element(each) and is_frame(each))
+    return inside

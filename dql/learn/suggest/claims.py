@@ -1,114 +1,158 @@
-"""Words what the pages bear out about one field as assertions, claiming less where the pages are few."""
+"""The claims that can be made of one field, what each would catch, and the chance that it fails on a sound page."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple
 
-from dql.language.parser import parse_selector
-from dql.language.syntax import (
-    NOWHERE,
-    Accessor,
-    Assert,
-    Expression,
-    PageValue,
-    Reference,
-    Select,
-    assertion,
-    braces,
-    call,
-    literal,
-    operation,
-)
-from dql.learn.reading import page_value
+from dql.learn.features.weights import Features, probability
 from dql.learn.suggest.evidence import Evidence, Test, Trial
-from dql.learn.suggest.subjects import SOME_PAGES, Subject, name_of
+from dql.learn.suggest.forms import Stated
+from dql.learn.suggest.subjects import Subject
 
-# So many pages, or records, must agree before it is taken for a rule.
-_MANY_PAGES = 20
-_SOME_RECORDS, _MANY_RECORDS = 10, 20
-_COUNT = call("count")
-_NONE = operation("=", _COUNT, literal(0))
+_ALARM = 14  # What a false alarm costs, where each kind of breakage caught gains 1.
+_MOST_EXPOSURE = 3  # Whoever gives more pages will check more, so each page's risk counts for more.
+_SOME_PAGES, _MANY_RECORDS = 4, 20
+_PRESENCE_SIGNS = """headline; stated; stated in schema; named as essential; named as optional; named as a maker;
+    named as a price; by an outer name; by its label; in a record; list; main; labelled; paragraph; record is stated;
+    within a statement; in the frame; just after the heading; varies; body text; h1"""
+_FORM_SIGNS = "headline; by an outer name; by its label; named as optional; in a record; labelled; h1"
 
 
-def claims(trial: Trial, evidence: Evidence) -> Iterator[Assert]:
-    if not any(evidence.per_page):
-        return
-    subject, is_required = trial.subject, _is_required(trial.subject, evidence)
-    tests = [test for test in trial.tests if not test.is_extra]
-    always = next((test for test in tests if test not in evidence.failed), None)
-    mostly = next((test for test in tests if test not in evidence.failed_widely), None)
-    # One page's list says little of the odd item on the next.
-    is_proven = (
-        (subject.is_essential and is_required) or evidence.per_page.total() >= SOME_PAGES or _has_many_records(evidence)
-    )
-    if always and (is_proven or not evidence.is_list):
-        yield _of_each(subject, always, evidence) if is_required else _if_present(subject, always, evidence)
-    elif mostly:
-        most = operation(">", call("count_if", _test(mostly)), operation("/", _COUNT, literal(2)))
-        claim = most if is_required else operation("OR", _NONE, most)
-        yield _about(
-            subject.path, claim, f"the usual {subject.name}{'' if is_required else ', if any,'} {mostly.form.wording}"
+class Presence(Enum):
+    """Where the field must be."""
+
+    ONCE = "once on each page"
+    ALWAYS = "on each page"
+    EACH_RECORD = "in each record"
+    ANY_RECORD = "in each record, if any"
+    WITH_COMPANION = "with its companion"
+    WHERE_STATED = "where it is stated"
+    OPTIONAL = "optional"
+
+    @property
+    def is_required(self) -> bool:
+        return self in (Presence.ONCE, Presence.ALWAYS, Presence.EACH_RECORD)
+
+    @property
+    def is_per_record(self) -> bool:
+        return self in (Presence.EACH_RECORD, Presence.ANY_RECORD)
+
+
+class Claim(NamedTuple):
+    subject: Subject
+    test: Test
+    presence: Presence
+    is_usual: bool  # It asks the form of more than half of a page's values, and not of each.
+
+    def is_present(self, evidence: Evidence) -> bool:
+        match self.presence:
+            case Presence.ONCE:
+                return set(evidence.per_page) == {1}
+            case Presence.WITH_COMPANION:
+                return not evidence.has_lone_companion
+            case Presence.WHERE_STATED:
+                return self.test not in evidence.unshown
+        is_in_records = not self.presence.is_per_record or set(evidence.per_record) <= {1}
+        return is_in_records and not (self.presence.is_required and 0 in evidence.per_page)
+
+    def has_form(self, evidence: Evidence) -> bool:
+        return self.test not in (evidence.failed_widely if self.is_usual else evidence.failed)
+
+    def presence_signs(self, evidence: Evidence) -> Features:
+        signs = {self.presence.value: 1, "pages": math.log(evidence.per_page.total())}
+        if self.presence.is_per_record:
+            signs["records"] = math.log(evidence.per_record.total())
+            signs["share of its record"] = self.subject.signs["share of its record"]
+            signs["essential to its record"] = self.subject.signs["named as essential"]
+        if self.presence is Presence.WITH_COMPANION:
+            signs["companion, with a label"] = self.subject.signs.get("labelled", 0)
+            signs["companion, by an outer name"] = self.subject.signs["by an outer name"]
+        if self.presence.is_required:
+            signs |= self._own(_PRESENCE_SIGNS) | {"required": 1, "has a companion": bool(self.subject.companion)}
+        return signs | {"worth": self.subject.worth}
+
+    def form_signs(self, evidence: Evidence) -> Features:
+        signs, is_own = self.subject.signs, self.test.reads == "own-text"
+        is_stated, is_each = isinstance(self.test.form, Stated), evidence.is_list and not self.is_usual
+        return self._own(_FORM_SIGNS) | {
+            self.test.form.kind: 1,
+            "pages": math.log(evidence.per_page.total()),
+            "worth": self.subject.worth,
+            "each of a list": is_each,
+            "each of a list, seen": is_each * math.log(evidence.matches),
+            "usual": self.is_usual,
+            "usual, seen": self.is_usual * math.log(evidence.matches),
+            "share that failed": evidence.failed[self.test] / evidence.matches,
+            "own text": is_own,
+            "own text, among markup": is_own and evidence.has_markup,
+            "own text, of prose": is_own * signs.get("prose", 0),
+            "own text, by length": is_own * signs.get("length", 0),
+            "own text, named as prose": is_own and signs["named as prose"],
+            "own text, by an outer name": is_own and signs["by an outer name"],
+            "stated prose": is_stated * signs.get("prose", 0),
+            "stated headline": is_stated and self.subject.is_headline,
+            "stated, slight": is_stated * signs.get("stated, slight", 0),
+        }
+
+    def _own(self, names: str) -> dict[str, float]:
+        return {name: self.subject.signs.get(name, 0) for name in map(str.strip, names.split(";"))}
+
+    def risk(self, evidence: Evidence) -> float:
+        """The chance that it fails on another page of the site."""
+        is_optional = self.presence is Presence.OPTIONAL
+        present = 1 if is_optional else probability("suggest-presence", self.presence_signs(evidence))
+        risk = 1 - present * probability("suggest-form", self.form_signs(evidence))
+        # No listings are among the fitted pages. One template makes their records, so each counts as a page does.
+        return risk / evidence.matches if self._is_of_listing(evidence) else risk
+
+    def _is_of_listing(self, evidence: Evidence) -> bool:
+        """Unlike the items of a list that an author wrote, a listing's records have links or prices."""
+        signs = self.subject.signs
+        if not self.subject.is_listed or signs.get("prose") or signs.get("record is stated"):
+            return False
+        is_linked = signs["record has a link"] and (signs["named as essential"] or evidence.matches >= _MANY_RECORDS)
+        return set(evidence.per_record) == {1} and bool(
+            is_linked or (signs["record has a price"] and signs["named as essential"])
         )
-        if subject.is_essential and set(evidence.per_record) == {1}:
-            one = call("bool_and", _has_one(subject))
-            title = f"each {name_of(subject.record)}{'' if is_required else ', if any,'} has one {subject.name}"
-            yield _about(subject.record, _has_one(subject) if is_required else operation("OR", _NONE, one), title)
-    extra = next((test for test in trial.tests if test.is_extra and test not in evidence.failed), None)
-    if extra and is_required:
-        about = f"the address of each {subject.name}" if extra.reads == "href" else subject.name
-        yield _about(subject.path, _test(extra), f"{about} {extra.form.wording}")
+
+    def gain(self, evidence: Evidence) -> float:
+        """Of four breakages: the value is blanked, moved into a wrapper, replaced by its neighbour, or renamed."""
+        values = (1 + 0.8 * (self.test.reads == "own-text") + self.test.power) * (0.85 if self.is_usual else 1)
+        if self.presence is Presence.OPTIONAL:
+            return values
+        # A record's field may be renamed in a few records only, and a record may be renamed too.
+        is_partial = bool(self.subject.record) and not self.presence.is_per_record
+        return values + (0.5 if is_partial else 1) + 0.2 * (self.presence in (Presence.ONCE, Presence.EACH_RECORD))
+
+    def value(self, evidence: Evidence) -> float:
+        return self.subject.worth * self.gain(evidence) - alarm_cost(self.risk(evidence), evidence.per_page.total())
 
 
-def _is_required(subject: Subject, evidence: Evidence) -> bool:
-    if 0 in evidence.per_page:
-        return False
-    if subject.is_prominent or (subject.is_essential and not evidence.is_list):
-        return True
-    return evidence.per_page.total() >= (SOME_PAGES if subject.is_steady else _MANY_PAGES)
+def alarm_cost(risk: float, pages: int) -> float:
+    return _ALARM * risk * min(math.sqrt(pages), _MOST_EXPOSURE)
 
 
-def _has_many_records(evidence: Evidence) -> bool:
-    return evidence.per_record[1] >= (_SOME_RECORDS if evidence.per_page.total() >= SOME_PAGES else _MANY_RECORDS)
+def claims(trial: Trial, evidence: Evidence) -> Iterator[Claim]:
+    """All that the evidence bears out."""
+    for test in trial.tests if evidence.matches else ():
+        for is_usual in (False, True) if evidence.is_list else (False,):
+            for presence in _presences(trial.subject, test, evidence):
+                claim = Claim(trial.subject, test, presence, is_usual)
+                if claim.is_present(evidence) and claim.has_form(evidence):
+                    yield claim
 
 
-def _in_each_record(subject: Subject, test: Test, evidence: Evidence) -> Expression | None:
-    if set(evidence.per_record) != {1} or not (subject.is_essential or _has_many_records(evidence)):
-        return None
-    return operation("AND", _has_one(subject), _test(test, subject.selector))
-
-
-def _has_one(subject: Subject) -> Expression:
-    return operation("=", page_value(subject.selector, quantifier="count"), literal(1))
-
-
-def _of_each(subject: Subject, test: Test, evidence: Evidence) -> Assert:
-    name, wording = subject.name, test.form.wording
-    if rule := _in_each_record(subject, test, evidence):
-        return _about(subject.record, rule, f"each {name_of(subject.record)} has one {name}, which {wording}")
-    if set(evidence.per_page) == {1} and evidence.per_page.total() >= SOME_PAGES:
-        claim = operation("AND", operation("=", _COUNT, literal(1)), _test(test))
-        return _about(subject.path, claim, f"one {name}, which {wording}")
-    return _about(subject.path, _test(test), f"{'each ' * evidence.is_list}{name} {wording}")
-
-
-def _if_present(subject: Subject, test: Test, evidence: Evidence) -> Assert:
-    """Not with ALLOW EMPTY, which fails a crawl in which no page has the field."""
-    if rule := _in_each_record(subject, test, evidence):
-        title = f"each {name_of(subject.record)}, if any, has one {subject.name}, which {test.form.wording}"
-        return _about(subject.record, operation("OR", _NONE, call("bool_and", rule)), title)
-    title = f"{subject.name}, if any, {test.form.wording}"
-    if subject.companion and not (evidence.is_list or evidence.has_lone_companion):
-        absent = operation("NOT", page_value(subject.companion, quantifier="exists"))
-        return assertion(operation("OR", absent, _test(test, subject.path)), title=title)
-    return _about(subject.path, operation("OR", _NONE, call("bool_and", _test(test))), title)
-
-
-def _about(selector: str, claim: Expression, title: str) -> Assert:
-    return assertion(claim, Select(NOWHERE, (), selectors=parse_selector(selector)), title=title)
-
-
-def _test(test: Test, selector: str = "") -> Expression:
-    accessors = (Accessor(NOWHERE, test.reads),) * (test.reads == "own-text")
-    if selector:
-        return test.form.test(braces(parse_selector(selector), "first", *accessors))
-    return test.form.test(PageValue(NOWHERE, (), accessors) if accessors else Reference(NOWHERE, test.reads))
+def _presences(subject: Subject, test: Test, evidence: Evidence) -> Iterator[Presence]:
+    yield from (Presence.ALWAYS, Presence.OPTIONAL)
+    if subject.record and test.reads != "href":
+        yield from (Presence.EACH_RECORD, Presence.ANY_RECORD)
+    if not evidence.is_list:
+        if evidence.per_page.total() >= _SOME_PAGES:
+            yield Presence.ONCE
+        if subject.companion:
+            yield Presence.WITH_COMPANION
+        if isinstance(test.form, Stated):
+            yield Presence.WHERE_STATED

@@ -1,57 +1,70 @@
-"""Writes the assertions that every page of a corpus bears out."""
+"""Chooses, of the assertions that every page of a corpus bears out, those most worth making."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 from dql.dom.page import Page
 from dql.language.syntax import Assert, assertion, joined, literal
-from dql.learn.suggest.claims import claims
+from dql.learn.suggest.claims import Claim, claims
 from dql.learn.suggest.evidence import Evidence, Trial, trial
+from dql.learn.suggest.records import Rule, rules
 from dql.learn.suggest.subjects import subjects
+from dql.learn.suggest.writing import written
 from dql.learn.templates.clustering import some
 from dql.learn.templates.discovery import Discovery
 from dql.learn.templates.guards import Guard
-from dql.learn.templates.holes import Hole
 from dql.scan.runner import Runner
 
 _FEWEST_EACH = 4  # Assertions for a type, however many types there are.
-_UNTYPED_SAMPLE = 8
+_SAMPLE = 8
+_LEAST_VALUE = 0.1
 
 
 class Group(NamedTuple):
     """Pages that share their assertions."""
 
     pages: list[str]
-    sample: Sequence[Page]
-    holes: Sequence[Hole] = ()
     guard: Guard = Guard()
 
 
-def groups(pages: Runner, found: Discovery) -> list[Group]:
+class Plan(NamedTuple):
+    guard: Guard
+    trials: list[Trial]
+    rules: list[Rule]
+
+
+@dataclass
+class Findings:
+    evidence: list[Evidence]  # For each trial.
+    broken: set[Rule] = field(default_factory=set)
+
+
+def groups(found: Discovery) -> list[Group]:
     """One for each type. Pages too few to show a template are taken together."""
-    if not found.types:
-        return [Group(found.strays, pages.load(some(found.strays, _UNTYPED_SAMPLE)))] if found.strays else []
-    return [Group(t.pages, [root.page for root in t.template.examples], t.holes, t.guard) for t in found.types]
+    return [Group(each.pages, each.guard) for each in found.types] or [Group(found.strays)] * bool(found.strays)
 
 
 def hypotheses(pages: Runner, groups: list[Group], most: int) -> list[list[Assert]]:
     """Each group's assertions. They are fitted to every page that its guard admits, which is what they will judge."""
     weights = [len(each.pages) ** 0.5 for each in groups]
     budgets = [max(min(most, _FEWEST_EACH), int(most * weight / sum(weights))) for weight in weights]
-    plan = [
-        (each.guard, [trial(subject, each.sample) for subject in subjects(each.sample, each.holes)[: 2 * budget]])
+    plans = [
+        _plan(each.guard, pages.load(some(each.pages, _SAMPLE)), budget)
         for each, budget in zip(groups, budgets, strict=True)
     ]
-    totals = [[Evidence() for _ in trials] for _, trials in plan]
-    for _, sightings in pages.map(partial(_look, plan)):
+    totals = [Findings([Evidence() for _ in plan.trials]) for plan in plans]
+    for _, sightings in pages.map(partial(_look, plans)):
         for number, seen in sightings.items():
-            for total, evidence in zip(totals[number], seen, strict=True):
+            totals[number].broken |= seen.broken
+            for total, evidence in zip(totals[number].evidence, seen.evidence, strict=True):
                 total.add(evidence)
-    return [_written(*each, found)[:budget] for each, found, budget in zip(plan, totals, budgets, strict=True)]
+    return [_chosen(*each) for each in zip(plans, totals, budgets, strict=True)]
 
 
 def known_type(found: Discovery) -> Assert | None:
@@ -65,16 +78,53 @@ def known_type(found: Discovery) -> Assert | None:
     return assertion(claim, title="pages are of a known type", at_least=allowance)
 
 
-def _look(plan: list[tuple[Guard, list[Trial]]], page: Page) -> dict[int, list[Evidence]]:
-    return {n: [each.on(page) for each in trials] for n, (guard, trials) in enumerate(plan) if guard.admits(page)}
+def _plan(guard: Guard, sample: Sequence[Page], budget: int) -> Plan:
+    fields = subjects(sample)[: max(2 * budget, 10)]
+    return Plan(guard, [trial(each, sample) for each in fields], list(rules(fields, sample)))
 
 
-def _written(guard: Guard, trials: list[Trial], evidence: list[Evidence]) -> list[Assert]:
-    """Fields that share a name are told apart by their selectors."""
-    names = Counter((each.subject.record, each.subject.name) for each in trials)
-    written: list[Assert] = []
-    for (subject, tests), found in zip(trials, evidence, strict=True):
-        if names[subject.record, subject.name] > 1:
-            subject = subject._replace(name=f"{subject.name} ({subject.selector})")
-        written += claims(Trial(subject, tests), found)
-    return [each.replace(rows=each.rows.replace(filters=guard.filters)) for each in written]
+def _look(plans: list[Plan], page: Page) -> dict[int, Findings]:
+    return {
+        number: Findings([each.on(page) for each in plan.trials], {each for each in plan.rules if not each.holds(page)})
+        for number, plan in enumerate(plans)
+        if plan.guard.admits(page)
+    }
+
+
+class _Option(NamedTuple):
+    value: float
+    claim: Claim
+    evidence: Evidence
+
+
+def _chosen(plan: Plan, findings: Findings, budget: int) -> list[Assert]:
+    """The best claim on each field, and first among them one that a page without the site's content fails."""
+    options = sorted(_options(plan, findings), key=lambda each: -each.value)
+    anchor = next((each for each in options if _refuses_other_pages(each.claim)), None)
+    anchor = anchor or next((each for each in options if each.claim.presence.is_required), None)
+    if not anchor:
+        return []
+    best: dict[tuple[str, bool], _Option] = {}
+    for each in (anchor, *(each for each in options if each.value >= _LEAST_VALUE)):
+        best.setdefault((each.claim.subject.path, each.claim.test.reads == "href"), each)
+    # Fields that share a name are told apart by their selectors.
+    names = Counter(name for _, name in {(each.claim.subject.path, each.claim.subject.name) for each in best.values()})
+    ranked = []
+    for value, claim, evidence in best.values():
+        name = claim.subject.name + f" ({claim.subject.path})" * (names[claim.subject.name] > 1)
+        ranked.append((value, written(claim, name, evidence.is_list)))
+    pages = anchor.evidence.per_page.total()
+    held = [(each.value(pages), each) for each in plan.rules if each not in findings.broken]
+    ranked += [(value, rule.assertion()) for value, rule in held if value >= _LEAST_VALUE]
+    kept = [ranked[0], *sorted(ranked[1:], key=lambda each: -each[0])][:budget]
+    return [each.replace(rows=each.rows.replace(filters=plan.guard.filters)) for _, each in kept]
+
+
+def _options(plan: Plan, findings: Findings) -> Iterator[_Option]:
+    for each, evidence in zip(plan.trials, findings.evidence, strict=True):
+        yield from (_Option(claim.value(evidence), claim, evidence) for claim in claims(each, evidence))
+
+
+def _refuses_other_pages(claim: Claim) -> bool:
+    """A captcha has a heading and a title too, so a bare tag will not do."""
+    return claim.presence.is_required and bool(re.search(r"[.#\[:]", claim.subject.path))

@@ -5,199 +5,139 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from statistics import mean
 from typing import NamedTuple
 
 from dql.dom.page import Page
-from dql.dom.text import UNREAD, own_text
+from dql.dom.text import own_text
 from dql.dom.tree import RawNode
-from dql.learn.candidates import compounds
-from dql.learn.features.labels import label_of
-from dql.learn.features.prominence import is_headline, prominence
-from dql.learn.features.wording import DATA, ESSENTIAL, OPTIONAL, best_mark, found, words_in
-from dql.learn.templates.holes import Hole
-from dql.learn.templates.locating import is_doubtful
+from dql.learn.features.description import describe
+from dql.learn.features.labels import looks_like_label
+from dql.learn.features.places import text_nodes
+from dql.learn.features.statements import is_stated
+from dql.learn.features.weights import Features
+from dql.learn.features.wording import found, words_in
+from dql.learn.suggest.naming import companion_selector, lone_selector, name_of, named_selector, record_selector
+from dql.learn.suggest.signs import PROSE, field_signs, worth_of
 
-_DEAREST = 6.0  # A dearer selector leans on positions, and fails for no good reason.
-_WORTHWHILE, _PROMINENT = 2.0, 3.0
-_MAIN_SHARE = 0.2  # Of a page's text, in its main list.
-_MOST_WEIGHED = 12  # Of a field's matches on a page.
-_HIGHEST = 6  # Levels from a field up to its record.
-_LONGEST_CAPTION = 40  # What a box may say besides its field's value.
-SOME_PAGES = 4  # Enough to show what varies, and what is always there.
-_TAG_NAMES = {"h1": "heading", "time": "time"}
-_PART_NAMES = {"p": "paragraph", "li": "item", "a": "link", "td": "cell", "dd": "value"}
-_EMPHASIS = ("b", "strong", "i", "em", "u", "sup", "sub")
-_FILLERS = frozenset("text value color content container wrapper inner block item".split())
+_LEAST_WORTH = 0.24
+_LISTED_WORTH, _VARYING_WORTH = 0.8, 0.3
+_MOST_LONE = 16  # Fields of a page that need a search for their selector.
 
 
 class Subject(NamedTuple):
     selector: str  # From the record, if it has one.
     name: str
-    record: str = ""
+    record: str
+    signs: Features
     companion: str = ""  # What is there just when the field is, such as its label or the box round it.
-    label: str = ""
-    is_essential: bool = False  # It goes without saying that every page, or record, has it.
-    is_headline: bool = False
-    is_prominent: bool = False  # So much so that even one page shows that the others will have it.
-    is_steady: bool = True  # Little round it comes and goes.
-    worth: float = 0
 
     @property
     def path(self) -> str:
         return f"{self.record} {self.selector}".strip()
 
+    @property
+    def is_headline(self) -> bool:
+        is_loose = ">" in self.selector and "h1" not in self.selector  # Such as a heading in a description.
+        return self.signs.get("headline", 0) > 0.5 and not (self.signs["list"] or is_loose)
 
-def subjects(sample: Sequence[Page], holes: Sequence[Hole]) -> list[Subject]:
-    """Best first. Names find fields on even one page. A template's holes add those that only a label marks."""
-    labelled = list(_labelled(holes))
-    rated = list(filter(None, (_rated(each, sample, _WORTHWHILE) for each in (*_named(sample), *labelled))))
-    # Where nothing stands out, what the template leaves open is still the data.
-    rated = rated or list(filter(None, (_rated(each, sample, 0) for each in labelled)))
+    @property
+    def is_listed(self) -> bool:
+        """It is a field of the records that the page is there to list."""
+        signs = self.signs
+        return bool(self.record and signs["main"] and not (signs.get("in the frame") or signs["named as optional"]))
+
+    @property
+    def worth(self) -> float:
+        """The labels cover no listings, and few of a template's values, so those get a floor."""
+        signs = self.signs
+        is_listed = self.is_listed and (signs["list"] or signs["named as data"])
+        is_filled_in = signs["varies"] and not (signs["list"] or signs.get("in the frame") or signs.get("is a label"))
+        return max(worth_of(signs), _LISTED_WORTH * is_listed, _VARYING_WORTH * is_filled_in)
+
+
+def subjects(sample: Sequence[Page]) -> list[Subject]:
+    """Best first, and one for each set of nodes."""
     kept: list[Subject] = []
     covered: set[tuple[int, RawNode]] = set()
-    for subject in sorted(rated, key=lambda each: (":" in each.selector, -each.worth)):
-        nodes = {
-            (number, _holder(page, node)) for number, page in enumerate(sample) for node in found(page, subject.path)
-        }
+    for subject in sorted(fields(sample), key=lambda each: -each.worth):
+        if subject.worth < _LEAST_WORTH:
+            break
+        nodes = {(number, node) for number, page in enumerate(sample) for node in found(page, subject.path)}
         if 2 * len(nodes & covered) < len(nodes):
-            kept.append(subject)
+            kept.append(_with_companion(subject, sample))
             covered |= nodes
-    kept.sort(key=lambda each: -each.worth)
-    if kept and not any(each.is_essential and not each.record for each in kept):  # Or an empty page might pass.
-        kept[0] = kept[0]._replace(is_essential=True, is_prominent=True)
     return kept
 
 
-def _holder(page: Page, node: RawNode) -> RawNode:
-    parent = page.tree.parent(node)
-    return node if page.tree.is_element(node) or own_text(page.tree, parent) != page.text(node) else parent
-
-
-def name_of(selector: str) -> str:
-    """The last words of its first step, which are the most particular."""
-    step = selector.partition(" ")[0] if selector[0] != "[" else selector
-    tag, dot, mark = step.partition(".")
-    words = list(words_in(mark if dot else tag))
-    telling = [word for word in words if word not in _FILLERS] or words
-    part = _PART_NAMES.get(selector.rpartition(" ")[2], "")
-    return _TAG_NAMES.get(step) or " ".join([*telling[-2:], part]).strip()
-
-
-def _labelled(holes: Sequence[Hole]) -> Iterator[Subject]:
-    for hole in holes:
-        if not hole.place or hole.attribute or hole.is_flag or hole.fields or hole.part.tag == "title":
-            continue
-        if hole.place.cost <= _DEAREST and not is_doubtful(hole.place, hole.part) and ":nth" not in hole.place.selector:
-            worth = bool(hole.part.label) - hole.place.cost / 3
-            name = " ".join(words_in(hole.place.label or hole.name)) or "value"
-            yield Subject(hole.place.selector, name, is_steady=_is_steady(hole), worth=worth)
-
-
-def _is_steady(hole: Hole) -> bool:
-    """Where most rows of a table come and go, the others may too, on a page that the sample lacks."""
-    part = hole.part
-    while part.parent:
-        alike = [other.optional for other in part.parent.children if (other.tag, other.marks) == (part.tag, part.marks)]
-        if 2 * sum(alike) > len(alike):
-            return False
-        if part.marks:
-            break
-        part = part.parent
-    return True
-
-
-def _named(sample: Sequence[Page]) -> Iterator[Subject]:
+def fields(sample: Sequence[Page]) -> Iterator[Subject]:
+    """Everything with text that can be named, on at least half of the pages."""
     sightings: dict[str, list[tuple[Page, RawNode]]] = defaultdict(list)
     for page in sample:
-        for node in found(page, "body *"):
-            has_text = page.tree.tag(node) not in UNREAD and any(map(str.isalnum, own_text(page.tree, node)))
-            if has_text and (selector := _selector(page, node)):
-                sightings[selector].append((page, node))
-    for selector, seen in sightings.items():
-        seen = seen[:: 1 + len(seen) // 100]
-        records = Counter(_record(page, node, selector) for page, node in seen if len(found(page, selector)) > 1)
-        record = next((each for each, count in records.most_common(1) if count > 2), "")
-        name = name_of(selector)
-        if record and selector.startswith(record + " "):
-            selector = selector.removeprefix(record + " ").removeprefix("> ")
-            name = "title" if selector[0] == "h" else "link" if selector.split()[-1] == "a" else "text"
-        yield Subject(selector, name, record, is_essential=name.rpartition(" ")[2] in ESSENTIAL)
+        for node in _holders(page):
+            sightings[named_selector(page, node)].append((page, node))
+    sightings.pop("", None)
+    for selector, name, record in (*(_named(*each) for each in sightings.items()), *_lone(sample)):
+        path = f"{record} {selector}".strip()
+        if 2 * sum(bool(found(page, path)) for page in sample) >= len(sample):
+            yield Subject(selector, name, record, field_signs(path, record, sample))
 
 
-def _selector(page: Page, node: RawNode) -> str:
-    """By its own name, or by that of an element close round it."""
-    steps: list[str] = []
-    for each in islice(filter(page.tree.is_element, [node, *page.tree.ancestors(node)]), 3):
-        tag = next(step.selector for step in compounds(page, each) if step.selector.isalnum() or step.cost == 2)
-        if tag in ("body", "html"):
-            break
-        if mark := best_mark(page, each):
-            is_shared = not steps and mark[0] == "." and len(set(map(page.tree.tag, found(page, mark)))) > 1
-            return " > ".join([tag.strip("*") * is_shared + mark, *steps])
-        parent = page.tree.parent(each)
-        if tag in _EMPHASIS and any(map(str.isalpha, own_text(page.tree, parent))):
-            break
-        if steps or tag != "span" or page.text(parent) != page.text(each):  # Editors add and drop such spans.
-            steps.insert(0, tag)
-        if tag in _TAG_NAMES:
-            return " > ".join(steps)
-    return ""
+def _holders(page: Page) -> list[RawNode]:
+    """The elements with words or numbers of their own, outside the site's frame."""
+    tree = page.tree
+
+    def is_content(node: RawNode) -> bool:
+        if not describe(page, node).is_in_frame:
+            return tree.tag(node) not in ("title", "body")
+        # A byline may be in a footer. A breadcrumb only repeats the title.
+        text = page.text(node)
+        return len(text) > 2 and is_stated(page, text) and not any(text in page.text(h) for h in found(page, "h1"))
+
+    def find() -> list[RawNode]:
+        texts = (each for each in text_nodes(page) if any(map(str.isalnum, tree.raw_text(each))))
+        return list(filter(is_content, dict.fromkeys(map(tree.parent, texts))))
+
+    return page.remember(_holders, find)
 
 
-def _record(page: Page, node: RawNode, selector: str) -> str:
-    """The outermost repeated element that holds no other match."""
-    held = page.remember(
-        ("held", selector),
-        lambda: Counter(above for each in found(page, selector) for above in page.tree.ancestors(each)),
-    )
-    around = [each for each in islice(page.tree.ancestors(node), _HIGHEST) if held[each] == 1]
-    names = [best_mark(page, each, repeated=True) for each in around]
-    return next(filter(None, reversed(names)), "")
+def _named(selector: str, seen: list[tuple[Page, RawNode]]) -> tuple[str, str, str]:
+    seen = seen[:: 1 + len(seen) // 30]
+    records = Counter(record_selector(page, node, selector) for page, node in seen if len(found(page, selector)) > 1)
+    record = next((each for each, count in records.most_common(1) if count > 2), "")
+    name = name_of(selector)
+    if record and selector.startswith(record + " "):
+        selector = selector.removeprefix(record + " ").removeprefix("> ")
+        name = "title" if selector[0] == "h" else "link" if selector.split()[-1] == "a" else "text"
+    return selector, name, record
 
 
-def _rated(subject: Subject, sample: Sequence[Page], least: float) -> Subject | None:
-    seen = [(page, nodes[:_MOST_WEIGHED]) for page in sample if (nodes := found(page, subject.path))]
-    if not seen or 2 * len(seen) < len(sample):
-        return None
-    worth = subject.worth + mean(prominence(page, node) for page, nodes in seen[:3] for node in nodes)
-    contents = {tuple(map(page.text, nodes)) for page, nodes in seen}
-    if len(contents) > 1:
-        worth += 1 + len(contents) / len(seen)
-    elif len(seen) > 1:
-        worth -= 1 if len(seen) < SOME_PAGES else 10
-    values = {text for texts in contents for text in texts}
-    page, (node, *others) = seen[0]
-    bulk = sum(len(page.text(each)) for each in found(page, subject.record or subject.selector))
-    is_main = bulk > _MAIN_SHARE * len(page.text(page.tree.root))
-    if subject.record or len(others) > 1:
-        worth += 1 + is_main if len(values) > 1 else -1
-        if max(map(len, values)) < 3 and DATA.isdisjoint(words_in(subject.selector)):
-            worth -= 2  # Small numbers are in the metadata by chance.
-    if worth < least:
-        return None
-    is_one = all(page.text(each) == page.text(node) for each in others)
-    heads = is_one and is_headline(page, node) and (">" not in subject.selector or "h1" in subject.selector)
-    # A link or a span inside a named element may be there on one page and not on the next.
-    is_loose = ">" in subject.selector and not (subject.record or heads)
-    is_doubted = not heads and ((is_loose and not is_main) or not OPTIONAL.isdisjoint(words_in(subject.path)))
-    companion = _companion(page, node, 1 + len(others)) if is_one and not is_loose else ""
-    return subject._replace(
-        worth=worth,
-        companion=companion,
-        is_prominent=not is_doubted and (is_main or (worth >= _PROMINENT + (not is_one) and not companion)),
-        label=label_of(page, node) if is_one and ":" not in subject.selector else "",
-        is_essential=(subject.is_essential and not is_doubted) or heads,
-        is_headline=heads,
-    )
+def _lone(sample: Sequence[Page]) -> Iterator[tuple[str, str, str]]:
+    """Values with no name of their own, which the page labels, states, or has for its headline."""
+    tried = set()
+    for page in sample[:3]:
+        for node, label, name in islice(_unnamed(page), _MOST_LONE):
+            if name not in tried and (selector := lone_selector(page, node, label)):
+                tried.add(name)
+                yield selector, name, ""
 
 
-def _companion(page: Page, node: RawNode, copies: int) -> str:
-    """In a small box, its label or a sibling says more than the box, which may stay to say that there is no value."""
-    longest = len(page.text(node)) + _LONGEST_CAPTION
-    small = [each for each in islice(page.tree.ancestors(node), 3) if len(page.text(each)) <= longest]
-    siblings = [each for box in small[:1] for each in page.tree.children(box) if each != node and page.text(each)]
-    label = label_of(page, node)
-    labels = [each for box in small for each in page.tree.children(box) if label and page.text(each) == label]
-    names = (best_mark(page, each) for each in (*labels, *siblings, *small) if page.tree.is_element(each))
-    return next((name for name in names if name and len(found(page, name)) <= copies), "")
+def _unnamed(page: Page) -> Iterator[tuple[RawNode, str, str]]:
+    for node in _holders(page):
+        about, selector = describe(page, node), named_selector(page, node)
+        if (selector and len(set(map(page.text, found(page, selector)))) == 1) or about.is_in_frame:
+            continue
+        if about.is_headline:
+            yield node, "", "heading"
+        elif len(about.text) < PROSE and about.label and not looks_like_label(page, node):
+            yield node, about.label, " ".join(words_in(about.label)) or "value"
+        elif len(own_text(page.tree, node)) > 2 and is_stated(page, about.text):
+            key = next(each for each in about.keys if not each.is_aside)
+            if not selector:
+                yield node, "", " ".join(words_in(str(key))[-2:])
+
+
+def _with_companion(subject: Subject, sample: Sequence[Page]) -> Subject:
+    if subject.signs["list"] or subject.signs["by its label"]:
+        return subject
+    page, nodes = next((page, nodes) for page in sample if (nodes := found(page, subject.path)))
+    return subject._replace(companion=companion_selector(page, nodes[0], len(nodes)))
