@@ -8,11 +8,13 @@ from enum import Enum
 from typing import NamedTuple
 
 from dql.learn.features.weights import Features, probability
+from dql.learn.features.wording import LABEL, words_in
 from dql.learn.suggest.evidence import Evidence, Test, Trial
-from dql.learn.suggest.forms import Stated
+from dql.learn.suggest.forms import Stated, StatedNumber
 from dql.learn.suggest.subjects import Subject
 
-_ALARM = 14  # What a false alarm costs, where each kind of breakage caught gains 1.
+_AGREEMENT, _EACH_RECORD = 0.3, 0.3
+_ALARM = 16  # What a false alarm costs, where each kind of breakage caught gains 1.
 _MOST_EXPOSURE = 3  # Whoever gives more pages will check more, so each page's risk counts for more.
 _SOME_PAGES, _MANY_RECORDS = 4, 20
 _PRESENCE_SIGNS = """headline; stated; stated in schema; named as essential; named as optional; named as a maker;
@@ -68,7 +70,8 @@ class Claim(NamedTuple):
             signs["share of its record"] = self.subject.signs["share of its record"]
             signs["essential to its record"] = self.subject.signs["named as essential"]
         if self.presence is Presence.WITH_COMPANION:
-            signs["companion, with a label"] = self.subject.signs.get("labelled", 0)
+            signs["companion is a label"] = not LABEL.isdisjoint(words_in(self.subject.companion))
+            signs["companion of a stated value"] = self.subject.signs.get("stated in schema", 0)
             signs["companion, by an outer name"] = self.subject.signs["by an outer name"]
         if self.presence.is_required:
             signs |= self._own(_PRESENCE_SIGNS) | {"required": 1, "has a companion": bool(self.subject.companion)}
@@ -77,6 +80,7 @@ class Claim(NamedTuple):
     def form_signs(self, evidence: Evidence) -> Features:
         signs, is_own = self.subject.signs, self.test.reads == "own-text"
         is_stated, is_each = isinstance(self.test.form, Stated), evidence.is_list and not self.is_usual
+        is_number = isinstance(self.test.form, StatedNumber)
         return self._own(_FORM_SIGNS) | {
             self.test.form.kind: 1,
             "pages": math.log(evidence.per_page.total()),
@@ -91,10 +95,11 @@ class Claim(NamedTuple):
             "own text, of prose": is_own * signs.get("prose", 0),
             "own text, by length": is_own * signs.get("length", 0),
             "own text, named as prose": is_own and signs["named as prose"],
+            "own text, of a whole record": is_own and signs["list"] and signs["share of its record"] in (0, 1),
             "own text, by an outer name": is_own and signs["by an outer name"],
             "stated prose": is_stated * signs.get("prose", 0),
             "stated headline": is_stated and self.subject.is_headline,
-            "stated, slight": is_stated * signs.get("stated, slight", 0),
+            "stated by chance": (is_stated and not is_number) * signs.get("stated, slight", 0),
         }
 
     def _own(self, names: str) -> dict[str, float]:
@@ -109,26 +114,31 @@ class Claim(NamedTuple):
         return risk / evidence.matches if self._is_of_listing(evidence) else risk
 
     def _is_of_listing(self, evidence: Evidence) -> bool:
-        """Unlike the items of a list that an author wrote, a listing's records have links or prices."""
         signs = self.subject.signs
-        if not self.subject.is_listed or signs.get("prose") or signs.get("record is stated"):
-            return False
-        is_linked = signs["record has a link"] and (signs["named as essential"] or evidence.matches >= _MANY_RECORDS)
-        return set(evidence.per_record) == {1} and bool(
-            is_linked or (signs["record has a price"] and signs["named as essential"])
-        )
+        is_proven = signs["named as essential"] or (signs["record has a link"] and evidence.matches >= _MANY_RECORDS)
+        return bool(self.subject.is_listed and is_proven and not signs.get("prose") and set(evidence.per_record) == {1})
 
     def gain(self, evidence: Evidence) -> float:
         """Of four breakages: the value is blanked, moved into a wrapper, replaced by its neighbour, or renamed."""
-        values = (1 + 0.8 * (self.test.reads == "own-text") + self.test.power) * (0.85 if self.is_usual else 1)
+        values = (1 + 0.8 * (self.test.reads == "own-text") + _strictness(self.test)) * (0.85 if self.is_usual else 1)
         if self.presence is Presence.OPTIONAL:
             return values
-        # A record's field may be renamed in a few records only, and a record may be renamed too.
-        is_partial = bool(self.subject.record) and not self.presence.is_per_record
-        return values + (0.5 if is_partial else 1) + 0.2 * (self.presence in (Presence.ONCE, Presence.EACH_RECORD))
+        if self.presence is Presence.ANY_RECORD:
+            return values + _EACH_RECORD
+        if self.subject.record:  # Its field may be renamed in only a few records.
+            return values + 0.5 + _EACH_RECORD * self.presence.is_per_record
+        return values + 1 + 0.2 * (self.presence is Presence.ONCE)
 
     def value(self, evidence: Evidence) -> float:
-        return self.subject.worth * self.gain(evidence) - alarm_cost(self.risk(evidence), evidence.per_page.total())
+        """Only some of a page's data is labelled, and the root makes up for the low worths that this gives."""
+        return math.sqrt(self.subject.worth) * self.gain(evidence) - alarm_cost(
+            self.risk(evidence), evidence.per_page.total()
+        )
+
+
+def _strictness(test: Test) -> float:
+    """Agreement also catches what no form can: a wrong value of the right kind."""
+    return test.power**2 + _AGREEMENT * isinstance(test.form, Stated)
 
 
 def alarm_cost(risk: float, pages: int) -> float:

@@ -20,6 +20,7 @@ from dql.learn.suggest.forms import Form, Stated, headline_forms, link_forms, nu
 from dql.learn.suggest.subjects import Subject
 
 _MOST_KEYS = 2
+_FEW_VALUES = 5
 _NEIGHBOURS = 3  # Texts on each side of a value, which a shifted selector might read instead.
 
 
@@ -95,8 +96,9 @@ def trial(subject: Subject, sample: Sequence[Page]) -> Trial:
     tests = []
     for reads in ("own-text", "text"):
         if any(map(str.isalnum, "".join(texts := values(reads)))):
-            forms = [*(headline_forms(texts) if subject.is_headline else text_forms(texts, _label(*seen[0])))]
-            forms += [form for key in _keys(some) for form in stated_forms(key, bool(subject.signs["list"]))]
+            is_free = subject.is_listed and len(texts) > _FEW_VALUES
+            forms = list(headline_forms(texts) if subject.is_headline else text_forms(texts, _label(*seen[0]), is_free))
+            forms += [form for key in _keys(some) for form in stated_forms(key, texts, bool(subject.signs["list"]))]
             if reads == "own-text" and not subject.signs["list"]:
                 page, node = seen[0]
                 forms += number_forms(_read(page, node, reads), describe(page, node).words, page)

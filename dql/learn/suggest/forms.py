@@ -139,7 +139,7 @@ class StatedInPart(Stated):
 
 @dataclass(frozen=True)
 class StatedNumber(Stated):
-    """However each is written: `£1,299.00` is `1299`. ::number refuses what is ambiguous, so that fails here."""
+    """However each is written: `£1,299.00` is `1299`. A text that is not plainly one number fails."""
 
     def holds(self, value: str, page: Page) -> bool:
         texts = self.texts(page)
@@ -148,7 +148,7 @@ class StatedNumber(Stated):
 
     def test(self, value: Expression) -> Expression:
         stated = self.source.inner if isinstance(self.source, Converted) else self.source
-        return operation("=", _as_number(value), _as_number(stated))
+        return operation("=", *(call("try", _as_number(each)) for each in (value, stated)))
 
 
 def _number(text: str) -> float | None:
@@ -179,15 +179,15 @@ _PROSE = Length("prose", "is running text", _SHORTEST_PROSE)
 _SENTENCES = Pattern("sentences", "has a sentence", r".{20}[.!?…。]")
 
 
-def text_forms(values: Collection[str], label: str) -> Iterator[Form]:
-    """Those that these distinct values hint at. `label` is as the page shows it."""
+def text_forms(values: Collection[str], label: str, is_free: bool) -> Iterator[Form]:
+    """Those that these distinct values hint at. `label` is as shown. A free text may be anything, even 1984."""
     if len(values) >= _MANY_VALUES and (shape := shape_of(values)):
         yield Pattern("shape", f"looks like {min(values)}", shape, "regexp_full_match")
     if 2 * sum(map(_is_numeric, values)) > len(values):
         yield from _NUMBER_FORMS
     elif 2 * sum(len(each) >= PROSE for each in values) >= len(values):
         yield from (_PROSE, _SENTENCES)
-    else:
+    elif not is_free:
         yield from (_FEW_WORDS, _WORDS)
     yield Filled("filled", "is not blank, nor its label", label) if label else FILLED
 
@@ -199,16 +199,18 @@ def headline_forms(values: Collection[str]) -> Iterator[Form]:
     yield line
 
 
-def stated_forms(key: Key, is_list: bool) -> Iterator[Form]:
+def stated_forms(key: Key, values: Collection[str], is_list: bool) -> Iterator[Form]:
     if not is_list:
         yield Stated(f"stated in {key.source}", f"agrees with {_key_name(key)}", key)
-    yield StatedInPart("stated in part", f"is in {_key_name(key)}", key)
+    if any(map(str.isalpha, "".join(values))):  # 5 is part of 4.95.
+        yield StatedInPart("stated in part", f"is in {_key_name(key)}", key)
 
 
 def number_forms(value: str, words: set[str], page: Page) -> Iterator[Form]:
     """Small numbers agree by chance, so the key must be named as the field is."""
     if _is_numeric(value):
-        keys = {key: len(words.intersection(words_in(str(key)))) for key in statements(page) if not key.is_aside}
+        names = {key: str(key.path or key.name) for key in statements(page) if not key.is_aside}
+        keys = {key: len(words.intersection(words_in(name))) for key, name in names.items()}
         named = sorted(filter(keys.get, keys), key=lambda key: (-keys[key], key.source == "meta", len(key.path)))
         forms = (StatedNumber("stated number", f"is the number in {_key_name(key)}", key) for key in named)
         yield from islice((each for each in forms if each.wording.isprintable() and each.holds(value, page)), 1)

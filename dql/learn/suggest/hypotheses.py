@@ -13,6 +13,7 @@ from dql.dom.page import Page
 from dql.language.syntax import Assert, assertion, joined, literal
 from dql.learn.suggest.claims import Claim, claims
 from dql.learn.suggest.evidence import Evidence, Trial, trial
+from dql.learn.suggest.forms import Stated
 from dql.learn.suggest.records import Rule, rules
 from dql.learn.suggest.subjects import subjects
 from dql.learn.suggest.writing import written
@@ -23,7 +24,7 @@ from dql.scan.runner import Runner
 
 _FEWEST_EACH = 4  # Assertions for a type, however many types there are.
 _SAMPLE = 8
-_LEAST_VALUE = 0.1
+_LEAST_VALUE = 0.3
 
 
 class Group(NamedTuple):
@@ -64,7 +65,10 @@ def hypotheses(pages: Runner, groups: list[Group], most: int) -> list[list[Asser
             totals[number].broken |= seen.broken
             for total, evidence in zip(totals[number].evidence, seen.evidence, strict=True):
                 total.add(evidence)
-    return [_chosen(*each) for each in zip(plans, totals, budgets, strict=True)]
+    return [
+        list(_written(_chosen(plan, findings, budget), plan.guard))
+        for plan, findings, budget in zip(plans, totals, budgets, strict=True)
+    ]
 
 
 def known_type(found: Discovery) -> Assert | None:
@@ -96,28 +100,46 @@ class _Option(NamedTuple):
     claim: Claim
     evidence: Evidence
 
+    @property
+    def topic(self) -> tuple[str, bool]:
+        """A link's text and its address each get a claim."""
+        return self.claim.subject.path, self.claim.test.reads == "href"
 
-def _chosen(plan: Plan, findings: Findings, budget: int) -> list[Assert]:
-    """The best claim on each field, and first among them one that a page without the site's content fails."""
+
+def _chosen(plan: Plan, findings: Findings, budget: int) -> list[_Option | Rule]:
+    """The best claim on each field. First comes one that a page without the site's content fails."""
     options = sorted(_options(plan, findings), key=lambda each: -each.value)
-    anchor = next((each for each in options if _refuses_other_pages(each.claim)), None)
-    anchor = anchor or next((each for each in options if each.claim.presence.is_required), None)
+    best: dict[tuple[str, bool], _Option] = {}
+    for each in options:
+        best.setdefault(each.topic, each)
+
+    def fitness(option: _Option) -> tuple[bool, float]:
+        """Its value, less twice what is lost where it replaces a better claim."""
+        return _is_particular(option.claim), 3 * option.value - 2 * max(best[option.topic].value, 0)
+
+    anchor = max((each for each in options if each.claim.presence.is_required), key=fitness, default=None)
     if not anchor:
         return []
-    best: dict[tuple[str, bool], _Option] = {}
-    for each in (anchor, *(each for each in options if each.value >= _LEAST_VALUE)):
-        best.setdefault((each.claim.subject.path, each.claim.test.reads == "href"), each)
-    # Fields that share a name are told apart by their selectors.
-    names = Counter(name for _, name in {(each.claim.subject.path, each.claim.subject.name) for each in best.values()})
-    ranked = []
-    for value, claim, evidence in best.values():
-        name = claim.subject.name + f" ({claim.subject.path})" * (names[claim.subject.name] > 1)
-        ranked.append((value, written(claim, name, evidence.is_list)))
     pages = anchor.evidence.per_page.total()
-    held = [(each.value(pages), each) for each in plan.rules if each not in findings.broken]
-    ranked += [(value, rule.assertion()) for value, rule in held if value >= _LEAST_VALUE]
-    kept = [ranked[0], *sorted(ranked[1:], key=lambda each: -each[0])][:budget]
-    return [each.replace(rows=each.rows.replace(filters=plan.guard.filters)) for _, each in kept]
+    others: list[tuple[float, _Option | Rule]] = [(each.value, each) for each in best.values()]
+    others += [(each.value(pages), each) for each in plan.rules if each not in findings.broken]
+    others.sort(key=lambda each: -each[0])
+    kept = [each for value, each in others if value >= _LEAST_VALUE and each is not best[anchor.topic]]
+    return [anchor, *kept[: budget - 1]]
+
+
+def _written(chosen: list[_Option | Rule], guard: Guard) -> Iterator[Assert]:
+    """Fields that share a name are told apart by their selectors."""
+    fields = {each.claim.subject.path: each.claim.subject for each in chosen if isinstance(each, _Option)}
+    names = Counter(each.name for each in fields.values())
+    for each in chosen:
+        if isinstance(each, Rule):
+            statement = each.assertion()
+        else:
+            subject = each.claim.subject
+            name = subject.name + f" ({subject.path})" * (names[subject.name] > 1)
+            statement = written(each.claim, name, each.evidence.is_list)
+        yield statement.replace(rows=statement.rows.replace(filters=guard.filters))
 
 
 def _options(plan: Plan, findings: Findings) -> Iterator[_Option]:
@@ -125,6 +147,6 @@ def _options(plan: Plan, findings: Findings) -> Iterator[_Option]:
         yield from (_Option(claim.value(evidence), claim, evidence) for claim in claims(each, evidence))
 
 
-def _refuses_other_pages(claim: Claim) -> bool:
+def _is_particular(claim: Claim) -> bool:
     """A captcha has a heading and a title too, so a bare tag will not do."""
-    return claim.presence.is_required and bool(re.search(r"[.#\[:]", claim.subject.path))
+    return isinstance(claim.test.form, Stated) or bool(re.search(r"[.#\[:]", claim.subject.path))

@@ -18,7 +18,7 @@ _HIGHEST = 6  # Levels from a field up to its record.
 _LONGEST_CAPTION = 40  # What a box may say besides its field's value.
 _TAG_NAMES = {"h1": "heading", "time": "time"}
 _PART_NAMES = {"p": "paragraph", "li": "item", "a": "link", "td": "cell", "dd": "value"}
-_EMPHASIS = ("b", "strong", "i", "em", "u", "sup", "sub")
+EMPHASIS = ("b", "strong", "i", "em", "u", "sup", "sub")
 _PLAIN_TAGS = frozenset("a div li p span td".split())  # These need no escaping.
 _FILLERS = frozenset("text value color content container wrapper inner block item".split())
 
@@ -46,10 +46,12 @@ def _named_selector(page: Page, node: RawNode) -> str:
         if tag in ("body", "html"):
             break
         if mark := best_mark(page, each):
+            if mark[0] == "#" and steps and set(words_in(mark)) <= set(words_in(page.text(node))):
+                break  # An id made from this page's heading.
             is_shared = not steps and mark[0] == "." and len(set(map(page.tree.tag, found(page, mark)))) > 1
             return " > ".join([tag.strip("*") * is_shared + mark, *steps])
         parent = page.tree.parent(each)
-        if tag in _EMPHASIS and any(map(str.isalpha, own_text(page.tree, parent))):
+        if tag in EMPHASIS and any(map(str.isalpha, own_text(page.tree, parent))):
             break
         if steps or tag != "span" or page.text(parent) != page.text(each):  # Editors add and drop such spans.
             steps.insert(0, tag)

@@ -27,11 +27,8 @@ _MOST_PAGES, _MOST_NODES = 3, 4  # That are described, of a field's matches.
 
 
 def worth_of(signs: Features) -> float:
-    """From 0 to 1. Most labelled values are stated in structured data, so a second model judges without that.
-
-    Only some of a page's data is labelled, and the root makes up for the low chances that this gives.
-    """
-    return math.sqrt((probability("suggest-data", signs) + probability("suggest-shown", shown_signs(signs))) / 2)
+    """From 0 to 1. Most labelled values are stated in structured data, so a second model judges without that."""
+    return (probability("suggest-data", signs) + probability("suggest-shown", shown_signs(signs))) / 2
 
 
 def shown_signs(signs: Features) -> Features:

@@ -16,11 +16,19 @@ from dql.learn.features.places import text_nodes
 from dql.learn.features.statements import is_stated
 from dql.learn.features.weights import Features
 from dql.learn.features.wording import found, words_in
-from dql.learn.suggest.naming import companion_selector, lone_selector, name_of, named_selector, record_selector
+from dql.learn.suggest.naming import (
+    EMPHASIS,
+    companion_selector,
+    lone_selector,
+    name_of,
+    named_selector,
+    record_selector,
+)
 from dql.learn.suggest.signs import PROSE, field_signs, worth_of
 
-_LEAST_WORTH = 0.24
-_LISTED_WORTH, _VARYING_WORTH = 0.8, 0.3
+_LEAST_WORTH = 0.18
+_LISTED_WORTH, _VARYING_WORTH = 0.7, 0.25
+_NOTICES = frozenset("alert disclaimer notice warning".split())
 _MOST_LONE = 16  # Fields of a page that need a search for their selector.
 
 
@@ -42,9 +50,10 @@ class Subject(NamedTuple):
 
     @property
     def is_listed(self) -> bool:
-        """It is a field of the records that the page is there to list."""
+        """It is a field of a listing's records. Unlike the items of an author's list, those have links or prices."""
         signs = self.signs
-        return bool(self.record and signs["main"] and not (signs.get("in the frame") or signs["named as optional"]))
+        is_aside = signs.get("in the frame") or signs.get("record is stated") or signs["named as optional"]
+        return bool(signs["main"] and (signs["record has a link"] or signs["record has a price"]) and not is_aside)
 
     @property
     def worth(self) -> float:
@@ -87,8 +96,9 @@ def _holders(page: Page) -> list[RawNode]:
     tree = page.tree
 
     def is_content(node: RawNode) -> bool:
-        if not describe(page, node).is_in_frame:
-            return tree.tag(node) not in ("title", "body")
+        about = describe(page, node)
+        if not about.is_in_frame or about.tag == "h1":
+            return about.tag not in ("title", "body", "form") and not about.words & _NOTICES
         # A byline may be in a footer. A breadcrumb only repeats the title.
         text = page.text(node)
         return len(text) > 2 and is_stated(page, text) and not any(text in page.text(h) for h in found(page, "h1"))
@@ -132,7 +142,7 @@ def _unnamed(page: Page) -> Iterator[tuple[RawNode, str, str]]:
             yield node, about.label, " ".join(words_in(about.label)) or "value"
         elif len(own_text(page.tree, node)) > 2 and is_stated(page, about.text):
             key = next(each for each in about.keys if not each.is_aside)
-            if not selector:
+            if not selector and about.tag not in EMPHASIS:
                 yield node, "", " ".join(words_in(str(key))[-2:])
 
 

@@ -31,7 +31,7 @@ def written(claim: Claim, name: str, is_list: bool) -> Assert:
     subject, test, presence, is_usual = claim
     if presence.is_per_record:
         return _of_records(claim, name)
-    name, wording = f"address of {name}" if test.reads == "href" else name, test.form.wording
+    name, wording = name + "'s address" * (test.reads == "href"), test.form.wording
     if is_usual:
         most = _mostly(_test(test))
         if presence.is_required:
@@ -69,6 +69,7 @@ def _of_records(claim: Claim, name: str) -> Assert:
     subject, test, presence, is_usual = claim
     has_one = operation("=", page_value(subject.selector, quantifier="count"), literal(1))
     has_form = _test(test, subject.selector)
+    rule: Expression
     if is_usual:
         rule = operation("AND", call("bool_and", has_one), _mostly(has_form))
         rule = rule if presence.is_required else operation("OR", _NONE, rule)
