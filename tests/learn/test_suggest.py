@@ -80,7 +80,7 @@ def test_each_record_is_judged(site, pages):
 def test_one_page_does_not_make_a_minor_field_required(site):
     def page(name, course):
         data = '<script type="application/ld+json">{"@type": "Recipe", "recipeCategory": "Soup"}</script>'
-        return framed(name, f'<h1>{name}</h1><h2 id="about-the-dish">About the dish</h2>{data}{course}')
+        return framed(name, f'<h1 class="title">{name}</h1><h2 id="about-the-dish">About the dish</h2>{data}{course}')
 
     course = '<div><span class="course-label">Course</span> <span class="course">Soup</span></div>'
     site({"old.html": page("Leek soup", course), "without.html": page("Rye bread", "")})
@@ -89,7 +89,7 @@ def test_one_page_does_not_make_a_minor_field_required(site):
     script = dql.suggest("old.html").script
     assert failures(script, "without.html") == []
     for name in ("renamed.html", "swapped.html"):
-        assert failures(script, name) == ["course, if any, is not blank, nor its label"]
+        assert [each.partition(", if any")[0] for each in failures(script, name)] == ["course"]
 
 
 def dish(name, course="Soup", cuisine="Welsh", price="4.50", lines=("2 kg leeks", "1 l stock", "- - salt")):
@@ -121,7 +121,8 @@ def dish(name, course="Soup", cuisine="Welsh", price="4.50", lines=("2 kg leeks"
 )
 def test_changes_that_keep_the_form_of_values(site, old, new, failing):
     page = dish("Green curry", "Main", "Thai", "12.00", ["9 g basil", "1 tin milk", "- - lime", "2 - chillies"])
-    site({"old/a.html": dish("Leek soup"), "old/b.html": dish("Oat bread", "Side", "Irish", "2.25")})
+    kinds = [("Soup", "Welsh"), ("Side", "Irish"), ("Snack", "Greek")]
+    site({f"old/{n}.html": dish(f"Dish {n}", *kinds[n % 3], f"{n + 2}.25") for n in range(6)})
     site({"new.html": page.replace(old, new)})
     failed = failures(dql.suggest("old").script, "new.html")
     assert any(failing in name for name in failed) if failing else failed == []

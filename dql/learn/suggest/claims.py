@@ -14,8 +14,8 @@ from dql.learn.suggest.forms import Stated, StatedNumber
 from dql.learn.suggest.subjects import Subject
 
 _AGREEMENT, _EACH_RECORD = 0.3, 0.3
-_ALARM = 16  # What a false alarm costs, where each kind of breakage caught gains 1.
-_MOST_EXPOSURE = 3  # Whoever gives more pages will check more, so each page's risk counts for more.
+ALARM = 16  # What a false alarm costs, where each kind of breakage caught gains 1.
+_PRICE = 1.2  # A missing price is the costliest breakage.
 _SOME_PAGES, _MANY_RECORDS = 4, 20
 _PRESENCE_SIGNS = """headline; stated; stated in schema; named as essential; named as optional; named as a maker;
     named as a price; by an outer name; by its label; in a record; list; main; labelled; paragraph; record is stated;
@@ -131,18 +131,14 @@ class Claim(NamedTuple):
 
     def value(self, evidence: Evidence) -> float:
         """Only some of a page's data is labelled, and the root makes up for the low worths that this gives."""
-        return math.sqrt(self.subject.worth) * self.gain(evidence) - alarm_cost(
-            self.risk(evidence), evidence.per_page.total()
-        )
+        signs = self.subject.signs
+        weight = _PRICE if signs["named as a price"] and signs["named as essential"] else math.sqrt(self.subject.worth)
+        return weight * self.gain(evidence) - ALARM * self.risk(evidence)
 
 
 def _strictness(test: Test) -> float:
     """Agreement also catches what no form can: a wrong value of the right kind."""
     return test.power**2 + _AGREEMENT * isinstance(test.form, Stated)
-
-
-def alarm_cost(risk: float, pages: int) -> float:
-    return _ALARM * risk * min(math.sqrt(pages), _MOST_EXPOSURE)
 
 
 def claims(trial: Trial, evidence: Evidence) -> Iterator[Claim]:

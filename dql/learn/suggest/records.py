@@ -19,7 +19,7 @@ from dql.learn.features.weights import Features, probability
 from dql.learn.features.wording import best_mark, found
 from dql.learn.matching import matches
 from dql.learn.reading import page_value
-from dql.learn.suggest.claims import alarm_cost
+from dql.learn.suggest.claims import ALARM
 from dql.learn.suggest.naming import name_of
 from dql.learn.suggest.subjects import Subject
 from dql.learn.suggest.writing import about, if_any, is_null
@@ -45,7 +45,7 @@ class Rule:
         return {f"records are {type(self).__name__.lower()}": 1, "pages": math.log(pages)}
 
     def value(self, pages: int) -> float:
-        return self.gain - alarm_cost(1 - probability("suggest-presence", self.signs(pages)), pages)
+        return self.gain - ALARM * (1 - probability("suggest-presence", self.signs(pages)))
 
 
 @dataclass(frozen=True)
