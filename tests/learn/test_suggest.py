@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -20,11 +21,11 @@ def failures(script, documents):
         ('"price"', '"cost"', "one price, which"),
         ('class="product"', 'class="item"', None),
         ('class="menu"', 'class="links"', None),
-        ("<h1>Lamp U</h1>", "<h1></h1>", "one heading, which is one line of text"),
+        ("<h1>Lamp U</h1>", "<h1></h1>", "one heading"),
         ("$30.50", "Call us", "one price, which is an amount of money"),
         ("$30.50", "<b>$30.50</b>", "one price"),
         ("$30.50", "21 kg", "one price"),
-        ("<h1>Lamp U</h1>", "<h1>On sale</h1>", "heading shares a word"),
+        ("<h1>Lamp U</h1>", "<h1>On sale</h1>", "one heading, which is one line, and shares a word"),
         ("<tr><th>Weight</th><td>21 kg</td></tr>", "", "one weight"),
         ("<tr>", "<tr><th>Colour</th><td></td></tr><tr>", "colour, if any"),
         (">Reader 20.1<", "><", "each review has one author"),
@@ -79,7 +80,7 @@ def test_each_record_is_judged(site, pages):
 def test_one_page_does_not_make_a_minor_field_required(site):
     def page(name, course):
         data = '<script type="application/ld+json">{"@type": "Recipe", "recipeCategory": "Soup"}</script>'
-        return framed(name, f'<h1>{name}</h1><h2 id="about-the-dish">About the dish</h2>{data}{course}')
+        return framed(name, f'<h1 class="title">{name}</h1><h2 id="about-the-dish">About the dish</h2>{data}{course}')
 
     course = '<div><span class="course-label">Course</span> <span class="course">Soup</span></div>'
     site({"old.html": page("Leek soup", course), "without.html": page("Rye bread", "")})
@@ -88,7 +89,49 @@ def test_one_page_does_not_make_a_minor_field_required(site):
     script = dql.suggest("old.html").script
     assert failures(script, "without.html") == []
     for name in ("renamed.html", "swapped.html"):
-        assert failures(script, name) == ["course, if any, is not blank, nor its label"]
+        assert [each.partition(", if any")[0] for each in failures(script, name)] == ["course"]
+
+
+def dish(name, course="Soup", cuisine="Welsh", price="4.50", lines=("2 kg leeks", "1 l stock", "- - salt")):
+    def item(line):
+        parts = zip(("amount", "unit", "name"), line.split(), strict=True)
+        return " ".join(f'<span class="{part}">{text}</span>' for part, text in parts if text != "-")
+
+    stated = {"@type": "Recipe", "name": name, "recipeCategory": course, "recipeCuisine": cuisine}
+    stated |= {"recipeIngredient": [line.replace("- ", "") for line in lines], "offers": {"price": price}}
+    items = "".join(f'<li class="ingredient">{item(line)}</li>' for line in lines)
+    return framed(
+        name,
+        f"""<script type="application/ld+json">{json.dumps(stated)}</script><h1>{name}</h1>
+        <span class="course">{course}</span> <span class="cuisine">{cuisine}</span>
+        <span class="price">£{price}</span> <span class="postage">£1.00</span><ul>{items}</ul>""",
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "failing"),
+    [
+        ("", "", None),
+        ('"cuisine">Thai', '"cuisine">Main', "cuisine"),
+        ('"cuisine"', '"origin"', "cuisine"),
+        (">£12.00", ">£1.00", "price"),
+        ('"unit">g', '"measure">g', "no ingredient has text outside"),
+        ('"ingredient"><span class="amount">9', '"extra"><span class="amount">9', "each item of Recipe.recipeIngr"),
+    ],
+)
+def test_changes_that_keep_the_form_of_values(site, old, new, failing):
+    page = dish("Green curry", "Main", "Thai", "12.00", ["9 g basil", "1 tin milk", "- - lime", "2 - chillies"])
+    kinds = [("Soup", "Welsh"), ("Side", "Irish"), ("Snack", "Greek")]
+    site({f"old/{n}.html": dish(f"Dish {n}", *kinds[n % 3], f"{n + 2}.25") for n in range(6)})
+    site({"new.html": page.replace(old, new)})
+    failed = failures(dql.suggest("old").script, "new.html")
+    assert any(failing in name for name in failed) if failing else failed == []
+
+
+@pytest.mark.parametrize("most", [1, 20])
+def test_a_block_page_with_a_heading_fails(site, most):
+    site({"old.html": dish("Leek soup"), "blocked.html": "<title>Access denied</title><h1>Access denied</h1>"})
+    assert failures(dql.suggest("old.html", most=most).script, "blocked.html")
 
 
 def test_pages_with_no_data_are_an_error(site):

@@ -1,57 +1,74 @@
-"""Writes the assertions that every page of a corpus bears out."""
+"""Chooses, of the assertions that every page of a corpus bears out, those most worth making."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 from dql.dom.page import Page
 from dql.language.syntax import Assert, assertion, joined, literal
-from dql.learn.suggest.claims import claims
+from dql.learn.suggest.claims import Claim, claims
 from dql.learn.suggest.evidence import Evidence, Trial, trial
+from dql.learn.suggest.forms import Stated
+from dql.learn.suggest.records import Rule, rules
 from dql.learn.suggest.subjects import subjects
+from dql.learn.suggest.writing import written
 from dql.learn.templates.clustering import some
 from dql.learn.templates.discovery import Discovery
 from dql.learn.templates.guards import Guard
-from dql.learn.templates.holes import Hole
 from dql.scan.runner import Runner
 
 _FEWEST_EACH = 4  # Assertions for a type, however many types there are.
-_UNTYPED_SAMPLE = 8
+_SAMPLE = 8
+_LEAST_VALUE = 0.3
 
 
 class Group(NamedTuple):
     """Pages that share their assertions."""
 
     pages: list[str]
-    sample: Sequence[Page]
-    holes: Sequence[Hole] = ()
     guard: Guard = Guard()
 
 
-def groups(pages: Runner, found: Discovery) -> list[Group]:
+class Plan(NamedTuple):
+    guard: Guard
+    trials: list[Trial]
+    rules: list[Rule]
+
+
+@dataclass
+class Findings:
+    evidence: list[Evidence]  # For each trial.
+    broken: set[Rule] = field(default_factory=set)
+
+
+def groups(found: Discovery) -> list[Group]:
     """One for each type. Pages too few to show a template are taken together."""
-    if not found.types:
-        return [Group(found.strays, pages.load(some(found.strays, _UNTYPED_SAMPLE)))] if found.strays else []
-    return [Group(t.pages, [root.page for root in t.template.examples], t.holes, t.guard) for t in found.types]
+    return [Group(each.pages, each.guard) for each in found.types] or [Group(found.strays)] * bool(found.strays)
 
 
 def hypotheses(pages: Runner, groups: list[Group], most: int) -> list[list[Assert]]:
     """Each group's assertions. They are fitted to every page that its guard admits, which is what they will judge."""
     weights = [len(each.pages) ** 0.5 for each in groups]
     budgets = [max(min(most, _FEWEST_EACH), int(most * weight / sum(weights))) for weight in weights]
-    plan = [
-        (each.guard, [trial(subject, each.sample) for subject in subjects(each.sample, each.holes)[: 2 * budget]])
+    plans = [
+        _plan(each.guard, pages.load(some(each.pages, _SAMPLE)), budget)
         for each, budget in zip(groups, budgets, strict=True)
     ]
-    totals = [[Evidence() for _ in trials] for _, trials in plan]
-    for _, sightings in pages.map(partial(_look, plan)):
+    totals = [Findings([Evidence() for _ in plan.trials]) for plan in plans]
+    for _, sightings in pages.map(partial(_look, plans)):
         for number, seen in sightings.items():
-            for total, evidence in zip(totals[number], seen, strict=True):
+            totals[number].broken |= seen.broken
+            for total, evidence in zip(totals[number].evidence, seen.evidence, strict=True):
                 total.add(evidence)
-    return [_written(*each, found)[:budget] for each, found, budget in zip(plan, totals, budgets, strict=True)]
+    return [
+        list(_written(_chosen(plan, findings, budget), plan.guard))
+        for plan, findings, budget in zip(plans, totals, budgets, strict=True)
+    ]
 
 
 def known_type(found: Discovery) -> Assert | None:
@@ -65,16 +82,71 @@ def known_type(found: Discovery) -> Assert | None:
     return assertion(claim, title="pages are of a known type", at_least=allowance)
 
 
-def _look(plan: list[tuple[Guard, list[Trial]]], page: Page) -> dict[int, list[Evidence]]:
-    return {n: [each.on(page) for each in trials] for n, (guard, trials) in enumerate(plan) if guard.admits(page)}
+def _plan(guard: Guard, sample: Sequence[Page], budget: int) -> Plan:
+    fields = subjects(sample)[: max(2 * budget, 10)]
+    return Plan(guard, [trial(each, sample) for each in fields], list(rules(fields, sample)))
 
 
-def _written(guard: Guard, trials: list[Trial], evidence: list[Evidence]) -> list[Assert]:
+def _look(plans: list[Plan], page: Page) -> dict[int, Findings]:
+    return {
+        number: Findings([each.on(page) for each in plan.trials], {each for each in plan.rules if not each.holds(page)})
+        for number, plan in enumerate(plans)
+        if plan.guard.admits(page)
+    }
+
+
+class _Option(NamedTuple):
+    value: float
+    claim: Claim
+    evidence: Evidence
+
+    @property
+    def topic(self) -> tuple[str, bool]:
+        """A link's text and its address each get a claim."""
+        return self.claim.subject.path, self.claim.test.reads == "href"
+
+
+def _chosen(plan: Plan, findings: Findings, budget: int) -> list[_Option | Rule]:
+    """The best claim on each field. First comes one that a page without the site's content fails."""
+    options = sorted(_options(plan, findings), key=lambda each: -each.value)
+    best: dict[tuple[str, bool], _Option] = {}
+    for each in options:
+        best.setdefault(each.topic, each)
+
+    def fitness(option: _Option) -> tuple[bool, float]:
+        """Its value, less twice what is lost where it replaces a better claim."""
+        return _is_particular(option.claim), 3 * option.value - 2 * max(best[option.topic].value, 0)
+
+    anchor = max((each for each in options if each.claim.presence.is_required), key=fitness, default=None)
+    if not anchor:
+        return []
+    pages = anchor.evidence.per_page.total()
+    others: list[tuple[float, _Option | Rule]] = [(each.value, each) for each in best.values()]
+    others += [(each.value(pages), each) for each in plan.rules if each not in findings.broken]
+    others.sort(key=lambda each: -each[0])
+    kept = [each for value, each in others if value >= _LEAST_VALUE and each is not best[anchor.topic]]
+    return [anchor, *kept[: budget - 1]]
+
+
+def _written(chosen: list[_Option | Rule], guard: Guard) -> Iterator[Assert]:
     """Fields that share a name are told apart by their selectors."""
-    names = Counter((each.subject.record, each.subject.name) for each in trials)
-    written: list[Assert] = []
-    for (subject, tests), found in zip(trials, evidence, strict=True):
-        if names[subject.record, subject.name] > 1:
-            subject = subject._replace(name=f"{subject.name} ({subject.selector})")
-        written += claims(Trial(subject, tests), found)
-    return [each.replace(rows=each.rows.replace(filters=guard.filters)) for each in written]
+    fields = {each.claim.subject.path: each.claim.subject for each in chosen if isinstance(each, _Option)}
+    names = Counter(each.name for each in fields.values())
+    for each in chosen:
+        if isinstance(each, Rule):
+            statement = each.assertion()
+        else:
+            subject = each.claim.subject
+            name = subject.name + f" ({subject.path})" * (names[subject.name] > 1)
+            statement = written(each.claim, name, each.evidence.is_list)
+        yield statement.replace(rows=statement.rows.replace(filters=guard.filters))
+
+
+def _options(plan: Plan, findings: Findings) -> Iterator[_Option]:
+    for each, evidence in zip(plan.trials, findings.evidence, strict=True):
+        yield from (_Option(claim.value(evidence), claim, evidence) for claim in claims(each, evidence))
+
+
+def _is_particular(claim: Claim) -> bool:
+    """A captcha has a heading and a title too, so a bare tag will not do."""
+    return isinstance(claim.test.form, Stated) or bool(re.search(r"[.#\[:]", claim.subject.path))
