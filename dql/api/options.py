@@ -25,6 +25,7 @@ class Options(NamedTuple):
     timeout: float = Limits().seconds  # This and the size once unpacked, in bytes, are for each document.
     max_document_size: int = Limits().size
     use_index: bool = True
+    page_cache: int | None = None  # Bytes for the parsed pages that are kept: by default a quarter of the memory.
     cluster: str | None = None  # The address of a Dask scheduler to scan on.
     outputs: Iterable[Path] = ()  # Files that the caller will replace, so that reading one as a document is an error.
     on_progress: Callable[[Progress], None] | None = None
@@ -45,4 +46,6 @@ def checked_options(**given: Any) -> Options:
     options = Options(**given)
     if options.jobs is not None and (not isinstance(options.jobs, int) or not 1 <= options.jobs <= 1024):
         raise Error(f"jobs must be a whole number from 1 to 1024, not {options.jobs!r}")
+    if options.page_cache is not None and (not isinstance(options.page_cache, int) or options.page_cache < 0):
+        raise Error(f"page_cache must be a whole number of bytes, not {options.page_cache!r}")
     return options

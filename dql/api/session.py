@@ -31,7 +31,7 @@ _OPTIONS = (*Options._fields, "pages")
 
 
 class Session:
-    """Keeps tables, USE's defaults and worker processes from one query to the next.
+    """Keeps tables, USE's defaults, worker processes and parsed pages from one query to the next.
 
     The options are the fields of `dql.api.options.Options`, which docs/python.md describes.
     """
@@ -135,6 +135,7 @@ class Session:
     ) -> Generator[Stream, None, None]:
         if not self._close.alive:
             raise Error("this session is closed")
+        self._workspace.dispatcher.keeping.begin_call()
         run = ScriptRun(self._workspace, parameters, how)
         try:
             yield from run.streams(scripts)

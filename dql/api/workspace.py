@@ -87,7 +87,11 @@ class Workspace:
         # Only a worker can be stopped inside compiled code, so a deliberate limit gets workers.
         isolates = options.timeout != Options().timeout
         self.dispatcher = Dispatcher(
-            options.jobs, cluster=options.cluster, isolates=isolates, on_progress=options.on_progress
+            options.jobs,
+            cluster=options.cluster,
+            isolates=isolates,
+            on_progress=options.on_progress,
+            page_cache=options.page_cache,
         )
         self._store: Store | None = None
         self.runs: WeakSet[Generator[Any, None, None]] = WeakSet()  # Those left unfinished must end before DuckDB.

@@ -52,6 +52,12 @@ plugin_option = click.option(
     expose_value=False,
     help="Load your own pseudo-classes and values.",
 )
+page_cache_option = click.option(
+    "--page-cache",
+    metavar="N",
+    callback=parse_size,
+    help="Memory for keeping parsed pages between queries, as in 2G. [default: a quarter of all]",
+)
 _OPTIONS = [
     click.option("--from", "documents", metavar="DOCS", multiple=True, help="The default documents; wins over USE."),
     parameter_option,

@@ -13,7 +13,7 @@ import click
 import dql
 from dql.cli import messages
 from dql.cli.destination import Destination
-from dql.cli.options import open_session, session_options
+from dql.cli.options import open_session, page_cache_option, session_options
 from dql.cli.streams import until_pipe_closes
 from dql.output.formats import FORMATS
 
@@ -49,6 +49,7 @@ COMMANDS = {
 @click.option("-o", "--output", metavar="FILE", help="Write here, whole or not at all; the extension picks the format.")
 @click.option("--exact", is_flag=True, help="Do not guard spreadsheets and terminals against a page's text.")
 @session_options
+@page_cache_option
 @click.version_option(dql.__version__, message="dql %(version)s")
 def query(
     script: str | None,

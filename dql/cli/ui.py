@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import click
 
-from dql.cli.options import documents_argument, given, plugin_option, reading_options
+from dql.cli.options import documents_argument, given, page_cache_option, plugin_option, reading_options
 from dql.language.errors import Error
 
 
@@ -18,6 +18,7 @@ from dql.language.errors import Error
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @plugin_option
 @reading_options
+@page_cache_option
 def ui(documents: tuple[str, ...], port: int, no_browser: bool, **options: Any) -> NoReturn:
     """Open the workbench on these documents: see matches on the page, and pick by clicking. Ctrl-C stops it."""
     import webbrowser

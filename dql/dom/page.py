@@ -66,7 +66,10 @@ def check_read_options(read_options: ReadOptions) -> ReadOptions:
 
 
 def load(document: Document, read_options: ReadOptions) -> Page:
-    markup = read(document, read_options.limits)
+    return parse(document, read(document, read_options.limits), read_options)
+
+
+def parse(document: Document, markup: bytes, read_options: ReadOptions) -> Page:
     if is_singlefile_zip(markup):
         from dql.sources.archives.singlefile import saved_page
 

@@ -6,23 +6,24 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from dql.dom.page import ReadOptions
 from dql.language.errors import DocumentError, Error
 from dql.scan.deadline import too_slow
 from dql.scan.job import BatchResult, Job, Parcel, WorkerDied, run_batch, warm_up
+from dql.scan.keeping import Keeping
 from dql.sources.container import Container
 from dql.sources.corpus import Corpus
 from dql.sources.document import Document
 
 if TYPE_CHECKING:
     from dql.scan.cluster import Cluster
-    from dql.scan.pool import WorkerPool
+    from dql.scan.pool import Task, WorkerPool
 
 _SMALL_INPUT = 8 << 20  # Below this, starting workers takes longer than the scan.
 _MANY_FILES = 20_000  # From here on, even looking at the files is worth the workers.
@@ -53,6 +54,7 @@ class Dispatcher:
         isolates: bool = False,
         in_background: bool = False,
         on_progress: Callable[[Progress], None] | None = None,
+        page_cache: int | None = 0,
     ) -> None:
         """`isolates` asks for workers even on a small input, unless there is to be one job."""
         self._jobs = jobs
@@ -62,6 +64,7 @@ class Dispatcher:
         self.cluster_address = cluster
         self.is_cancelled = False
         self.isolates = isolates
+        self.keeping = Keeping(page_cache)
         self.on_progress = on_progress
 
     def workers_for(self, corpus: Corpus) -> int:
@@ -120,6 +123,7 @@ class Dispatcher:
 
     def close(self) -> None:
         executors, self._pool, self._cluster = (self._pool, self._cluster), None, None
+        self.keeping.forget()
         for executor in filter(None, executors):
             executor.shutdown()
 
@@ -141,8 +145,12 @@ class Dispatcher:
                 excuse = run_batch(job, read_options, b"", [])
                 excuse.diagnostics.others.append(f"{problem}, so the scan ran in one process")
                 yield excuse
-        task = partial(run_batch, job, read_options._replace(in_worker=executor is self._pool), plugins)
-        batches = _batches(corpus, max(workers, 1), may_stop_early, executor is self._cluster)
+        pool = self._pool if executor is self._pool else None
+        # Beside workers, this process reads too few pages for them to be worth keeping.
+        terms = self.keeping.terms(corpus, workers) if pool or not (self._pool or self._cluster) else None
+        homes = dict(self.keeping.homes) if pool and terms else {}
+        task = partial(run_batch, job, read_options._replace(in_worker=bool(pool)), plugins, terms=terms)
+        batches = _batches(corpus, max(workers, 1), may_stop_early, executor is self._cluster, homes)
         running: deque[tuple[Batch, Future[BatchResult[T]]]] = deque()
         documents = done = 0
         try:
@@ -150,7 +158,8 @@ class Dispatcher:
             while True:
                 self.raise_if_cancelled()
                 while _has_room([batch for batch, _ in running], workers) and (batch := next(batches, None)):
-                    running.append((batch, executor.submit(task, batch)))
+                    submit = partial(pool.submit_to, homes.get(batch[0].name)) if pool else executor.submit
+                    running.append((batch, submit(task, batch)))
                 if not running:
                     return corpus.require_documents()
                 batch, future = running[0]
@@ -159,6 +168,8 @@ class Dispatcher:
                 for result in results:
                     documents += len(result.names) + len(result.errors)
                     corpus.skipped.merge(result.skipped)
+                    if pool and terms:
+                        self.keeping.note(result.names, result.kept, cast("Task", future).worker)
                 done += sum(each.progress for each in batch)
                 self._report(documents, done, corpus.size)
                 yield from results
@@ -198,8 +209,13 @@ def _has_room(running: list[Batch], workers: int) -> bool:
     return len(running) < max(3 * workers, 1) and carried < _IN_FLIGHT
 
 
-def _batches(corpus: Corpus, workers: int, may_stop_early: bool, is_remote: bool) -> Iterator[Batch]:
-    """Batches grow, so that the first rows come soon, and then shrink, so that workers finish together."""
+def _batches(
+    corpus: Corpus, workers: int, may_stop_early: bool, is_remote: bool, homes: Mapping[str, int]
+) -> Iterator[Batch]:
+    """Batches grow, so that the first rows come soon, and then shrink, so that workers finish together.
+
+    The documents of one batch have the same home, if any.
+    """
 
     def for_cluster(container: Container, place: int) -> Iterator[Document | Parcel]:
         if parts := container.portable():
@@ -215,6 +231,9 @@ def _batches(corpus: Corpus, workers: int, may_stop_early: bool, is_remote: bool
     batch: Batch = []
     weight = dealt = 0
     for each in corpus.dealt(for_cluster) if is_remote and not corpus.has_errors else corpus:
+        if homes and batch and homes.get(each.name) != homes.get(batch[0].name):
+            yield batch
+            batch, dealt, weight = [], dealt + weight, 0
         batch.append(each)
         weight += each.work + _OVERHEAD
         fair = largest if streamed or may_stop_early else (total - dealt) // workers // 2

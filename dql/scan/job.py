@@ -8,12 +8,13 @@ from copy import copy
 from importlib import import_module
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from dql.dom.page import Page, ReadOptions, load
+from dql.dom.page import Page, ReadOptions, parse
 from dql.language.errors import DocumentError, Error
 from dql.language.tree import Syntax
+from dql.scan.cache import Keeper, Terms
 from dql.scan.deadline import Deadline, TooSlow, too_slow
 from dql.sources.container import Container
-from dql.sources.document import Document, Unreadable
+from dql.sources.document import Document, Unreadable, read
 from dql.sources.skipped import Skipped
 from dql.values.diagnostics import Diagnostics
 
@@ -79,6 +80,7 @@ class BatchResult(Generic[T]):
     def __init__(self) -> None:
         self.names: list[str] = []  # Of the readable documents.
         self.places: list[int] = []
+        self.kept: list[str] = []  # Those that the process now has parsed.
         self.errors: list[DocumentError] = []
         self.diagnostics = Diagnostics()
         self.skipped = Skipped()
@@ -90,7 +92,11 @@ def warm_up() -> None:
 
 
 def run_batch(
-    job: Job[T], read_options: ReadOptions, plugins: bytes, batch: Sequence[Document | Parcel]
+    job: Job[T],
+    read_options: ReadOptions,
+    plugins: bytes,
+    batch: Sequence[Document | Parcel],
+    terms: Terms | None = None,
 ) -> BatchResult[T]:
     """Whatever goes wrong with one document, the others are still read."""
     if plugins:
@@ -100,9 +106,18 @@ def run_batch(
     job, result, added = copy(job), BatchResult[T](), []
     job.start(read_options.engine, result.diagnostics)
 
-    def read(document: Document) -> Any:
+    keeper = Keeper(terms, read_options, result.kept) if terms else None
+
+    def add(document: Document) -> Any:
         """The page ends with this call, so the next tree can take its memory."""
-        page = load(document, read_options)
+        page = keeper and keeper.unchanged(document)
+        if not page:
+            markup = read(document, read_options.limits)
+            page = keeper and keeper.same(document, markup)
+        if not page:
+            page = parse(document, markup, read_options)
+            if keeper and page.document is document:
+                keeper.keep(page, markup)
         found = job.add(page)
         result.diagnostics.hear(page)
         return found
@@ -112,7 +127,7 @@ def run_batch(
         for document in _opened(batch, result.skipped):
             try:
                 with deadline:
-                    found = read(document)
+                    found = add(document)
             except Error:
                 raise
             except (Exception, TooSlow) as problem:

@@ -11,11 +11,11 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from contextlib import suppress
 from pathlib import Path
-from queue import SimpleQueue
 from types import SimpleNamespace
 from typing import Any, BinaryIO, cast
 
@@ -25,29 +25,39 @@ from dql.scan.worker import receive, send
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from dql.scan.worker import serve; serve()"
 
 
+class Task(Future[Any]):
+    def __init__(self, call: list[bytes], worker: int | None) -> None:
+        super().__init__()
+        self.call = call
+        self.worker = worker  # Which is to run it, or None for any; and then which did.
+
+
 class WorkerPool(Executor):
     """Fresh interpreters, each fed by a thread. A worker that dies fails only its own task."""
 
     def __init__(self, size: int, in_background: bool = False) -> None:
         self._in_background = in_background
-        self._tasks: SimpleQueue[tuple[Future[Any], list[bytes]] | None] = SimpleQueue()
-        self._lock = threading.Lock()
+        self._tasks: deque[Task] = deque()
+        self._lock = threading.Condition()
         self._closed = False
         self._processes = [_start_worker(in_background) for _ in range(size)]
         self._threads = [threading.Thread(target=self._feed, args=(n,), daemon=True) for n in range(size)]
         for thread in self._threads:
             thread.start()
 
-    def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
-        future: Future[Any] = Future()
-        call: list[bytes] = []  # In pieces, among which a large page stands as it is, with no copy made.
-        pickle.dump((function, arguments, keywords), SimpleNamespace(write=call.append))
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Task:
+        return self.submit_to(None, function, *arguments, **keywords)
+
+    def submit_to(self, worker: int | None, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Task:
+        task = Task([], worker)  # The call is in pieces, among which a large page stands as it is, with no copy made.
+        pickle.dump((function, arguments, keywords), SimpleNamespace(write=task.call.append))
         with self._lock:
             if self._closed:
-                future.cancel()
+                task.cancel()
             else:
-                self._tasks.put((future, call))
-        return future
+                self._tasks.append(task)
+                self._lock.notify_all()
+        return task
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
         """Ends the workers at once, whatever they are doing."""
@@ -55,20 +65,30 @@ class WorkerPool(Executor):
             self._closed = True
             for process in self._processes:
                 process.kill()
-                self._tasks.put(None)
+            while self._tasks:
+                self._tasks.pop().cancel()
+            self._lock.notify_all()
         for thread in self._threads if wait else ():
             thread.join()
 
+    def _next_task(self, slot: int) -> Task | None:
+        with self._lock:
+            while not self._closed:
+                if task := next((each for each in self._tasks if each.worker in (None, slot)), None):
+                    self._tasks.remove(task)
+                    task.worker = slot
+                    return task
+                self._lock.wait()
+        return None
+
     def _feed(self, slot: int) -> None:
-        while (task := self._tasks.get()) is not None:
-            future, call = task
-            if self._closed:
-                future.cancel()
-            if future.set_running_or_notify_cancel():
+        while task := self._next_task(slot):
+            call, task.call = task.call, []
+            if task.set_running_or_notify_cancel():
                 try:
-                    future.set_result(self._run(slot, call))
+                    task.set_result(self._run(slot, call))
                 except Exception as error:
-                    future.set_exception(error)
+                    task.set_exception(error)
         _reap(self._processes[slot])
 
     def _run(self, slot: int, call: list[bytes]) -> Any:

@@ -33,9 +33,10 @@ class Bench:
         with ExitStack() as stack:
 
             def session(**own: Any) -> dql.ConfinedSession:
-                return stack.enter_context(dql.ConfinedSession(documents, **{**options, **own}))
+                return stack.enter_context(dql.ConfinedSession(documents, **{**options, "page_cache": 0, **own}))
 
-            self._querying, self._learning, self._exporting = session(), session(), session()
+            self._querying = session(page_cache=options.get("page_cache"))
+            self._learning, self._exporting = session(), session()
             self._showing, self._marking = session(jobs=1, cluster=None), session(jobs=1, cluster=None)
             self._showing.names()  # No documents is an error before any address is printed.
             survey = self._querying.survey()

@@ -1,10 +1,16 @@
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 
 import dql
+from dql.language.printer import unparse
+from dql.language.syntax import operation
+from dql.learn.suggest.claims import Claim, Presence
+from dql.learn.suggest.evidence import Test as Tried
 from dql.learn.suggest.shapes import shape_of
+from dql.learn.suggest.writing import written
 from tests.support import commands
 from tests.support.shop import LOGIN, framed, product, products, recipe, recipes
 
@@ -152,3 +158,12 @@ def test_shapes():
     assert shape_of({str(9780000000000 + n) for n in range(20)}) == "[0-9]{13}"
     assert shape_of({"one", "two", "three", "four", "five"}) is None
     assert shape_of({"$1", "$2", "$3", "$4", "£5"}) is None
+
+
+@pytest.mark.parametrize("reads", ["text", "own-text", "href"])
+def test_a_claim_beside_a_companion_reads_what_was_tried(reads):
+    subject = SimpleNamespace(path=".more a", companion=".more")
+    form = SimpleNamespace(wording="is there", test=lambda value: operation("IS NULL", value, negated=True))
+    claim = Claim(subject, Tried(reads, form), Presence.WITH_COMPANION, False)
+    ending = {"text": "} IS", "own-text": "}::own-text IS", "href": "}@href IS"}[reads]
+    assert "{.more a" + ending in unparse(written(claim, "link", False))

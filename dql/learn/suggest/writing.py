@@ -86,6 +86,8 @@ def _mostly(claim: Expression) -> Expression:
 
 def _test(test: Test, selector: str = "") -> Expression:
     accessors = (Accessor(NOWHERE, test.reads),) * (test.reads == "own-text")
+    if selector and test.reads == "href":
+        return test.form.test(page_value(selector, "href"))
     if selector:
         return test.form.test(braces(parse_selector(selector), "first", *accessors))
     return test.form.test(PageValue(NOWHERE, (), accessors) if accessors else Reference(NOWHERE, test.reads))
