@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import textwrap
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -12,14 +13,16 @@ from dql.api.options import Path
 from dql.api.session import Session
 from dql.api.workspace import named_documents, rereadable
 from dql.language import printer
-from dql.language.errors import DocumentError
+from dql.language.errors import DocumentError, Error
 from dql.language.parser import parse
 from dql.language.syntax import NOWHERE, Documents, Select
 from dql.language.writing import comment, relocated, use
 from dql.learn.templates.discovery import PageType, discover
-from dql.learn.templates.skeleton import skeleton
+from dql.learn.templates.drafting import Draft, drafts
 from dql.output.folders import write_new_files
 from dql.util.text import plural
+
+LOW_CONFIDENCE = 0.8
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Template:
     guard: str
     guard_is_exact: bool  # It admits no other page of the corpus.
     skeleton: str
+    confidence: dict[str, float]  # For each column, the chance that it is right on another page of the type.
+    has_more: bool  # More varies than `most` columns could hold.
 
 
 @dataclass(frozen=True)
@@ -79,19 +84,29 @@ class Templates:
             select, documents = select.replace(filters=()), documents.replace(locations=tuple(listed))
         elif not template.guard_is_exact:
             caveat = comment("This also reads some pages of other types.") + "\n"
+        if low := [f"{name} ({chance:.0%})" for name, chance in template.confidence.items() if chance < LOW_CONFIDENCE]:
+            warning = f"Low confidence, so check these on other pages: {', '.join(low)}"
+            caveat += "".join(comment(line) + "\n" for line in textwrap.wrap(warning, 110))
+        if template.has_more:
+            caveat += comment("More varies on these pages. --all gives a column for each part.") + "\n"
         opening = printer.script([use(relocated(documents, folder=folder), self._engine)])
         return caveat + opening + printer.script([select], broken=True)
 
 
-def untemplate(documents: Path | Iterable[Path], **options: Any) -> Templates:
-    """Sort pages into types, and find each one's template and arguments. `options` are `connect`'s."""
+def untemplate(documents: Path | Iterable[Path], *, most: int | None = 25, **options: Any) -> Templates:
+    """Sort pages into types, and give each a query of `most` columns, or with None all. `options` are `connect`'s."""
+    if most is not None and (not isinstance(most, int) or most < 1):
+        raise Error(f"most must be a whole number above 0, or None for all the columns, not {most!r}")
     documents = rereadable(documents)
     with Session(**options) as session:
         pages = session._runner(documents)
         found = discover(pages)
-        templates = [_template(type_name(number), each) for number, each in enumerate(found.types)]
+        drafted = list(zip(found.types, drafts(pages, found.types, most), strict=True))
+        kept = [(each, draft) for each, draft in drafted if draft]
+        templates = [_template(type_name(number), *each) for number, each in enumerate(kept)]
+        strays = found.strays + [name for each, draft in drafted if not draft for name in each.pages]
         errors, listed = pages.log.errors, named_documents(documents)
-        return Templates(templates, found.strays, errors, pages.log.notes, listed, pages.read_options.engine)
+        return Templates(templates, strays, errors, pages.log.notes, listed, pages.read_options.engine)
 
 
 def type_name(number: int) -> str:
@@ -103,9 +118,8 @@ def type_heading(name: str, pages: list[str], most: int = 3) -> str:
     return comment(f"{name}, {plural(len(pages), 'page')}: {', '.join(pages[:most])}{more}") + "\n"
 
 
-def _template(name: str, found: PageType) -> Template:
-    query = printer.unparse(Select(NOWHERE, tuple(hole.item for hole in found.holes)), broken=True)
-    columns, guard = [hole.name for hole in found.holes], " ".join(map(printer.unparse, found.guard.filters))
-    return Template(
-        name, found.pages, columns, query, guard, found.guard.is_exact, skeleton(found.template, found.holes)
-    )
+def _template(name: str, found: PageType, draft: Draft) -> Template:
+    query = printer.unparse(Select(NOWHERE, tuple(draft.items)), broken=True)
+    guard, is_exact = " ".join(map(printer.unparse, found.guard.filters)), found.guard.is_exact
+    columns = list(draft.confidence)
+    return Template(name, found.pages, columns, query, guard, is_exact, draft.skeleton, draft.confidence, draft.has_more)

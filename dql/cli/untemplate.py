@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 from typing import Any
 
 import click
@@ -19,13 +20,17 @@ from dql.util.text import plural
 @click.option(
     "--format", "-f", "format_", type=click.Choice(["text", "json"]), help="What to print. [default: text, a script]"
 )
+@click.option("--most", type=click.IntRange(1), metavar="N", help="The most columns for a type. [default: 25]")
+@click.option("--all", "all_", is_flag=True, help="Give a column for every part that varies.")
 @reading_options
-def untemplate(output: str | None, format_: str | None, **options: Any) -> int:
+def untemplate(output: str | None, format_: str | None, all_: bool, **options: Any) -> int:
     """Sort pages into types, and give each type's template and a query for its arguments.
 
     Exit status: 0 fine, 2 an error, an unreadable document, or no two pages of one type.
     """
-    found = read_with(dql.untemplate, options)
+    if all_ and options["most"]:
+        raise click.UsageError("give --most or --all, not both")
+    found = read_with(partial(dql.untemplate, most=None) if all_ else dql.untemplate, options)
     if found.templates and output is not None:
         print(f"wrote {plural(len(found.save(output)), 'file')}", file=sys.stderr)
     if format_ == "json":

@@ -13,8 +13,9 @@ from dql.language.syntax import BUILT_IN_NAMES
 NAMING_ATTRIBUTES = ("itemprop", "property", "name", "data-testid", "data-test", "data-qa", "data-cy", "data-field")
 # Classes of Tailwind and Bootstrap, which say how a thing looks and not what it is.
 _UTILITY = re.compile(
-    r"\.(?:\w+\\:.*|flex|grid|block|hidden|relative|absolute|truncate|rounded|border|shadow|group"
-    r"|(?:[mp][trblxyse]?|[wh]|gap|space|text|font|bg|d|col|flex|grid|items|justify|rounded|border|leading)-.+)"
+    r"\.(?:\w+\\:.*|flex|grid|block|hidden|relative|absolute|truncate|rounded|border|shadow|group|container|prose"
+    r"|(?:[mp][trblxyse]?|[wh]|gap|space|text|font|bg|d|col|flex|grid|items|justify|rounded|border|leading"
+    r"|whitespace|overflow|tracking|line-clamp|opacity|cursor|shadow|min|max|inset|shrink|grow|not|z)-.+)"
 )
 _TOOL_PREFIX = re.compile(r"(?:css|sc|jsx|svelte|emotion|astro)-\w{5,}$|(?:ember|yui|ext-gen|jss|mui-)[\d_]|:r\w+:")
 
@@ -38,10 +39,13 @@ def marks_of(attributes: Mapping[str, str]) -> tuple[str, ...]:
     """The selectors for an element's id, classes and naming attributes, less those that look generated."""
     if not attributes:
         return ()
-    marks = [f"#{identifier(name)}" for name in [attributes.get("id", "")] if is_meant(name)]
-    marks += class_marks(attributes.get("class"))
-    marks += [f"[{key}={string(attributes[key])}]" for key in NAMING_ATTRIBUTES if is_meant(attributes.get(key, ""))]
-    return tuple(marks)
+    marks = class_marks(attributes.get("class"))
+    if "id" in attributes and is_meant(attributes["id"]):
+        marks = (f"#{identifier(attributes['id'])}", *marks)
+    for key in NAMING_ATTRIBUTES:
+        if key in attributes and is_meant(attributes[key]):
+            marks += (f"[{key}={string(attributes[key])}]",)
+    return marks
 
 
 def is_meant(name: str) -> bool:

@@ -17,6 +17,14 @@ DATA = ESSENTIAL | frozenset(
     instruction intro isbn lead location model number paragraph product published quantity rating ref salary score
     standfirst step stock subtitle summary time total unit""".split()
 )
+# What people take from pages about a thing, in the words of schema.org, of labels and of style sheets.
+FIELDS = frozenset(
+    """address author authors brand byline calories category company cook cuisine date description directed director
+    genre gtin headline image ingredient ingredients instruction instructions isbn keywords location manufacturer model
+    mpn phone prep price published publisher rating serves servings sku summary tags title total yield""".split()
+)
+PLUMBING = frozenset("best caption card height id modified position target type width worst".split())
+GRADES = frozenset("rating rated star stars score".split())
 OPTIONAL = frozenset("faq review reviews note notes offer bid".split())  # Even where one page is full of them.
 LABEL = frozenset("label legend header".split())
 FRAME = frozenset(
@@ -28,9 +36,9 @@ FRAME = frozenset(
 _LONGEST_ANCHOR = 150
 _LAYOUT = frozenset(
     """active align alignwide alignfull black block body bold bottom box center centre clear clearfix col column
-    container content dark even first flex fluid font full grid has hidden inline inner is italic large last left lg
+    container content dark even first flex fluid font full grid has hidden inline inner is italic js large last left lg
     light link md medium middle muted no none normal odd order outer outline primary pull red right row secondary
-    section selected sm small span style text top u uppercase visible white wp wrap wrapper xl xs""".split()
+    section selected size sm small span style text top u uppercase visible white wp wrap wrapper xl xs""".split()
 )
 
 
@@ -71,11 +79,19 @@ def best_mark(page: Page, node: RawNode, *, repeated: bool = False) -> str:
         is_variant = any(mark.startswith(f"{other}-") for other in meant)  # As .price-large is of .price.
         return is_variant, DATA.isdisjoint(words_in(mark)), mark[0] == "[", len(found(page, mark))
 
-    meant = [mark for mark in marks(page, node) if _has_meaning(mark) and len(found(page, mark)) > repeated]
+    meant = [mark for mark in marks(page, node) if has_meaning(mark) and len(found(page, mark)) > repeated]
     return min(meant, key=preference, default="")
 
 
-def _has_meaning(mark: str) -> bool:
+@lru_cache(maxsize=4096)
+def has_meaning(mark: str) -> bool:
+    """Whether it says what an element is, and not how it looks or what state it is in."""
     words = {word for word in words_in(mark) if len(word) > 1}
     is_passing = (mark[0] == "#" and mark[-1].isdigit()) or mark.startswith((".is-", ".has-", ".wp-block-"))
-    return not (words <= _LAYOUT or is_passing or "\\" in mark or (is_utility(mark) and words.isdisjoint(DATA)))
+    return not (words <= _LAYOUT or is_passing or _is_scrambled(mark) or "\\" in mark or (is_utility(mark) and words.isdisjoint(DATA)))
+
+
+def _is_scrambled(mark: str) -> bool:
+    """A short name that a tool made of letters in both cases, such as `.BlrbhB`."""
+    is_mixed = len(mark) < 9 and not mark[2:].islower() and not mark.isupper()
+    return is_mixed and not all(word == "id" or (len(word) > 2 and re.search("[aeiouy]", word)) for word in words_in(mark))

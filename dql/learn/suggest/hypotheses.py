@@ -15,7 +15,8 @@ from dql.learn.suggest.subjects import subjects
 from dql.learn.templates.clustering import some
 from dql.learn.templates.discovery import Discovery
 from dql.learn.templates.guards import Guard
-from dql.learn.templates.holes import Hole
+from dql.learn.templates.holes import Hole, page_holes
+from dql.learn.templates.template import induce
 from dql.scan.runner import Runner
 
 _FEWEST_EACH = 4  # Assertions for a type, however many types there are.
@@ -35,7 +36,8 @@ def groups(pages: Runner, found: Discovery) -> list[Group]:
     """One for each type. Pages too few to show a template are taken together."""
     if not found.types:
         return [Group(found.strays, pages.load(some(found.strays, _UNTYPED_SAMPLE)))] if found.strays else []
-    return [Group(t.pages, [root.page for root in t.template.examples], t.holes, t.guard) for t in found.types]
+    samples = [(each, pages.load(each.sample)) for each in found.types]
+    return [Group(each.pages, sample, page_holes(induce(sample)), each.guard) for each, sample in samples]
 
 
 def hypotheses(pages: Runner, groups: list[Group], most: int) -> list[list[Assert]]:

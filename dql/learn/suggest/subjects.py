@@ -13,10 +13,12 @@ from dql.dom.text import UNREAD, own_text
 from dql.dom.tree import RawNode
 from dql.learn.candidates import compounds
 from dql.learn.features.labels import label_of
+from dql.learn.features.naming import node_name
 from dql.learn.features.prominence import is_headline, prominence
 from dql.learn.features.wording import DATA, ESSENTIAL, OPTIONAL, best_mark, found, words_in
 from dql.learn.templates.holes import Hole
-from dql.learn.templates.locating import is_doubtful
+from dql.learn.templates.locating import by_name, by_place, is_doubtful
+from dql.learn.templates.template import Part
 
 _DEAREST = 6.0  # A dearer selector leans on positions, and fails for no good reason.
 _WORTHWHILE, _PROMINENT = 2.0, 3.0
@@ -86,17 +88,20 @@ def name_of(selector: str) -> str:
 
 def _labelled(holes: Sequence[Hole]) -> Iterator[Subject]:
     for hole in holes:
-        if not hole.place or hole.attribute or hole.is_flag or hole.fields or hole.part.tag == "title":
+        part = hole.part
+        if not part or part.name or hole.attribute or hole.is_flag or hole.fields or part.tag == "title":
             continue
-        if hole.place.cost <= _DEAREST and not is_doubtful(hole.place, hole.part) and ":nth" not in hole.place.selector:
-            worth = bool(hole.part.label) - hole.place.cost / 3
-            name = " ".join(words_in(hole.place.label or hole.name)) or "value"
-            yield Subject(hole.place.selector, name, is_steady=_is_steady(hole), worth=worth)
+        root = part
+        while root.parent:
+            root = root.parent
+        place = by_name(part, root.examples) or by_place(part, root.examples, set())
+        if place and place.cost <= _DEAREST and not is_doubtful(place, part) and ":nth" not in place.selector:
+            name = " ".join(words_in(place.label or node_name(part.described, part.marks))) or "value"
+            yield Subject(place.selector, name, is_steady=_is_steady(part), worth=bool(part.label) - place.cost / 3)
 
 
-def _is_steady(hole: Hole) -> bool:
+def _is_steady(part: Part) -> bool:
     """Where most rows of a table come and go, the others may too, on a page that the sample lacks."""
-    part = hole.part
     while part.parent:
         alike = [other.optional for other in part.parent.children if (other.tag, other.marks) == (part.tag, part.marks)]
         if 2 * sum(alike) > len(alike):

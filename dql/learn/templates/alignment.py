@@ -39,8 +39,7 @@ class Column:
 
 def align(parents: list[Piece], recurring: frozenset[str]) -> list[Column]:
     """`recurring` holds the texts that many pages have."""
-    _mark_heading_rows(parents)
-    labels = _labels(parents, recurring)
+    labels = _landmarks(parents, recurring)
     repeating = _repeating_kinds(parents, labels)
     rows = {parent: _runs(parent, labels, repeating, recurring)[:_WIDEST] for parent in parents}
     # Labels that share a parent are different parts. Others may be one part's frequent values.
@@ -54,15 +53,8 @@ def align(parents: list[Piece], recurring: frozenset[str]) -> list[Column]:
     return _join_moved(columns)
 
 
-def _mark_heading_rows(parents: list[Piece]) -> None:
-    """A table's first row is no record if it is all headings, or the same on every page."""
-    firsts = [parent.children[0] for parent in parents if len(parent.children) > 1 and parent.children[0].tag == "tr"]
-    is_constant = len(firsts) > 2 and len({row.content for row in firsts}) == 1
-    for row in firsts:
-        row.is_heading_row = len(row.texts) > 1 and (is_constant or all(cell.tag == "th" for cell in row.children))
-
-
-def _labels(parents: list[Piece], recurring: frozenset[str]) -> dict[Piece, str]:
+def _landmarks(parents: list[Piece], recurring: frozenset[str]) -> dict[Piece, str]:
+    """What tells a child from its siblings on every page: the words or the icon that it opens with."""
     labels = {}
     openings = Counter(child.opening for parent in parents for child in parent.children)
     for parent in parents:
@@ -89,8 +81,6 @@ def _labels(parents: list[Piece], recurring: frozenset[str]) -> dict[Piece, str]
 
 def _kind(piece: Piece, parent: Piece) -> str:
     """Records may differ in a class such as `odd` or `featured`, so only the one that most siblings share counts."""
-    if piece.is_heading_row:
-        return "heading row"
     if len(piece.marks) == 0 or piece.tag in ("li", "tr", "option"):
         return piece.tag
     shared = piece.page.remember(
@@ -192,7 +182,7 @@ def _runs(parent: Piece, labels: dict[Piece, str], repeating: set[str], recurrin
 def _fit(run: Run, other: Run, company: dict[str, set[Piece]]) -> float:
     """How surely two runs play the same part. At 0 or below they do not."""
     mine, theirs = run.pieces[0], other.pieces[0]
-    if mine.tag != theirs.tag or run.repeats != other.repeats or mine.is_heading_row != theirs.is_heading_row:
+    if mine.tag != theirs.tag or run.repeats != other.repeats:
         return 0
     score = 0.2 + 2 * overlap(run.traits, other.traits) + (mine.step == theirs.step)
     if mine.marks and theirs.marks and set(mine.marks).isdisjoint(theirs.marks):

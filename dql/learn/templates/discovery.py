@@ -1,36 +1,30 @@
-"""From a mixed set of pages to its types, each with a template, and the strays."""
+"""From a mixed set of pages to its types, and the strays."""
 
 from __future__ import annotations
 
-import math
 import sys
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import islice
 
 from dql.dom.page import Page
-from dql.learn.matching import matches
 from dql.learn.templates.clustering import FEWEST_PAGES, Traits, held_by, some, sort_pages, tally
 from dql.learn.templates.guards import Guard, find_guard
-from dql.learn.templates.holes import Hole, find_holes
-from dql.learn.templates.pieces import cut
-from dql.learn.templates.template import Part, induce
-from dql.learn.templates.traits import traits_of
+from dql.learn.templates.traits import contents_of, traits_of
 from dql.scan.runner import Runner
 
 _SAMPLE = 24
 _SMALLEST_SAMPLE = 4
-_SAMPLE_ELEMENTS = 40_000  # Large pages make for a smaller sample.
+_SAMPLE_ELEMENTS = 30_000  # Large pages make for a smaller sample.
 _MINOR_SHARE = 0.2
+_PHRASE = 200  # Characters.
 _FEWEST_TO_SPLIT, _MOST_TO_SPLIT = 3, 8  # Pages in each part, and parts.
 
 
 @dataclass
 class PageType:
     pages: list[str]
-    template: Part
-    holes: list[Hole]
+    sample: list[str]  # Those to learn from.
     guard: Guard = field(default_factory=Guard)
 
 
@@ -41,103 +35,93 @@ class Discovery:
 
 
 def discover(pages: Runner) -> Discovery:
-    traits: dict[str, Traits] = {}
-    sizes: dict[str, int] = {}
-    for name, (found, size) in pages.map(_survey):
-        traits[name], sizes[name] = frozenset(map(sys.intern, found)), size
-    types = [part for each in _types(pages, traits, sizes) for part in _split(pages, each, traits, sizes)]
+    survey = _Survey(pages)
+    traits = survey.traits
+    groups = [part for group in survey.groups(traits) for part in survey.split(group)]
     # Pages that one type turned away may make up another.
-    placed = {name for each in types for name in each.pages}
-    if placed:
-        types += _types(pages, {name: found for name, found in traits.items() if name not in placed}, sizes)
-    types = [each for each in types if not _is_notice(each, len(traits))]
-    types.sort(key=lambda each: -len(each.pages))
+    if placed := {name for group in groups for name in group}:
+        groups += survey.groups(name for name in traits if name not in placed)
+    groups = sorted((group for group in groups if not survey.is_notice(group)), key=lambda group: -len(group))
     everywhere = tally(traits, traits)
-    for each in types:
-        each.guard = find_guard(each.pages, traits, everywhere)
-    placed = {name for each in types for name in each.pages}
+    types = [PageType(group, survey.sample(group), find_guard(group, traits, everywhere)) for group in groups]
+    placed = {name for group in groups for name in group}
     return Discovery(types, [name for name in traits if name not in placed])
 
 
-def _survey(page: Page) -> tuple[Traits, int]:
+def _look(page: Page) -> tuple[Traits, int]:
     is_error = (page.document.status or 0) >= 400
     return frozenset() if is_error else traits_of(page), len(page.tree.elements())
 
 
-def _types(pages: Runner, traits: dict[str, Traits], sizes: dict[str, int]) -> Iterator[PageType]:
-    for names in sort_pages(traits):
-        sample = _sample(names, sizes)
-        if not (learnt := _learn(pages, names, sample)):
-            continue
-        usual = [h.place.selector for h in learnt.holes if h.place and h.share > 0.5 and _is_content(h)]
-        # An error page in the site's own frame has the markup of its neighbours, but not their content.
-        # Selectors that read text are slow, and last, so most pages never need them.
-        check = partial(_has_content, sorted(some(usual, 12), key=lambda selector: ":" in selector))
-        learnt.pages = [name for name, has_content in pages.map(check, names) if has_content]
-        if not set(sample) <= set(learnt.pages):
-            learnt = _learn(pages, learnt.pages, _sample(learnt.pages, sizes))
-        if learnt:
-            yield learnt
+class _Survey:
+    """Every page's markup, and where a sample of the pages have text. It takes no aligning."""
+
+    def __init__(self, pages: Runner) -> None:
+        self._pages = pages
+        self._contents: dict[str, dict[str, tuple[int, int]]] = {}
+        self._sizes: dict[str, int] = {}
+        self.traits: dict[str, Traits] = {}
+        for name, (found, size) in pages.map(_look):
+            self.traits[name], self._sizes[name] = frozenset(map(sys.intern, found)), size
+
+    def sample(self, group: list[str]) -> list[str]:
+        sample = sorted(some(group, _SAMPLE), key=self._sizes.__getitem__)
+        while len(sample) > _SMALLEST_SAMPLE and sum(map(self._sizes.__getitem__, sample)) > _SAMPLE_ELEMENTS:
+            sample.pop()
+        return sample
+
+    def groups(self, names: Iterable[str]) -> list[list[str]]:
+        """An error page in the site's own frame has the markup of its neighbours, but not their content."""
+        groups = sort_pages({name: self.traits[name] for name in names})
+        self._read(groups)
+        for group in groups:
+            usual = _content(self._varying(group), 0.51)
+            group[:] = [name for name in group if 3 * len(usual & self.traits[name]) >= len(usual)]
+        return [group for group in groups if len(group) >= FEWEST_PAGES and self._varying(group)]
+
+    def split(self, whole: list[str]) -> list[list[str]]:
+        """A large frame makes a site's types look alike. They then share little that varies, and each has more."""
+        varying = self._varying(whole)
+        shared = len(_content(varying, 0.9))
+        if 2 * shared >= len(_content(varying, 0)) or len(whole) < 2 * _FEWEST_TO_SPLIT:
+            return [whole]
+        frame = held_by(0.9, whole, self.traits)
+        inner = {name: self.traits[name] - frame for name in whole}
+        groups = [group for group in sort_pages(inner) if len(group) >= _FEWEST_TO_SPLIT]
+        if not 1 < len(groups) <= _MOST_TO_SPLIT or sum(map(len, groups)) < 0.9 * len(whole):
+            return [whole]
+        self._read(groups)
+        for group in groups:
+            others = (self.traits[name] for each in groups if each is not group for name in self.sample(each))
+            if len(_content(self._varying(group), 0.9).difference(*others)) < max(shared, 2):
+                return [whole]
+        return groups
+
+    def is_notice(self, group: list[str]) -> bool:
+        """A few pages that differ in one phrase at most, as errors and logins do in the address that was asked for."""
+        places = [trait for trait in self._varying(group) if _tag(trait) != "title"]
+        contents = self._contents.get(self.sample(group)[0], {})
+        is_slight = len(places) < 2 and all(contents.get(trait, (0, 0))[1] < _PHRASE for trait in places)
+        return is_slight and len(group) < _MINOR_SHARE * len(self.traits)
+
+    def _read(self, groups: list[list[str]]) -> None:
+        wanted = {name for group in groups for name in self.sample(group)} - self._contents.keys()
+        self._contents.update(self._pages.map(contents_of, wanted))
+
+    def _varying(self, group: list[str]) -> dict[str, float]:
+        """The traits whose text differs between pages, each with the share of pages that have it."""
+        self._read([group])
+        sample, texts = self.sample(group), defaultdict(list)
+        for name in sample:
+            for trait, text in self._contents.get(name, {}).items():
+                texts[trait].append(text)
+        return {trait: len(each) / len(sample) for trait, each in texts.items() if len(set(each)) > 1}
 
 
-def _split(pages: Runner, whole: PageType, traits: dict[str, Traits], sizes: dict[str, int]) -> list[PageType]:
-    """A large frame makes a site's types look alike. They then share few arguments, and each has more of its own."""
-    shared = _size(_steady(whole))
-    if 2 * shared >= _size(filter(_is_content, whole.holes)):
-        return [whole]
-    frame = held_by(0.9, whole.pages, traits)
-    inner = {name: traits[name] - frame for name in whole.pages}
-    groups = [group for group in sort_pages(inner) if len(group) >= _FEWEST_TO_SPLIT]
-    if not 1 < len(groups) <= _MOST_TO_SPLIT or sum(map(len, groups)) < 0.9 * len(whole.pages):
-        return [whole]
-    parts = list(filter(None, (_learn(pages, group, _sample(group, sizes)) for group in groups)))
-    is_better = len(parts) == len(groups) and all(_size(_own(part, parts)) >= max(shared, 2) for part in parts)
-    return parts if is_better else [whole]
+def _tag(trait: str) -> str:
+    return trait.rpartition(" > ")[2].partition(".")[0]
 
 
-def _steady(page_type: PageType) -> list[Hole]:
-    return [hole for hole in page_type.holes if _is_content(hole) and hole.share >= 0.9]
-
-
-def _own(page_type: PageType, types: list[PageType]) -> Iterator[Hole]:
-    others = [root.page for each in types if each is not page_type for root in each.template.examples]
-    for hole in _steady(page_type):
-        if hole.place and not any(matches(page, hole.place.selector) for page in others):
-            yield hole
-
-
-def _size(holes: Iterable[Hole]) -> int:
-    return sum(_size(hole.fields) or 1 for hole in holes)
-
-
-def _sample(names: list[str], sizes: dict[str, int]) -> list[str]:
-    sample = sorted(some(names, _SAMPLE), key=sizes.__getitem__)
-    while len(sample) > _SMALLEST_SAMPLE and sum(map(sizes.__getitem__, sample)) > _SAMPLE_ELEMENTS:
-        sample.pop()
-    return sample
-
-
-def _learn(pages: Runner, names: list[str], sample: list[str]) -> PageType | None:
-    roots = [cut(page, page.tree.root) for page in pages.load(sample)]
-    if len(roots) < FEWEST_PAGES:
-        return None
-    template = induce(roots)
-    holes = find_holes(template)
-    return PageType(names, template, holes) if holes else None
-
-
-def _is_content(hole: Hole) -> bool:
-    return not (hole.attribute or hole.is_flag or hole.part.tag in ("title", "h1"))
-
-
-def _has_content(selectors: list[str], page: Page) -> bool:
-    """Whether a third of them match."""
-    needed = math.ceil(len(selectors) / 3)
-    return len(list(islice((selector for selector in selectors if matches(page, selector)), needed))) == needed
-
-
-def _is_notice(page_type: PageType, total: int) -> bool:
-    """A few pages that differ in one phrase at most, as errors and logins do in the address that was asked for."""
-    content = [hole for hole in page_type.holes if not (hole.attribute or hole.is_flag or hole.part.tag == "title")]
-    is_slight = len(content) < 2 and all(hole.is_text and len(str(hole.values[0])) < 200 for hole in content)
-    return is_slight and len(page_type.pages) < _MINOR_SHARE * total
+def _content(varying: dict[str, float], least: float) -> set[str]:
+    """Every page has a title, even one that says that there is no page."""
+    return {trait for trait, share in varying.items() if share >= least and _tag(trait) not in ("title", "h1", "body")}

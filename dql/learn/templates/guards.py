@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dql.dom.page import Page
 from dql.language.parser import parse_selector
 from dql.language.syntax import NOWHERE, Expression, Filter, braces, operation
+from dql.learn.features.names import is_utility
 from dql.learn.matching import matches
 from dql.learn.templates.clustering import Traits, tally
 
@@ -67,9 +68,9 @@ def find_guard(members: list[str], traits: Mapping[str, Traits], everywhere: Cou
     return Guard(tuple(needed), tuple(refused), not others)
 
 
-def _plainness(trait: str) -> tuple[bool, bool, int, str]:
-    """Short names come first, but for those too short to mean much."""
-    return ">" in trait, len(trait) < 6, len(trait), trait
+def _plainness(trait: str) -> tuple[bool, bool, bool, int, str]:
+    """Short names come first, but for those of layout, and those too short to mean much."""
+    return ">" in trait, is_utility(trait), len(trait) < 6, len(trait), trait
 
 
 def _any_of(traits: list[str]) -> str:

@@ -9,7 +9,7 @@ from dql.dom.tree import TEXT
 from dql.learn.templates.clustering import overlap
 from dql.learn.templates.pieces import RUN, Piece
 
-_LONGEST = 4
+_LONGEST = 8
 _FEWEST = 4  # Whole runs, before they count as a pattern.
 _REGULAR = 0.8
 
@@ -57,10 +57,11 @@ def _folded(children: list[Piece], pattern: list[str]) -> list[Piece]:
     for child in children:
         last = folded[-1] if folded and folded[-1].tag == RUN else None
         if _kind(child) == pattern[0]:
-            folded.append(Piece(child.page, child.node, RUN, child.marks, {}, [child], list(child.texts)))
+            folded.append(Piece(child.page, child.node, RUN, child.marks, {}, [child], list(child.texts), child.content))
         elif last and [_kind(child)] == pattern[len(last.children) :][:1]:
             last.children.append(child)
             last.texts += child.texts
+            last.content = hash((last.content, child.content))
         else:
             folded.append(child)
     return folded

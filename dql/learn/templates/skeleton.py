@@ -2,47 +2,57 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from html import escape
 
 from dql.dom.tree import TEXT
-from dql.learn.templates.holes import Hole
+from dql.learn.templates.columns import Column
 from dql.learn.templates.pieces import RUN
 from dql.learn.templates.template import Part
 from dql.util.text import clipped, printable
 
-_Filling = dict[Part, list[Hole]]
+_Filling = dict[Part, list[Column]]
 
 
-def skeleton(template: Part, holes: list[Hole]) -> str:
+def skeleton(template: Part, columns: list[Column]) -> str:
     """`{{name}}` is a hole. What holds none is cut down to the start of its text."""
     filling: _Filling = defaultdict(list)
-    pending = list(holes)
-    for hole in pending:
-        filling[hole.part].append(hole)
-        pending += hole.fields
-    return "\n".join(_lines(template, filling)) + "\n"
+    aligned = {(part.examples[0], part.repeats): part for part in template.walk()}
+    pending, apart = list(columns), []
+    for column in pending:
+        part = column.hole.part
+        if part and part.name:
+            part = aligned.get((part.examples[0], part.repeats))
+        if part:
+            filling[part].append(column)
+        else:
+            apart.append(column.name)
+        pending += column.fields
+    lines = list(_lines(template, filling))
+    lines += textwrap.wrap("{% elsewhere: " + ", ".join(apart) + " %}", 100, subsequent_indent="  ") if apart else []
+    return "\n".join(lines) + "\n"
 
 
 def _lines(part: Part, filling: _Filling) -> Iterator[str]:
-    holes = filling.get(part, [])
-    lines = list(_element(part, holes, filling))
-    if lists := [hole for hole in holes if hole.is_list]:
+    columns = filling.get(part, [])
+    lines = list(_element(part, columns, filling))
+    if lists := [each for each in columns if each.hole.is_list]:
         yield from _block(f"{{% for each of {lists[0].name} %}}", lines, "{% end %}")
     elif part.optional and lines:
-        flags = [hole.name for hole in holes if hole.is_flag]
+        flags = [each.name for each in columns if each.hole.is_flag]
         yield from _block(f"{{% if {flags[0]} %}}" if flags else "{% optional %}", lines, "{% end %}")
     else:
         yield from lines
 
 
-def _element(part: Part, holes: list[Hole], filling: _Filling) -> Iterator[str]:
-    values = {hole.attribute: f"{{{{{hole.name}}}}}" for hole in holes if not hole.fields and not hole.is_flag}
-    if None in values:
-        inside = [*(line for child in part.children for line in _lines(child, filling)), values.pop(None)]
-    elif any(each in filling for child in part.children for each in child.walk()):
-        inside = [line for child in part.children for line in _lines(child, filling)]
+def _element(part: Part, columns: list[Column], filling: _Filling) -> Iterator[str]:
+    values = {each.hole.attribute: f"{{{{{each.name}}}}}" for each in columns if not (each.fields or each.hole.is_flag)}
+    is_filled = any(each in filling for child in part.children for each in child.walk())
+    if is_filled or "" in values:
+        inside = [line for child in part.children for line in _lines(child, filling)] if is_filled else []
+        inside += [values.pop("")] if "" in values else []
     elif len({piece.text for piece in part.examples}) > 1:
         inside = ["{{…}}"]
     else:
@@ -52,17 +62,17 @@ def _element(part: Part, holes: list[Hole], filling: _Filling) -> Iterator[str]:
     elif inside or values:
         attributes = "".join(f' {name}="{value}"' for name, value in values.items())
         name = _inert(part.tag)
-        opening = f"<{name}{_naming_attributes(part)}{attributes}>"
+        opening = f"<{name}{_naming_attributes(part, values)}{attributes}>"
         yield from _block(opening, inside, f"</{name}>") if inside else [opening]
 
 
-def _naming_attributes(part: Part) -> str:
+def _naming_attributes(part: Part, besides: Container[str]) -> str:
     """The id, classes and names that all its pieces share."""
     every = [piece.page.tree.attributes(piece.node) for piece in part.examples]
     written = ""
     for name in ("id", "class", "itemprop", "property", "name"):
         words = [word for word in every[0].get(name, "").split() if all(word in e.get(name, "").split() for e in every)]
-        written += f' {name}="{_inert(" ".join(words), quote=True)}"' if words else ""
+        written += f' {name}="{_inert(" ".join(words), quote=True)}"' if words and name not in besides else ""
     return written
 
 

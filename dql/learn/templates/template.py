@@ -5,17 +5,22 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 from unicodedata import category
 
+from dql.dom.page import Page
 from dql.dom.text import BLOCKS
 from dql.dom.tree import TEXT
+from dql.learn.features.description import Description, describe
+from dql.learn.features.wording import has_meaning
 from dql.learn.templates.alignment import Column, align
-from dql.learn.templates.pieces import RUN, Piece
+from dql.learn.templates.pieces import RUN, Piece, cut
 from dql.learn.templates.runs import fold_runs
+from dql.learn.templates.tables import cells_by_heading, headed_rows
 
 _MOST_RECORDS = 80  # Of one kind, to learn from.
 _DEEPEST_RECORDS = 2
-_CHOICE_TAGS = frozenset("a button li option title".split())  # Their text is no label for what follows.
 _PROSE_TAGS = frozenset([TEXT, *"p ul ol pre blockquote h2 h3 h4 em i b strong code".split()])
 
 
@@ -25,21 +30,34 @@ class Part:
     parent: Part | None = None
     repeats: bool = False
     optional: bool = False
-    label: str = ""  # The constant words just before it.
+    heading: str = ""  # For a cell, that by which ::cell() reads it from its row.
     children: list[Part] = field(default_factory=list)
     examples: list[Piece] = field(default_factory=list)  # The pieces that its children were learnt from.
     text_varies: bool = False  # Its whole text is an argument.
-    varying_attributes: list[str] = field(default_factory=list)
     is_constant: bool = False
+    name: str = ""  # The selector that found it, where aligning did not.
 
     @property
     def tag(self) -> str:
         return self.examples[0].tag
 
-    @property
+    @cached_property
     def marks(self) -> list[str]:
         """Those that all its pieces have."""
-        return [mark for mark in self.examples[0].marks if all(mark in piece.marks for piece in self.examples)]
+        return _shared_marks(self.examples)
+
+    @cached_property
+    def described(self) -> list[Description]:
+        """Its first piece in the first scope, and in the last."""
+        firsts = [run[0] for run in self.found.values()]
+        filled = [piece for piece in firsts if piece.texts] or firsts
+        return [describe(piece.page, piece.node) for piece in dict.fromkeys([filled[0], filled[-1]])]
+
+    @cached_property
+    def label(self) -> str:
+        """Words that differ from page to page are no label."""
+        first, last = self.described[0], self.described[-1]
+        return self.heading or (first.label if first.label and first.label == last.label else "")
 
     def walk(self) -> Iterator[Part]:
         yield self
@@ -47,23 +65,29 @@ class Part:
             yield from child.walk()
 
 
-def induce(roots: list[Piece]) -> Part:
+def induce(pages: list[Page]) -> Part:
+    roots = [cut(page, page.tree.root, page.tree.tag(page.tree.root)) for page in pages]
     counts = Counter(text for root in roots for text in set(root.texts))
     recurring = frozenset(text for text, count in counts.items() if count >= max(2, 0.4 * len(roots)))
     _forget_rare_marks(roots)
     template = Part({root: [root] for root in roots})
     _fill(template, recurring, 0)
-    _label(template, "")
     return template
+
+
+def _shared_marks(pieces: list[Piece]) -> list[str]:
+    return [mark for mark in pieces[0].marks if all(mark in piece.marks for piece in pieces)]
 
 
 def _forget_rare_marks(roots: list[Piece]) -> None:
     """An id that few pages have, such as a section's slug, is an argument and names no part."""
-    counts = Counter(mark for root in roots for mark in {mark for piece in root.walk() for mark in piece.marks})
+    marked = [[piece for piece in root.walk() if piece.marks] for root in roots]
+    counts = Counter(mark for pieces in marked for mark in {mark for piece in pieces for mark in piece.marks})
     fewest = {"#": max(2, len(roots) // 5), ".": 1 + (len(roots) > 3), "[": 2}
-    for root in roots:
-        for piece in root.walk():
-            piece.marks = tuple(mark for mark in piece.marks if counts[mark] >= fewest[mark[0]])
+    rare = {mark for mark, count in counts.items() if count < fewest[mark[0]]}
+    for piece in chain.from_iterable(marked):
+        if not rare.isdisjoint(piece.marks):
+            piece.marks = tuple(mark for mark in piece.marks if mark not in rare)
 
 
 def _fill(part: Part, recurring: frozenset[str], nesting: int) -> None:
@@ -73,17 +97,18 @@ def _fill(part: Part, recurring: frozenset[str], nesting: int) -> None:
         part.is_constant = True
         return
     if part.repeats:
-        if len(pieces) > _MOST_RECORDS:
-            part.examples = pieces = [pieces[n * len(pieces) // _MOST_RECORDS] for n in range(_MOST_RECORDS)]
+        part.examples = pieces = _spread(pieces)
         scopes = {piece: piece for piece in pieces}
         nesting += 1
-    names = dict.fromkeys(name for piece in pieces for name in piece.values)
-    part.varying_attributes = [name for name in names if len({p.values[name] for p in pieces if name in p.values}) > 1]
+    if part.tag == "table" and (rows := headed_rows(pieces)):
+        part.children = [_rows({scopes[table]: found for table, found in rows.items()}, part)]
+        return
     if part.parent and _is_one_text(pieces, recurring):
         part.text_varies = len({piece.text for piece in pieces if piece.texts}) > 1
         return
     fold_runs(pieces, recurring)
     columns = align(pieces, recurring)
+    part.text_varies = part.tag == "h1"  # Whole, as well as in its parts.
     if part.parent and part.tag not in ("body", "head") and _is_free_form(columns, len(pieces)):
         part.text_varies = True
         columns = [column for column in columns if _is_fixture(column, len(pieces))]
@@ -92,7 +117,7 @@ def _fill(part: Part, recurring: frozenset[str], nesting: int) -> None:
         if len(column.runs) > 1 or len(pieces) < 4:
             found = {scopes[parent]: run.pieces for parent, run in column.runs.items()}
             repeats = any(len(run) > 1 for run in found.values())
-            part.children.append(Part(found, part, repeats, len(found) < len(pieces)))
+            part.children.append(Part(_unwrapped(found) if repeats else found, part, repeats, len(found) < len(pieces)))
     too_deep = nesting >= _DEEPEST_RECORDS and any(child.repeats for child in part.children)
     if part.parent and part.tag not in ("body", "head") and (too_deep or _is_ragged(part, recurring)):
         part.children = []
@@ -101,12 +126,44 @@ def _fill(part: Part, recurring: frozenset[str], nesting: int) -> None:
         _fill(child, recurring, nesting)
 
 
+def _spread(records: list[Piece]) -> list[Piece]:
+    count = min(len(records), _MOST_RECORDS)
+    return [records[n * len(records) // count] for n in range(count)]
+
+
+def _unwrapped(found: dict[Piece, list[Piece]]) -> dict[Piece, list[Piece]]:
+    """The record is the element with a meaningful name, not the cell of a grid that holds it."""
+    inner = found
+    while True:
+        pieces = [piece for run in inner.values() for piece in run]
+        if any(map(has_meaning, _shared_marks(pieces))):
+            return inner
+        if any(len(each.children) != 1 or each.children[0].tag == TEXT for each in pieces):
+            return found
+        inner = {scope: [piece.children[0] for piece in run] for scope, run in inner.items()}
+
+
+def _rows(found: dict[Piece, list[Piece]], table: Part) -> Part:
+    """A table's columns are told by their headings, so they need no aligning. A cell is one text, and its link."""
+    rows = Part(found, table, repeats=True, examples=_spread([row for run in found.values() for row in run]))
+    for heading, cells in cells_by_heading(rows.examples).items():
+        cell = Part({row: [each] for row, each in cells.items()}, rows, heading=heading, text_varies=True)
+        cell.examples = list(cells.values())
+        links = {row: [a for a in each.walk() if "href" in a.values][:1] for row, each in cells.items()}
+        if links := {row: link for row, link in links.items() if link}:
+            cell.children = [Part(links, cell, heading=heading, examples=[link for [link] in links.values()])]
+        rows.children.append(cell)
+    return rows
+
+
 def _is_one_text(pieces: list[Piece], recurring: frozenset[str]) -> bool:
     """A single value whose markup varies, as when only some names are links, or running text."""
     if pieces[0].tag in ("head", "body", RUN) or _has_labelled_lines(pieces):
         return False
     layouts = {tuple(child.tag for child in piece.children) for piece in pieces if piece.children}
     if layouts <= {(TEXT,)}:
+        return True
+    if pieces[0].tag == "a" and any(TEXT in layout for layout in layouts) and BLOCKS.isdisjoint(chain(*layouts)):
         return True
     if all(map(_is_amount, pieces)):
         return True
@@ -188,18 +245,3 @@ def _is_ragged(part: Part, recurring: frozenset[str]) -> bool:
         return False
     steady = [child for child in part.children if len(child.found) >= 0.6 * len(pieces)]
     return not steady and not _has_named_parts(pieces)
-
-
-def _label(part: Part, label: str) -> str:
-    """Give each part the constant words that precede it. Returns those that precede what follows."""
-    part.label = label
-    texts = next((piece.texts for piece in part.examples if piece.texts), [])
-    if part.text_varies and not part.children:
-        return ""
-    if not part.children and (words := [text for text in texts if any(map(str.isalpha, text))]):
-        label = words[0] if len(words) == 1 else ""
-    for previous, child in zip([None, *part.children], part.children, strict=False):
-        is_stray = previous and previous.optional and previous.is_constant and not child.optional  # A badge.
-        label = _label(child, "" if is_stray else label)
-    is_choice = part.tag in _CHOICE_TAGS and not label.endswith(":")
-    return "" if part.repeats or is_choice or (part.children and len(texts) > 2) else label

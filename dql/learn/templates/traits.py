@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+import zlib
 from functools import lru_cache
 
 from dql.dom.page import Page
 from dql.dom.text import UNREAD
+from dql.dom.tree import RawNode
 from dql.language.css import identifier
 from dql.learn.features.names import class_marks, is_meant
+from dql.learn.features.places import text_nodes
 from dql.learn.templates.clustering import Traits
 
 _MOST_IDS = 60  # A page with more uses them as anchors in its content.
@@ -32,6 +35,24 @@ def traits_of(page: Page) -> Traits:
         named = [element for element in named if sum(1 for _ in tree.ancestors(element)) <= 4][:_MOST_IDS]
     traits.update(f"#{identifier(name)}" for each in named if is_meant(name := tree.attribute(each, "id") or ""))
     return frozenset(traits)
+
+
+def contents_of(page: Page) -> dict[str, tuple[int, int]]:
+    """For each pair of parent and child that has text, a checksum of that text and its length."""
+    tree = page.tree
+
+    def step(element: RawNode) -> str:
+        return _step(tree.tag(element), tree.attribute(element, "class"))
+
+    contents: dict[str, tuple[int, int]] = {}
+    for node in text_nodes(page):
+        holder = tree.parent(node)
+        outer = tree.parent(holder)
+        trait = f"{step(outer)} > {step(holder)}" if outer is not None and tree.is_element(outer) else step(holder)
+        checksum, length = contents.get(trait, (0, 0))
+        text = tree.raw_text(node).strip()
+        contents[trait] = zlib.crc32(text.encode(errors="replace"), checksum), length + len(text)
+    return contents
 
 
 @lru_cache(maxsize=4096)
