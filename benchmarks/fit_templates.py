@@ -8,17 +8,19 @@ from __future__ import annotations
 import argparse
 import random
 from collections.abc import Iterator
+from itertools import pairwise
 from statistics import fmean
 
 import dql
 from benchmarks.fitting import Labelled, fit_probability, save
 from benchmarks.halves import DEVELOPMENT, HELD_OUT
-from benchmarks.labelled_sites import Site, sites, table_of
+from benchmarks.labelled_sites import Site, sites, table_of, texts_in
 from benchmarks.measure import share
 from dql.api.templates import LOW_CONFIDENCE
 from dql.dom.page import Page
 from dql.language import printer
 from dql.language.syntax import NOWHERE, Select
+from dql.learn.features.texts import kind_likeness
 from dql.learn.features.weights import probability
 from dql.learn.templates import columns, ranking
 from dql.learn.templates.holes import page_holes
@@ -45,25 +47,41 @@ def worth_examples(site: Site) -> list[Labelled]:
 
 
 def confidence_examples(site: Site) -> Iterator[Labelled]:
-    """Learn from a few pages. For each column that gives a true field on those, is it right on each other page?"""
+    """Learn from a few pages. Is each column right on each other page?
+
+    The labels decide for a column that gives a true field. For any other, all the site's pages are aligned at once,
+    and it must give what the part with its values holds there. Where no part has them, it must give a like text.
+    """
     names, draws = list(site.truth), random.Random(0)
     samples = {tuple(sorted(draws.sample(names, size))) for size in (2, 2, 2, 3, 5) if size < len(names)}
+    pages = pages_of(names) if samples else []
+    holes = [each for each in page_holes(induce(pages)) if each.part and not each.is_flag] if pages else []
+    aligned = [{page.document.name: texts_in(v) for page, v in zip(pages, each.values, strict=True)} for each in holes]
     for seen in sorted(samples):
         chosen = columns.choose_columns(induce(pages_of(list(seen))), 25).columns
-        chosen = [each for each in chosen if not each.fields]
+        chosen = [each for each in chosen if not (each.fields or each.hole.is_map or each.hole.is_flag)]
         unseen = [name for name in names if name not in seen][:4]
         query = printer.unparse(Select(NOWHERE, tuple(each.item for each in chosen)))
         table = table_of(query, [*seen, *unseen]) if chosen else {}
         for column in chosen:
             values = table[column.name]
-            for field in [each for each in site.fields(seen) if site.gives({p: values[p] for p in seen}, each)][:1]:
-                labelled = (page for page in unseen if site.truth[page].get(field))
-                yield from ((column.evidence, site.is_right(values[page], page, field)) for page in labelled)
+            if field := next((f for f in site.fields(seen) if site.gives({p: values[p] for p in seen}, f)), None):
+                verdicts = [site.is_right(values[page], page, field) for page in unseen if site.truth[page].get(field)]
+            elif column.hole.part and (same := [a for a in aligned if all(a[p] == texts_in(values[p]) for p in seen)]):
+                filled = (page for page in unseen if values[page] or same[0][page])
+                verdicts = [any(each[page] == texts_in(values[page]) for each in same) for page in filled]
+            elif column.hole.part and column.hole.share == 1:
+                known = [text for page in seen for text in texts_in(values[page])[:5]]
+                firsts = (texts_in(values[page])[:1] for page in unseen)
+                verdicts = [any(kind_likeness(t, each) > 0.6 for t in first for each in known) for first in firsts]
+            else:
+                verdicts = []
+            yield from ((column.evidence, is_right) for is_right in verdicts)
 
 
 def show_calibration(name: str, judged: list[tuple[float, bool]]) -> None:
     print(f"confidence, {name}:")
-    for low, high in ((0, LOW_CONFIDENCE), (LOW_CONFIDENCE, 0.9), (0.9, 0.95), (0.95, 1.01)):
+    for low, high in pairwise((0, 0.8, LOW_CONFIDENCE, 0.95, 1.01)):
         if band := [(chance, is_right) for chance, is_right in judged if low <= chance < high]:
             right = share(sum(is_right for _, is_right in band), len(band))
             print(f"  from {low:.2f}: {fmean(chance for chance, _ in band):.1%} expected, right {right}")

@@ -29,19 +29,21 @@ class Site(NamedTuple):
     def fields(self, pages: Sequence[str]) -> list[str]:
         """Those that have different values on these pages."""
         names = dict.fromkeys(name for page in pages for name in self.truth[page] if name != "_where")
-        return [name for name in names if len({str(true) for page in pages if (true := self.truth[page].get(name))}) > 1]
+        return [
+            name for name in names if len({str(true) for page in pages if (true := self.truth[page].get(name))}) > 1
+        ]
 
     def is_right(self, value: Any, page: str, field: str, exactly: bool = False) -> bool:
         """Unless `exactly`, a value such as 10, which no element holds alone, may come with its unit."""
-        true, texts = self.truth[page][field], _texts(value)
+        true, texts = self.truth[page][field], texts_in(value)
         if self.is_swde:  # Any of the labelled texts will do.
-            return bool(texts) and set(texts) <= set(_texts(true))
-        if texts == _texts(true) or (isinstance(true, str) and ",".join(texts) == comparable(true)):
+            return bool(texts) and set(texts) <= set(texts_in(true))
+        if texts == texts_in(true) or (isinstance(true, str) and ",".join(texts) == comparable(true)):
             return True
         where = self.truth[page]["_where"].get(field, [])
-        if exactly or len(texts) != 1 or len(_texts(true)) != 1 or "element" in where or "part" not in str(where):
+        if exactly or len(texts) != 1 or len(texts_in(true)) != 1 or "element" in where or "part" not in str(where):
             return False
-        [text], [wanted] = texts, _texts(true)
+        [text], [wanted] = texts, texts_in(true)
         is_inside = re.search(rf"(?<![\d.,]){re.escape(wanted)}(?:[.,]0+)?(?![.,]?\d)", text)
         return bool(is_inside) and len(text) <= len(wanted) + _LONGEST_ROUND
 
@@ -51,7 +53,7 @@ class Site(NamedTuple):
         return sum(self.is_right(values[page], page, field, exactly) for page in pages) >= ENOUGH * len(pages)
 
 
-def _texts(value: Any) -> list[str]:
+def texts_in(value: Any) -> list[str]:
     items = value if isinstance(value, list | tuple) else [value]
     return [text for each in items if isinstance(each, str) and (text := comparable(each))]
 

@@ -22,7 +22,7 @@ from dql.learn.templates.drafting import Draft, drafts
 from dql.output.folders import write_new_files
 from dql.util.text import plural
 
-LOW_CONFIDENCE = 0.8
+LOW_CONFIDENCE = 0.9
 
 
 @dataclass(frozen=True)
@@ -122,4 +122,6 @@ def _template(name: str, found: PageType, draft: Draft) -> Template:
     query = printer.unparse(Select(NOWHERE, tuple(draft.items)), broken=True)
     guard, is_exact = " ".join(map(printer.unparse, found.guard.filters)), found.guard.is_exact
     columns = list(draft.confidence)
-    return Template(name, found.pages, columns, query, guard, is_exact, draft.skeleton, draft.confidence, draft.has_more)
+    return Template(
+        name, found.pages, columns, query, guard, is_exact, draft.skeleton, draft.confidence, draft.has_more
+    )

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import dql
+from tests.support import bookshop
 from tests.support.commands import dql as run
 from tests.support.shop import LOGIN, framed, product, products, recipes
 
@@ -144,8 +145,8 @@ def test_lines_and_icons_are_labels(site):
     site({f"{n}.html": page(n) for n in range(8)})
     assert rows(dql.untemplate(".").templates[0])[3] == {
         "doc": "3.html",
-        "writer": "Writer: Ann 3",
-        "editor": "Editor: Bo 3",
+        "writer": "Ann 3",
+        "editor": "Bo 3",
         "coins": None,
         "clock": "3 days",
     }
@@ -187,3 +188,112 @@ def test_an_optional_box_makes_no_type(site):
     box = "<aside class=seen><b class=last>Oar {0}</b><i class=when>Day {0}</i><u class=cost>£{0}</u></aside>"
     site({f"{n}.html": (frame + box * (n % 2)).format(n) for n in range(10)})
     assert len(dql.untemplate(".").templates) == 1
+
+
+def untemplated(site, pages, **options):
+    site({f"{n:02}.html": page for n, page in enumerate(pages)})
+    (template,) = dql.untemplate(".", **options).templates
+    return template
+
+
+def test_a_listing_gives_records_with_the_whole_title_and_the_rating(site):
+    template = untemplated(site, map(bookshop.listing, range(3)))
+    assert template.query.split()[1:3] == ["ALL", "{.product_pod}"]
+    found = [(each["title"], each["price"], each["star_rating"]) for each in rows(template)[1]["product_pod"]]
+    assert found == [tuple(bookshop.book(n).values()) for n in range(12, 24)]
+
+
+def test_a_detail_page_opens_with_its_subject_and_reads_by_label(site):
+    template = untemplated(site, map(bookshop.detail, range(2)))
+    site({"new.html": bookshop.detail(7).replace("<tr>", "<tr><th>Weight</th><td>1 kg</td></tr><tr>", 1)})
+    result = dql.query(template.query, documents="new.html")
+    row = dict(zip(result.columns, result.rows[0], strict=True))
+    assert template.columns[0] == "heading" and "::label('Tax')" in template.query
+    assert (row["heading"], row["price"], row["star_rating"]) == tuple(bookshop.book(7).values())
+    assert (row["tax"], row["number_of_reviews"]) == ("£3.00", "2")
+
+
+def test_a_table_is_read_by_heading_in_any_order(site):
+    def page(boats, step=1):
+        lines = [("Boat", "Berth", "Paid"), *((name, berth, f"£{berth}0") for name, berth in boats)]
+        return "<table>" + "".join("<tr><td class=c>" + "<td class=c>".join(line[::step]) for line in lines)
+
+    template = untemplated(site, map(page, BOATS))
+    site({"new.html": page([("Auk", "9")], -1)})
+    assert dql.query(template.query, documents="new.html").rows[0][1] == [{"boat": "Auk", "berth": "9", "paid": "£90"}]
+
+
+def test_headings_that_change_are_the_keys_of_a_map(site):
+    pages = [f"<table><tr><th>{n}01<th>{n}02<tr><td>a{n}<td>b{n}<tr><td>c{n}<td>d{n}" for n in range(3)]
+    assert only_column(site, pages)[1] == [{"101": "a1", "102": "b1"}, {"101": "c1", "102": "d1"}]
+
+
+def test_structured_data_names_a_column_or_is_one(site):
+    def page(n):
+        data = {"@type": "Product", "brand": {"name": f"Maker {n}"}, "gtin13": f"50{n}", "color": [f"a{n}", f"b{n}"]}
+        return f"""<meta property="og:image" content="/{n}.jpg"><script type="application/ld+json">{json.dumps(data)}
+        </script><h1>Oar {"AB"[n]}</h1><p class="strap">Maker {n}</p>"""
+
+    template = untemplated(site, map(page, range(2)))
+    expected = {"heading": "Oar B", "brand": "Maker 1", "gtin": "501", "color": ["a1", "b1"], "image": "/1.jpg"}
+    assert rows(template)[1] == {"doc": "01.html"} | expected
+    assert "{.strap} AS brand" in template.query
+
+
+def test_a_list_is_not_cut_short_at_a_group_s_end(site):
+    def page(groups):
+        items = ("".join(f"<li class=ingredient>{name} and {berth}" for name, berth in boats) for boats in groups)
+        return "".join(f"<div class=group><ul>{each}</ul></div>" for each in items)
+
+    groups = [BOATS[:1], BOATS[1:4]]
+    template = untemplated(site, map(page, groups))
+    assert rows(template)[1]["ingredient"] == [f"{name} and {berth}" for boats in groups[1] for name, berth in boats]
+
+
+def test_a_record_s_fourth_and_fifth_siblings_are_read(site):
+    def record(name, berth):
+        lines = f"<p class=berth>{berth}</p><p class=fee>£{berth[::-1]}</p>"
+        return f"<h3>{name}</h3>{lines}<i>{name[5:]}{berth}</i><b>{name[::-1]}</b>"
+
+    found = only_column(site, ["<div>" + "".join(record(*boat) for boat in boats) for boats in BOATS])
+    assert list(found[0][0].values()) == ["Tern Au", "007", "£700", "Au007", "uA nreT"]
+
+
+def test_no_selector_leans_on_what_two_pages_share_by_chance(site):
+    pages = [f"<div><span>Home side</span><span>3 - 1</span><span>{name}</span></div>" for name in ("Ann", "Bo")]
+    template = untemplated(site, pages)
+    site({"new.html": pages[0].replace("3 - 1", "0 - 0").replace("Home side", "Visitors")})
+    assert dql.query(template.query, documents="new.html").rows == [("new.html", "Ann")]
+
+
+def test_a_label_that_is_ambiguous_beyond_the_sample_stops_no_query(site, monkeypatch):
+    monkeypatch.setattr("dql.learn.templates.discovery.some", lambda names, most: names[:4])
+    pages = [f"<dl><dt>Berth<dd>{n}<dt>Boat<dd>Tern {'ABCDEF'[n]}" + "<dt>Berth<dd>9" * (n == 5) for n in range(6)]
+    assert [row["berth"] for row in rows(untemplated(site, pages))] == ["0", "1", "2", "3", "4", None]
+
+
+def facts(n):
+    names = [first + second for first in "abcde" for second in "uvwxyzst"]
+    return f"<h1>Boat {n}</h1>" + "".join(f"<p>Fact {name}: <b>{name * (n + 1)}{n}</b></p>" for name in names)
+
+
+def test_the_number_of_columns_is_limited_unless_all_are_asked_for(site):
+    assert len(untemplated(site, map(facts, range(3))).columns) == 25
+    assert "--all gives" in run("untemplate", ".").stdout
+    for options, count in ((["--most", "3"], 3), (["--all"], 41)):
+        [template] = json.loads(run("untemplate", ".", "-f", "json", *options).stdout)["templates"]
+        assert (len(template["columns"]), template["columns"][0], template["has_more"]) == (
+            count,
+            "heading",
+            count < 41,
+        )
+    assert run("untemplate", ".", "--all", "--most", "3").returncode == 2
+    with pytest.raises(dql.Error, match="most must be"):
+        dql.untemplate(".", most=0)
+
+
+def test_a_column_that_is_seldom_there_is_said_to_be_unsure(site):
+    metas = [f'<meta name="prize" content="Cup {n}">' * (n < 2) for n in range(8)]
+    template = untemplated(site, [f"{meta}<h1>Boat {'ABCDEFGH'[n]}</h1>" for n, meta in enumerate(metas)])
+    assert template.confidence["prize"] < 0.9 < template.confidence["heading"]
+    assert "-- Low confidence, so check these on other pages: prize (" in dql.untemplate(".").script()

@@ -25,7 +25,8 @@ def _card(n):
     title, price, stars = book(n).values()
     short = title if len(title) < 30 else title[:22] + "..."
     return f"""<li class="col-xs-6 col-sm-4 col-md-3"><article class="product_pod">
-    <div class="image_container"><a href="/book/{n}"><img src="/covers/{n}.jpg" alt="{title}" class="thumbnail"></a></div>
+    <div class="image_container">
+    <a href="/book/{n}"><img src="/covers/{n}.jpg" alt="{title}" class="thumbnail"></a></div>
     {_stars(stars)}<h3><a href="/book/{n}" title="{title}">{short}</a></h3>
     <div class="product_price"><p class="price_color">{price}</p>
     <p class="instock availability"><i class="icon-ok"></i> In stock</p>

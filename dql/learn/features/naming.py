@@ -31,13 +31,15 @@ def key_name(key: Key) -> str:
     return " ".join([owner, *words] if last in _VAGUE_PROPERTIES else words)
 
 
-def node_name(examples: Sequence[Description], marks: Sequence[str], *, is_list: bool = False) -> str:
-    """By the label or icon that all the examples have, else by their `marks`, else by what closely encloses them."""
+def node_name(examples: Sequence[Description], marks: Sequence[str], label: str = "", is_list: bool = False) -> str:
+    """By the `label`, `marks` or icon that all the examples have, else by what closely encloses them."""
     first = examples[0]
     if first.tag in ("title", "h1"):
         return _TAG_NAMES[first.tag]
-    if not is_list and _is_wording(first.label) and all(each.label == first.label for each in examples):
-        return first.label
+    if _is_wording(label) and first.tag != "tr" and not (is_list and _mark_name(marks)):
+        return label
+    if is_list and first.tag == "tr":
+        return _caption(examples) or _enclosing_name(first, is_list) or "row"
     if own := _mark_name(marks):
         return own
     if first.icon and all(each.icon == first.icon for each in examples):
@@ -46,6 +48,11 @@ def node_name(examples: Sequence[Description], marks: Sequence[str], *, is_list:
         return "paragraphs"
     names = {_enclosing_name(each, is_list) for each in examples}
     return (names.pop() if len(names) == 1 else "") or _TAG_NAMES.get(first.tag, "value")
+
+
+def _caption(examples: Sequence[Description]) -> str:
+    headings = {each.heading for each in examples}
+    return heading if len(headings) == 1 and _is_wording(heading := headings.pop()) else ""
 
 
 def _enclosing_name(node: Description, is_list: bool) -> str:

@@ -88,10 +88,18 @@ def has_meaning(mark: str) -> bool:
     """Whether it says what an element is, and not how it looks or what state it is in."""
     words = {word for word in words_in(mark) if len(word) > 1}
     is_passing = (mark[0] == "#" and mark[-1].isdigit()) or mark.startswith((".is-", ".has-", ".wp-block-"))
-    return not (words <= _LAYOUT or is_passing or _is_scrambled(mark) or "\\" in mark or (is_utility(mark) and words.isdisjoint(DATA)))
+    return not (
+        words <= _LAYOUT
+        or is_passing
+        or _is_scrambled(mark)
+        or "\\" in mark
+        or (is_utility(mark) and words.isdisjoint(DATA))
+    )
 
 
 def _is_scrambled(mark: str) -> bool:
     """A short name that a tool made of letters in both cases, such as `.BlrbhB`."""
     is_mixed = len(mark) < 9 and not mark[2:].islower() and not mark.isupper()
-    return is_mixed and not all(word == "id" or (len(word) > 2 and re.search("[aeiouy]", word)) for word in words_in(mark))
+    return is_mixed and not all(
+        word == "id" or (len(word) > 2 and re.search("[aeiouy]", word)) for word in words_in(mark)
+    )

@@ -96,7 +96,7 @@ def _labelled(holes: Sequence[Hole]) -> Iterator[Subject]:
             root = root.parent
         place = by_name(part, root.examples) or by_place(part, root.examples, set())
         if place and place.cost <= _DEAREST and not is_doubtful(place, part) and ":nth" not in place.selector:
-            name = " ".join(words_in(place.label or node_name(part.described, part.marks))) or "value"
+            name = " ".join(words_in(place.label or node_name(part.described, part.marks, part.label))) or "value"
             yield Subject(place.selector, name, is_steady=_is_steady(part), worth=bool(part.label) - place.cost / 3)
 
 

@@ -9,8 +9,17 @@ from typing import NamedTuple
 
 from dql.language.css import Argument
 from dql.language.parser import parse_selector
-from dql.language.syntax import NOWHERE, Accessor, Expression, Item, PageValue, literal, operation
-from dql.language.syntax import attribute_accessor, braces
+from dql.language.syntax import (
+    NOWHERE,
+    Accessor,
+    Expression,
+    Item,
+    PageValue,
+    attribute_accessor,
+    braces,
+    literal,
+    operation,
+)
 from dql.learn.features.names import column_name
 from dql.learn.features.naming import key_name, node_name
 from dql.learn.features.statements import Key
@@ -24,9 +33,11 @@ from dql.learn.templates.template import Part
 CONFIDENCE_MODEL = "column-confidence"
 MOST = 200  # Columns, or fields of a record, even when all are asked for.
 _FIELDS = 10  # Of a record that is no table's row.
-_ENOUGH, _UNLIKELY = 12, -3.8  # With this many columns, it adds none of less worth than this.
+_ENOUGH = 12  # With this many columns it adds none that is unlikely, nor a middling one with a dear selector.
+_UNLIKELY, _MIDDLING = -3.8, -2.5
+_DEAR = 5.0
 _MOST_WEIGHED = 600
-_VARIANT = 1.0  # Taken from the worth of what is much like a column that has been chosen.
+_VARIANT = 0.8  # Taken from the worth of what is much like a column that has been chosen.
 _ATTRIBUTE_NAMES = {"href": "url", "content": "", "value": "", "class": "", "aria-label": ""}
 
 
@@ -65,7 +76,9 @@ class Column:
         return Item(NOWHERE, self.expression, self.name)
 
     def reads_as(self, other: Column) -> bool:
-        mine, theirs = ((each.place.selector, each.place.label, each.hole.key, each.hole.attribute) for each in (self, other))
+        mine, theirs = (
+            (each.place.selector, each.place.label, each.hole.key, each.hole.attribute) for each in (self, other)
+        )
         return mine == theirs and (self.hole.is_list, bool(self.fields)) == (other.hole.is_list, bool(other.fields))
 
     @property
@@ -81,6 +94,7 @@ class Column:
             "list": self.hole.is_list,
             "share": self.hole.share,
             "few pages": 2 / self.pages,
+            "in the frame": bool(self.hole.part and self.hole.part.described[0].is_in_frame),
             "agrees with the data": self.key is not None and self.hole.key is None,
         }
 
@@ -120,15 +134,16 @@ class _Chooser(NamedTuple):
             if (variants := sum(_is_variant(twins, each) for each in columns)) > known:
                 heapq.heappush(waiting, (_VARIANT * variants - worth, number, variants))
                 continue
-            is_surplus = worth < _UNLIKELY and len(columns) >= _ENOUGH and not self.wants_all and records is None
-            if len(columns) >= most or failures > most or is_surplus:
+            is_spare = len(columns) >= _ENOUGH and not self.wants_all and records is None
+            if len(columns) >= most or failures > most or (is_spare and worth < _UNLIKELY):
                 waiting.append((0, number, known))
                 break
             # The bare or the whole value may rank below a copy with words round it, or one that is cut short.
             core = max([twins, *(each.holes for each in ranked if _is_core(each.holes[0], twins[0]))], key=_fullness)
             column = self._column(core, scopes, records, core is twins or any(map(_is_cut, twins[0].said)))
             column = column or (None if core is twins else self._column(twins, scopes, records, True))
-            if column and not any(map(column.reads_as, columns)):
+            is_frail = column and column.place.cost > _DEAR and worth < _MIDDLING and is_spare
+            if column and not is_frail and not any(map(column.reads_as, columns)):
                 column.worth = worth
                 columns.append(column)
             else:
@@ -156,7 +171,9 @@ class _Chooser(NamedTuple):
                 return Column(stated, Place(""), self.pages, key=stated.key)
         return None
 
-    def _locate(self, hole: Hole, part: Part, scopes: list[Piece], records: Part | None, is_thorough: bool) -> Place | None:
+    def _locate(
+        self, hole: Hole, part: Part, scopes: list[Piece], records: Part | None, is_thorough: bool
+    ) -> Place | None:
         is_text = not (hole.attribute or hole.is_flag)
         if part is records:
             return Place("")
@@ -197,8 +214,13 @@ def _is_core(hole: Hole, other: Hole) -> bool:
 def _adds_nothing(hole: Hole, chosen: Hole) -> bool:
     if hole.is_flag:
         return list(map(bool, hole.values)) == list(map(bool, chosen.values))
-    is_among = hole.is_list and not hole.fields and hole.attribute == chosen.attribute and hole.pieces < chosen.pieces
-    return (is_among and bool(hole.pieces) and not chosen.fields) or _says_all_of(chosen, hole)
+    if hole.part and chosen.is_list and not (hole.fields or hole.attribute or chosen.attribute):
+        if not hole.is_list and not hole.part.label and hole.pieces <= chosen.inside:
+            return True
+        # It is the first of a list's groups, which on some page is the only one.
+        if hole.pieces < chosen.pieces and (hole.part.name or any(map(str.__eq__, hole.said, chosen.said))):
+            return True
+    return _says_all_of(chosen, hole)
 
 
 def _is_variant(twins: list[Hole], chosen: Column) -> bool:
@@ -206,12 +228,9 @@ def _is_variant(twins: list[Hole], chosen: Column) -> bool:
     hole, other = twins[0], chosen.hole
     if chosen.key and any(each.key and key_name(each.key) == key_name(chosen.key) for each in twins):
         return True
-    if not (hole.part and other.part) or hole.attribute or other.attribute:
+    if not (hole.part and other.part) or hole.attribute or other.attribute or hole.fields:
         return False
-    one, another = hole.part.examples[0], other.part.examples[0]
-    if not hole.pieces.isdisjoint(other.pieces):
-        return True
-    return one.page is another.page and one.page.order.position(one.node, another.node) not in ("before", "after")
+    return not (hole.pieces.isdisjoint(other.inside) and other.pieces.isdisjoint(hole.inside))
 
 
 def _says_all_of(hole: Hole, other: Hole) -> bool:
@@ -260,7 +279,7 @@ def _meaning(column: Column, records: Part | None) -> str:
     assert part
     if part is records and not hole.attribute:
         return "full text"
-    words = "" if part is records else part.heading or node_name(part.described, part.marks, is_list=hole.is_list)
+    words = "" if part is records else part.heading or node_name(part.described, part.marks, part.label, hole.is_list)
     if hole.is_flag:
         return f"has {words}"
     if hole.attribute == "title" and records:

@@ -65,6 +65,10 @@ class Hole:
     def pieces(self) -> set[Piece]:
         return {piece for run in self.part.found.values() for piece in run} if self.part else set()
 
+    @cached_property
+    def inside(self) -> set[Piece]:
+        return {each for piece in self.pieces for each in piece.walk()}
+
     @property
     def varies(self) -> bool:
         return len(set(self.said) if self.is_flag else set(self.said) - {""}) > 1
@@ -76,8 +80,8 @@ def page_holes(template: Part) -> list[Hole]:
     holes = _holes_in(template)
     known = {(frozenset(each.pieces), each.attribute) for each in holes if not each.fields}
     # A record's field is no list of its own. But the items of all the groups in a list of groups are.
-    records = (record for each in holes if (each.fields or each.is_map) and not _are_groups(each) for record in each.pieces)
-    in_records = {piece for record in records for piece in record.walk()}
+    records = [each for each in holes if (each.fields or each.is_map) and not _are_groups(each)]
+    in_records = {piece for each in records for piece in each.inside}
     for part in named_parts(roots):
         if not (pieces := frozenset(part.examples)) <= in_records:
             own = _own_holes(part, roots, part.repeats)
@@ -155,7 +159,7 @@ def _own_holes(part: Part, scopes: list[Piece], is_list: bool) -> Iterator[Hole]
 
 def _with_pattern(hole: Hole) -> Hole:
     """Of `star-rating Three` and `star-rating One`, just the last word."""
-    opening = re.sub(r"[^\W_]+$", "", os.path.commonprefix(hole.texts))
+    opening = re.sub(r"[^\W_]+$", "", os.path.commonprefix(hole.texts))  # noqa: RUF071
     rest = [tuple(text[len(opening) :].partition(" ")[0] for text in texts) for texts in hole.values]
     return replace(hole, values=rest, pattern=literal_pattern(opening) + r"(\S+)" if opening else "")
 
@@ -173,7 +177,11 @@ def _stated(roots: list[Piece]) -> Iterator[Hole]:
     pages = [statements(root.page) for root in roots]
     for key in list(dict.fromkeys(key for page in pages for key in page))[:_MOST_KEYS]:
         values = [tuple(page.get(key, ())[:_MOST_ITEMS]) for page in pages]
-        if str(key).isprintable() and not _is_first_of_many(key, pages[0]) and sum(map(bool, values)) >= _RARE * len(roots):
+        if (
+            str(key).isprintable()
+            and not _is_first_of_many(key, pages[0])
+            and sum(map(bool, values)) >= _RARE * len(roots)
+        ):
             is_list = any(len(set(texts)) > 1 for texts in values)
             if is_list:
                 yield Hole(key, values, is_list=True)

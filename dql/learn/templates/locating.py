@@ -81,7 +81,7 @@ def by_label(part: Part, scopes: list[Piece]) -> Place | None:
 
 def _is_pair_for(pair: Pair, piece: Piece, part: Part) -> bool:
     """Whether its value is the piece's text, less any label that opens that."""
-    text = piece.text.removeprefix(part.label).lstrip(COLONS + " ")
+    text = piece.text[len(part.label) :].lstrip(COLONS + " ") if piece.text.startswith(part.label) else piece.text
     return pair.label == part.label and pair.text(piece.page) in (piece.text, text)
 
 

@@ -25,6 +25,7 @@ _PICTURE = re.compile(r"\.(?:jpe?g|png|webp|avif)\b", re.IGNORECASE)
 _MONEY = re.compile(r"[$£€¥₹]|\b[A-Z]{3} ?\d|\d ?[A-Z]{3}\b")
 _MAIN_SHARE = 0.25  # Of the text that varies.
 _MAIN = 3.5  # For a table or the main list. The labelled data has no listings, so no fitted weight speaks for them.
+_LABELLED = 0.7  # With no schema.org data, labels are what marks a field. The labelled data names only a few.
 
 
 class Rated(NamedTuple):
@@ -48,9 +49,12 @@ def rated(holes: list[Hole]) -> list[Rated]:
             features |= _of_keys(keys, types)
         if first.part:
             features |= _of_part(first, first.part, twins) | {"shown and stated": bool(keys and not first.attribute)}
+        is_field = features.get("stated as a field") or features.get("named as a field")
+        features["lines of a field"] = bool(is_field and features["list of lines"] and not first.fields)
         is_table = first.is_map or any(each.part and each.part.heading for each in first.fields)
         is_main = (is_table or (first.is_list and bulk >= _MAIN_SHARE)) and not features["in frame"]
-        everything.append(Rated(twins, features, score(MODEL, features) + _MAIN * is_main))
+        is_labelled = not types and features.get("after a colon", 0)
+        everything.append(Rated(twins, features, score(MODEL, features) + _MAIN * is_main + _LABELLED * is_labelled))
     return sorted(everything, key=lambda each: -each.worth)
 
 
@@ -125,7 +129,7 @@ def _of_part(hole: Hole, part: Part, twins: list[Hole]) -> dict[str, float]:
         "labelled as a field": not (FIELDS | DATA).isdisjoint(words_in(label)),
         "after constant words": len(before) == 1,
         "after a colon": len(before) == 1 and str(*before).endswith(tuple(COLONS)),
-        "in the title": is_short and all(map(_is_in_title, part.described)),
+        "in the title": is_text and not hole.is_list and all(map(_is_in_title, part.described)),
         "named as a field": not FIELDS.isdisjoint(words),
         "named as data": not DATA.isdisjoint(words),
         "near a field's name": not FIELDS.isdisjoint(node.nearby_words),

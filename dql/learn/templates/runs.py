@@ -57,7 +57,9 @@ def _folded(children: list[Piece], pattern: list[str]) -> list[Piece]:
     for child in children:
         last = folded[-1] if folded and folded[-1].tag == RUN else None
         if _kind(child) == pattern[0]:
-            folded.append(Piece(child.page, child.node, RUN, child.marks, {}, [child], list(child.texts), child.content))
+            folded.append(
+                Piece(child.page, child.node, RUN, child.marks, {}, [child], list(child.texts), child.content)
+            )
         elif last and [_kind(child)] == pattern[len(last.children) :][:1]:
             last.children.append(child)
             last.texts += child.texts

@@ -16,11 +16,12 @@ def headed_rows(tables: list[Piece]) -> dict[Piece, list[Piece]]:
         return {}  # It lays a page out.
     grids = {piece: table_of(piece.page, piece.node) for piece in tables}
     grids = {piece: grid for piece, grid in grids.items() if len(_headings(grid)) > 1}
-    usual = Counter(tuple(_headings(grid)) for grid in grids.values()).most_common(1)
     if 2 * len(grids) <= len(tables):
         return {}
-    # A first row of plain cells is one of headings if it never changes. With two columns it may be a label and a value.
-    is_steady = usual[0][1] > max(1, len(tables) / 2) and len(usual[0][0]) > 2
+    # A first row of plain cells is one of headings if it hardly changes. Two cells may be a label and its value.
+    counts = Counter(name for grid in grids.values() for name in _headings(grid))
+    steady = [count for count in counts.values() if count > max(1, len(tables) / 2)]
+    is_steady = len(steady) > 2 and sum(steady) >= 0.75 * counts.total()
     if not (is_steady or all(map(_is_marked_up, grids.items()))):
         return {}
     rows = {

@@ -13,11 +13,13 @@ from dql.dom.page import Page
 from dql.dom.text import BLOCKS
 from dql.dom.tree import TEXT
 from dql.learn.features.description import Description, describe
+from dql.learn.features.places import text_before
 from dql.learn.features.wording import has_meaning
 from dql.learn.templates.alignment import Column, align
 from dql.learn.templates.pieces import RUN, Piece, cut
 from dql.learn.templates.runs import fold_runs
 from dql.learn.templates.tables import cells_by_heading, headed_rows
+from dql.values.pairs.marks import COLONS
 
 _MOST_RECORDS = 80  # Of one kind, to learn from.
 _DEEPEST_RECORDS = 2
@@ -56,8 +58,9 @@ class Part:
     @cached_property
     def label(self) -> str:
         """Words that differ from page to page are no label."""
-        first, last = self.described[0], self.described[-1]
-        return self.heading or (first.label if first.label and first.label == last.label else "")
+        labels = (each.label or _before_colon(each) for each in self.described)
+        first = self.heading or next(labels)
+        return first if self.heading or (first and next(labels, first) == first) else ""
 
     def walk(self) -> Iterator[Part]:
         yield self
@@ -73,6 +76,10 @@ def induce(pages: list[Page]) -> Part:
     template = Part({root: [root] for root in roots})
     _fill(template, recurring, 0)
     return template
+
+
+def _before_colon(node: Description) -> str:
+    return text_before(node.page, node.node) if node.text.startswith(tuple(COLONS)) else ""
 
 
 def _shared_marks(pieces: list[Piece]) -> list[str]:
