@@ -165,7 +165,7 @@ class _Chooser(NamedTuple):
         for is_thorough in (False, True)[: 1 + may_search]:
             for hole in shown:
                 if hole.part and (place := self._locate(hole, hole.part, scopes, records, is_thorough)):
-                    column = Column(hole, place, self.pages, key=stated and stated.key)
+                    column = Column(hole, place, self.pages, key=stated.key if stated else None)
                     return column if not hole.fields or self._add_fields(column, hole.part) else None
             if stated:
                 return Column(stated, Place(""), self.pages, key=stated.key)

@@ -35,8 +35,7 @@ def drafts(pages: Runner, types: list[PageType], most: int | None) -> list[Draft
     documents = {each.name: each for each in pages.corpus.only(names)} if names else {}
     if pages.dispatcher.cluster_address:
         documents = {name: each.carried() for name, each in documents.items()}
-    order = {name: number for number, name in enumerate(documents)}
-    samples = [sorted(order.keys() & each.sample, key=order.__getitem__) for each in types]
+    samples = [[name for name in each.sample if name in documents] for each in types]
     fellows = {first: [documents[name] for name in others] for first, *others in filter(None, samples)}
     drafted = dict(pages.map(partial(_draft, fellows, pages.read_options, most), names))
     found = [drafted.get(sample[0]) if sample else None for sample in samples]

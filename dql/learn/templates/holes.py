@@ -95,7 +95,8 @@ def _are_groups(records: Hole) -> bool:
 
 
 def _holes_in(whole: Part) -> list[Hole]:
-    scopes, holes = whole.examples, []
+    scopes = whole.examples
+    holes: list[Hole] = []
     for part in _parts_in(whole):
         if len(part.found) >= _RARE * len(scopes):
             holes += _holes_at(part, scopes)

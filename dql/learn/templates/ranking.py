@@ -134,6 +134,7 @@ def _of_part(hole: Hole, part: Part, twins: list[Hole]) -> dict[str, float]:
         "named as data": not DATA.isdisjoint(words),
         "near a field's name": not FIELDS.isdisjoint(node.nearby_words),
         "near a frame's name": not FRAME.isdisjoint(node.nearby_words),
+        "one of a few items": node.tag == "li" and not hole.is_list and is_short,
         "items": is_text and hole.is_list and node.tag == "li",
         "by name alone": all(each.part.name for each in twins if each.part),
         "from the headline": _distance(node),
