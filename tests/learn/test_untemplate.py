@@ -297,3 +297,7 @@ def test_a_column_that_is_seldom_there_is_said_to_be_unsure(site):
     template = untemplated(site, [f"{meta}<h1>Boat {'ABCDEFGH'[n]}</h1>" for n, meta in enumerate(metas)])
     assert template.confidence["prize"] < 0.9 < template.confidence["heading"]
     assert "-- Low confidence, so check these on other pages: prize (" in dql.untemplate(".").script()
+
+
+def test_pages_may_differ_in_a_picture_alone(site):
+    assert only_column(site, [f"<h1>Gallery</h1><img src=/{n}.jpg>" for n in range(2)]) == ["/0.jpg", "/1.jpg"]

@@ -17,6 +17,7 @@ _SAMPLE = 24
 _SMALLEST_SAMPLE = 4
 _SAMPLE_ELEMENTS = 30_000  # Large pages make for a smaller sample.
 _MINOR_SHARE = 0.2
+_EVERYWHERE = ("html", "title", "body", "h1")
 _PHRASE = 200  # Characters.
 _FEWEST_TO_SPLIT, _MOST_TO_SPLIT = 3, 8  # Pages in each part, and parts.
 
@@ -99,7 +100,7 @@ class _Survey:
 
     def is_notice(self, group: list[str]) -> bool:
         """A few pages that differ in one phrase at most, as errors and logins do in the address that was asked for."""
-        places = [trait for trait in self._varying(group) if _tag(trait) != "title"]
+        places = [trait for trait in self._varying(group) if _tag(trait) not in ("html", "title")]
         contents = self._contents.get(self.sample(group)[0], {})
         is_slight = len(places) < 2 and all(contents.get(trait, (0, 0))[1] < _PHRASE for trait in places)
         return is_slight and len(group) < _MINOR_SHARE * len(self.traits)
@@ -124,4 +125,4 @@ def _tag(trait: str) -> str:
 
 def _content(varying: dict[str, float], least: float) -> set[str]:
     """Every page has a title, even one that says that there is no page."""
-    return {trait for trait, share in varying.items() if share >= least and _tag(trait) not in ("title", "h1", "body")}
+    return {trait for trait, share in varying.items() if share >= least and _tag(trait) not in _EVERYWHERE}

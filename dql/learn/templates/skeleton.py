@@ -19,7 +19,7 @@ _Filling = dict[Part, list[Column]]
 def skeleton(template: Part, columns: list[Column]) -> str:
     """`{{name}}` is a hole. What holds none is cut down to the start of its text."""
     filling: _Filling = defaultdict(list)
-    aligned = {(part.examples[0], part.repeats): part for part in template.walk()}
+    aligned = {(piece, part.repeats): part for part in template.walk() for piece in part.examples}
     pending, apart = list(columns), []
     for column in pending:
         part = column.hole.part

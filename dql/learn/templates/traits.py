@@ -38,13 +38,17 @@ def traits_of(page: Page) -> Traits:
 
 
 def contents_of(page: Page) -> dict[str, tuple[int, int]]:
-    """For each pair of parent and child that has text, a checksum of that text and its length."""
+    """For each pair of parent and child that has text, a checksum of that text and its length.
+
+    Under `html` is one of the page's links and pictures, which may be all that varies.
+    """
     tree = page.tree
 
     def step(element: RawNode) -> str:
         return _step(tree.tag(element), tree.attribute(element, "class"))
 
-    contents: dict[str, tuple[int, int]] = {}
+    addresses = " ".join(tree.attribute(each, name) or "" for name in ("href", "src") for each in tree.having(name))
+    contents = {"html": (zlib.crc32(addresses.encode(errors="replace")), 0)}
     for node in text_nodes(page):
         holder = tree.parent(node)
         outer = tree.parent(holder)
