@@ -196,10 +196,6 @@ def _starting_at(selector: str, quantifier: str, accessors: list[Accessor]) -> P
     return PageValue(NOWHERE, (), tuple(accessors) or (_accessor("text"),))
 
 
-def node_reader(attribute: str = "", pattern: str = "") -> Read:
-    return _reader(Reading("", attribute, pattern))
-
-
 @lru_cache(maxsize=4096)
 def _reader(reading: Reading) -> Read:
     """The evaluator that a query would use, so that what is judged is what the script gives."""

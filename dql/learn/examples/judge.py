@@ -150,6 +150,7 @@ def grounds(trials: Sequence[Trial]) -> Signs:
     on_rows = ("filled", "unlike", "elsewhere", "constant", "confirmed", "shown and stated", "stated")
     return form | {
         "disputed": -fmean(math.log(max(each, 0.05)) for each in agreed),
+        "undisputed": -fmean(math.log(max(1 - each, 0.01)) for each in agreed),
         "rows": math.log(len(rows)),
         **{name: fmean(best.rows[n].get(name, 0) for n in rows) for name in on_rows},
     }

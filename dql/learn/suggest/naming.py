@@ -10,6 +10,7 @@ from dql.dom.text import own_text
 from dql.dom.tree import RawNode
 from dql.learn.candidates import candidates, compounds
 from dql.learn.features.description import describe
+from dql.learn.features.naming import telling_words
 from dql.learn.features.wording import best_mark, found, words_in
 from dql.values.pairs.marks import name_of as bare_label
 
@@ -20,15 +21,13 @@ _TAG_NAMES = {"h1": "heading", "time": "time"}
 _PART_NAMES = {"p": "paragraph", "li": "item", "a": "link", "td": "cell", "dd": "value"}
 EMPHASIS = ("b", "strong", "i", "em", "u", "sup", "sub")
 _PLAIN_TAGS = frozenset("a div li p span td".split())  # These need no escaping.
-_FILLERS = frozenset("text value color content container wrapper inner block item".split())
 
 
 def name_of(selector: str) -> str:
     """The last words of its first step, which are the most particular."""
     step = selector.partition(" ")[0] if selector[0] != "[" else selector
     tag, dot, mark = step.partition(".")
-    words = list(words_in(mark if dot else tag))
-    telling = [word for word in words if word not in _FILLERS] or words
+    telling = telling_words(mark if dot else tag)
     part = _PART_NAMES.get(selector.rpartition(" ")[2], "")
     return _TAG_NAMES.get(step) or " ".join([*telling[-2:], part]).strip()
 
