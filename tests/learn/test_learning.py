@@ -80,7 +80,7 @@ def test_what_is_judged_is_what_the_script_gives(site):
     names = ["Alice", "Bob", "Carol", "Dan"]
     site(
         {
-            f"p/{n}.html": f"<img alt='By&nbsp;{name}'><span class=“price”>{n}.50</span><span>x</span>"
+            f"p/{n}.html": f"<img alt='By&nbsp;{name}'><span class=“price”>{n}.50</span><b class=sku>K{n}</b>"
             for n, name in enumerate(names)
         }
     )

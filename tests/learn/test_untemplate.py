@@ -301,3 +301,14 @@ def test_a_column_that_is_seldom_there_is_said_to_be_unsure(site):
 
 def test_pages_may_differ_in_a_picture_alone(site):
     assert only_column(site, [f"<h1>Gallery</h1><img src=/{n}.jpg>" for n in range(2)]) == ["/0.jpg", "/1.jpg"]
+
+
+def test_pages_with_no_markup_in_common_are_one_type_if_they_state_one_kind_of_subject(site):
+    stated = '<script type="application/ld+json">{{"@type": "Recipe", "name": "{}", "recipeYield": "{}"}}</script>'
+    layouts = [
+        "<div class=a><div class=b><p class=c>Soup</p></div></div>",
+        "<main id=x><ul class=y><li class=z>Pie</ul>",
+    ]
+    site({"a.html": stated.format("Kelp soup", 4) + layouts[0], "b.html": stated.format("Cod pie", 6) + layouts[1]})
+    rows = dql.query(dql.untemplate(".").script()).rows
+    assert ({"Kelp soup", "4"} <= set(rows[0]), {"Cod pie", "6"} <= set(rows[1])) == (True, True)

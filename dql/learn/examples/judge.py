@@ -157,4 +157,6 @@ def grounds(trials: Sequence[Trial]) -> Signs:
 
 
 def confidence(trials: Sequence[Trial]) -> float:
-    return probability(CONFIDENCE_MODEL, grounds(trials))
+    """No more than the share of the readings that agree with the first: a toss-up is right half of the time."""
+    signs = grounds(trials)
+    return min(probability(CONFIDENCE_MODEL, signs), math.exp(-signs.get("disputed", 0)))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -87,6 +88,12 @@ def keys_stating(page: Page, text: str) -> list[Key]:
 def is_stated(page: Page, text: str) -> bool:
     """Whether the page says this of its subject."""
     return text != "0" and any(not key.is_aside for key in keys_stating(page, text))
+
+
+def subject_types(keys: Iterable[Key]) -> Counter[str]:
+    """How much is said of each type of object. That which says most is the subject, unless it is the page itself."""
+    own = (key for key in keys if key.source == "schema" and len(key.path) == 1 and not key.is_aside)
+    return Counter(key.name for key in own if key.name != "WebPage")
 
 
 def _folded(text: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from dql.dom.page import Page
+from dql.learn.features.statements import statements, subject_types
 from dql.learn.templates.clustering import FEWEST_PAGES, Traits, held_by, some, sort_pages, tally
 from dql.learn.templates.guards import Guard, find_guard
 from dql.learn.templates.traits import contents_of, traits_of
@@ -42,11 +43,24 @@ def discover(pages: Runner) -> Discovery:
     # Pages that one type turned away may make up another.
     if placed := {name for group in groups for name in group}:
         groups += survey.groups(name for name in traits if name not in placed)
+    groups = groups or _by_subject(pages, [name for name in traits if traits[name]])
     groups = sorted((group for group in groups if not survey.is_notice(group)), key=lambda group: -len(group))
     everywhere = tally(traits, traits)
     types = [PageType(group, survey.sample(group), find_guard(group, traits, everywhere)) for group in groups]
     placed = {name for group in groups for name in group}
     return Discovery(types, [name for name in traits if name not in placed])
+
+
+def _by_subject(pages: Runner, names: list[str]) -> list[list[str]]:
+    """Pages whose markup differs too much are still of one type if their structured data says so."""
+    groups = defaultdict(list)
+    for name, subject in pages.map(_subject, names):
+        groups[subject].append(name)
+    return [group for subject, group in groups.items() if subject and len(group) >= FEWEST_PAGES]
+
+
+def _subject(page: Page) -> str:
+    return next((name for name, _ in subject_types(statements(page)).most_common(1)), "")
 
 
 def _look(page: Page) -> tuple[Traits, int]:

@@ -12,7 +12,7 @@ from dql.dom.tree import TEXT
 from dql.learn.features.description import Description
 from dql.learn.features.naming import key_name, key_words
 from dql.learn.features.places import text_before
-from dql.learn.features.statements import Key
+from dql.learn.features.statements import Key, subject_types
 from dql.learn.features.weights import Features, score
 from dql.learn.features.wording import DATA, FIELDS, FRAME, PLUMBING, found, has_meaning, words_in
 from dql.learn.templates.holes import Hole
@@ -36,7 +36,7 @@ class Rated(NamedTuple):
 
 def rated(holes: list[Hole]) -> list[Rated]:
     """The values of one page type, or of one record, best first."""
-    types = _subjects([hole.key for hole in holes if hole.key])
+    types = subject_types([hole.key for hole in holes if hole.key])
     alike: dict[object, list[Hole]] = {}
     for hole in sorted(holes, key=lambda hole: _preference(hole, types)):
         alike.setdefault(hole if hole.fields or hole.is_map or hole.is_flag else tuple(hole.said), []).append(hole)
@@ -56,12 +56,6 @@ def rated(holes: list[Hole]) -> list[Rated]:
         is_labelled = not types and features.get("after a colon", 0)
         everything.append(Rated(twins, features, score(MODEL, features) + _MAIN * is_main + _LABELLED * is_labelled))
     return sorted(everything, key=lambda each: -each.worth)
-
-
-def _subjects(keys: list[Key]) -> Counter[str]:
-    """How much is said of each type of object. That which says most is the subject, unless it is the page itself."""
-    own = (key for key in keys if key.source == "schema" and len(key.path) == 1 and not key.is_aside)
-    return Counter(key.name for key in own if key.name != "WebPage")
 
 
 def _preference(hole: Hole, types: Counter[str]) -> tuple[int, ...]:
