@@ -35,13 +35,13 @@ def seeded(folder: Path) -> Iterator[Trial]:
     site = Site(folder)
     cases = list(site.cases())
     with tempfile.TemporaryDirectory() as scratch:
-        old = [_save(Path(scratch, f"old-{n}.html"), _markup(page)) for n, page in enumerate(site.old)]
+        old = [_save(Path(scratch, f"old-{n}.html"), markup_of(page)) for n, page in enumerate(site.old)]
         for selector, group in groupby(cases, key=lambda case: case.selector):
-            new = {_save(Path(scratch, f"{n}.html"), _markup(case.page)): case for n, case in enumerate(group)}
+            new = {_save(Path(scratch, f"{n}.html"), markup_of(case.page)): case for n, case in enumerate(group)}
             # The edits are made in lxml's tree, and a browser may read the old selector otherwise.
             if not any(dql.parse(path.read_bytes()).first(selector) for path in old):
                 continue
-            for _, doc, said, repair, reason in dql.drift(old, list(new), selector, jobs=1):
+            for _, doc, said, repair, reason, _ in dql.drift(old, list(new), selector, jobs=1):
                 case = new[Path(scratch, Path(doc).name)]
                 is_right = said == case.verdict and (not repair or _selects_marked(case, repair))
                 outcome = "right" if is_right else "wrong repair" if repair else "missed"
@@ -50,7 +50,7 @@ def seeded(folder: Path) -> Iterator[Trial]:
                 )
 
 
-def _markup(page: html.HtmlElement) -> str:
+def markup_of(page: html.HtmlElement) -> str:
     """A byte-order mark overrules the encoding that the page declares."""
     return "\ufeff<!doctype html>" + html.tostring(page, encoding="unicode")
 
@@ -61,7 +61,7 @@ def _save(path: Path, markup: str) -> Path:
 
 
 def _selects_marked(case: Case, repair: str) -> bool:
-    page = dql.parse(_markup(case.page).encode())
+    page = dql.parse(markup_of(case.page).encode())
     return list(page.select(repair)) == list(page.select(f"[{MARK}]"))
 
 
@@ -72,7 +72,7 @@ def redesigned(folder: Path) -> Iterator[Trial]:
     for case in json.loads((folder.parent / "cases.json").read_text()):
         if case["site"] != folder.name:
             continue
-        [(_, _, said, repair, reason)] = dql.drift(*paths, case["old_selector"], jobs=1)
+        [(_, _, said, repair, reason, _)] = dql.drift(*paths, case["old_selector"], jobs=1)
         found = repair and new.first(repair)
         meant = [new.first(case["new_selector"]), old.first(case["old_selector"])]
         is_right = found and any(found == node or (found.text and found.text == node.text) for node in meant)

@@ -32,9 +32,9 @@ class Case(NamedTuple):
 class Site:
     """Every other page is old. Edits are made on the rest."""
 
-    def __init__(self, folder: Path) -> None:
-        self._random = random.Random(folder.name)
-        self._truth = json.loads(folder.with_suffix(".json").read_text())
+    def __init__(self, folder: Path, truth: dict | None = None, seed: str = "") -> None:
+        self._random = random.Random(folder.name + seed)
+        self._truth = truth or json.loads(folder.with_suffix(".json").read_text())
         self._names = sorted(self._truth)[:_MOST_PAGES]
         self._pages = [html.document_fromstring(page_text(folder / name)) for name in self._names]
         self.old, self._new = self._pages[::2], self._pages[1::2]

@@ -16,8 +16,9 @@ from dql.language import syntax
 from dql.language.bare import spider_call
 from dql.language.errors import Error
 from dql.language.parser import parse_script
-from dql.learn.drift.findings import BROKEN, Finding, PageFinding
+from dql.learn.drift.findings import BROKEN, Finding, PageFinding, with_caution
 from dql.learn.drift.judging import judge_probes
+from dql.learn.drift.watch import scope_of
 from dql.planner.plan import Shape
 from dql.scan.runner import Runner
 from dql.util.text import plural
@@ -29,9 +30,10 @@ class _Row(NamedTuple):
     verdict: str
     repair: str | None
     reason: str
+    confidence: float | None
 
 
-_SHAPE = Shape(_Row._fields, ("VARCHAR",) * len(_Row._fields))
+_SHAPE = Shape(_Row._fields, (*["VARCHAR"] * 5, "DOUBLE"))
 
 
 class Drift(Result):
@@ -75,10 +77,13 @@ def drift(
 
 
 def _row(probe: Probe, finding: Finding, page: PageFinding) -> _Row:
-    repair = page.repair
-    if page.verdict in ("emptied", "changed") and page.is_mended and (repair := finding.repair):
-        repair = spider_call(probe.call.name, repair) if probe.call and not probe.is_bare else repair
-    return _Row(str(probe), page.doc, page.verdict, repair, page.reason)
+    repair, reason = page.repair, page.reason
+    if page.is_mended and finding.repair and not (repair and scope_of(probe)):
+        repair = spider_call(probe.call.name, finding.repair) if probe.call and not probe.is_bare else finding.repair
+    elif repair and not finding.repair and len(finding.judged) > 1:
+        reason += "; no one selector holds on all the new pages, so the repair is for this page alone"
+    confidence = round(page.confidence, 2) if repair and page.confidence else None
+    return _Row(str(probe), page.doc, page.verdict, repair, with_caution(reason, confidence), confidence)
 
 
 def _refuse_unmatched(refused: list[Probe], old: Runner) -> None:

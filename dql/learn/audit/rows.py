@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dql.checks.outcome import Failure, Outcome
 from dql.learn.audit.calls import SelectorCall
 from dql.learn.audit.spelling import respelt
-from dql.learn.drift.findings import BROKEN, Finding
+from dql.learn.drift.findings import BROKEN, Finding, with_caution
 from dql.util.text import plural
 
 
@@ -21,9 +21,10 @@ class Row(NamedTuple):
     verdict: str
     repair: str | None
     reason: str | None
+    confidence: float | None = None
 
 
-ROW_TYPES = ("VARCHAR", "BIGINT", "VARCHAR", "VARCHAR", "BIGINT", "BIGINT", "VARCHAR", "VARCHAR", "VARCHAR")
+ROW_TYPES = ("VARCHAR", "BIGINT", "VARCHAR", "VARCHAR", "BIGINT", "BIGINT", "VARCHAR", "VARCHAR", "VARCHAR", "DOUBLE")
 
 
 def row_of(call: SelectorCall, finding: Finding | None) -> Row:
@@ -34,7 +35,9 @@ def row_of(call: SelectorCall, finding: Finding | None) -> Row:
     if call.takes_first and finding.several and finding.verdict == "ok":
         reasons.append(f"the code takes the first of several matches in {_records(finding.several, call)}")
     repair = respelt(call, finding.repair) if finding.repair else None
-    return Row(*place, finding.filled, finding.total, finding.verdict, repair, "; ".join(filter(None, reasons)) or None)
+    confidence = round(finding.confidence, 2) if repair and finding.confidence else None
+    reason = with_caution("; ".join(filter(None, reasons)), confidence) or None
+    return Row(*place, finding.filled, finding.total, finding.verdict, repair, reason, confidence)
 
 
 def outcome_of(call: SelectorCall, finding: Finding | None, row: Row) -> Outcome:

@@ -14,11 +14,15 @@ from dql.learn.drift.meaning import change
 from dql.learn.drift.mending import Cure, cure
 from dql.learn.drift.profile import Past, Profile, is_at_home
 from dql.learn.drift.slots import BLANK, FILLED, MISSING, UNMATCHED, WRAPPED, Slot, is_element, slots, states
-from dql.learn.drift.verdict import decide, heirs_within, is_frame_only
-from dql.learn.drift.watch import Tally, reads_attribute, records, tally
+from dql.learn.drift.verdict import Heir, decide, heirs_within, is_frame_only
+from dql.learn.drift.watch import Tally, reads_attribute, records, scope_of, tally
 from dql.util.text import clipped, plural
 
 OURS, OTHER, UNKNOWN, BLOCK = "ours", "other", "unknown", "block"
+
+# Where no search is needed, the confidence is the share of such repairs that benchmarks/audit.py finds right.
+_RENAMED_OR_WRAPPED = 0.9
+_SWAPPED = 0.9
 
 
 class Examined(NamedTuple):
@@ -27,6 +31,7 @@ class Examined(NamedTuple):
     finding: PageFinding | None = None
     cure: Cure | None = None
     is_certain: bool = True
+    repairs: tuple[str, ...] = ()  # For this page, from the document, if the element has moved.
 
 
 def examine(past: Past, page: Page) -> list[Examined]:
@@ -61,20 +66,24 @@ def _examine(past: Past, profile: Profile, page: Page, counts: Tally, is_away: b
     kind = UNKNOWN if is_new else OURS
     if not is_absent:
         return found._replace(kind=kind) if found else Examined(counts, kind)
-    verdict, repair, reason, heirs = decide(past, profile, layout)
+    verdict, reason, repairs, heirs, confidence = decide(past, profile, layout)
     empty = slots(profile.probe, page)
     if now[WRAPPED] and verdict != "moved" and (found := _amiss(past, profile, page, counts)):
         return found._replace(kind=kind)
-    finding = PageFinding(doc, verdict, repair, reason, counts.total or 1, _line(page, heirs[0]) if heirs else None)
+    line = _line(page, heirs[0]) if heirs else None
+    finding = PageFinding(doc, verdict, None, reason, counts.total or 1, line, confidence=confidence)
     if verdict == "optional":
         return Examined(counts, kind, finding)
-    placed = [(slot, node) for slot in empty for node in heirs if _holds(page, slot.node, node)]
+    holders = {slot.node: slot for slot in empty}
+    placed = [(holders[each], node) for node in heirs for each in _lineage(page, node) if each in holders]
     if wrapped := [(slot, slot.node) for slot in empty if slot.state == WRAPPED]:
         # Heirs elsewhere mean that more has changed than a wrapper, and reading deeper would not reach them.
-        is_all = all(any(_holds(page, node, heir) for _, node in wrapped) for heir in heirs)
+        wrappers = {node for _, node in wrapped}
+        is_all = not any(wrappers.isdisjoint(_lineage(page, heir)) for heir in heirs)
         placed = wrapped if is_all else []
     needed = [slot for slot in empty if not profile.habits.states[slot.state] or not placed]
-    return Examined(counts, kind, finding, cure(past, profile, page, needed, placed))
+    known = () if profile.probe.call or scope_of(profile.probe) else repairs
+    return Examined(counts, kind, finding, cure(past, profile, page, needed, placed, known), repairs=repairs)
 
 
 def _amiss(past: Past, profile: Profile, page: Page, counts: Tally) -> Examined | None:
@@ -85,17 +94,19 @@ def _amiss(past: Past, profile: Profile, page: Page, counts: Tally) -> Examined 
     unusual = [state for state in watched if habits.is_unusual(now, state)]
     empty = [slot for slot in found if slot.state in unusual]
     vacant = [slot for slot in found if slot.state in (MISSING, UNMATCHED) and is_element(page, slot.node)]
-    placed = heirs_within(past, profile, page, vacant, MISSING in unusual)
-    placed += [(slot, slot.node) for slot in empty if slot.state == WRAPPED]
+    heirs = heirs_within(past, profile, page, vacant, MISSING in unusual)
+    heirs += [Heir(slot, slot.node) for slot in empty if slot.state == WRAPPED]
+    placed = [(heir.slot, heir.node) for heir in heirs]
     if empty := list(dict.fromkeys([*empty, *(slot for slot, _ in placed)])):
         total = len(found) - now[UNMATCHED] + sum(slot.state == UNMATCHED for slot in empty)
         reason = _emptied(profile, page, empty, total, placed)
-        finding = PageFinding(doc, "emptied", None, reason, len(empty), _line(page, empty[0].node))
+        confidence = min((heir.confidence or _RENAMED_OR_WRAPPED for heir in heirs), default=None)
+        line = _line(page, empty[0].node)
+        finding = PageFinding(doc, "emptied", None, reason, len(empty), line, confidence=confidence)
         return Examined(counts, OURS, finding, cure(past, profile, page, empty, placed))
     if now[FILLED] and not profile.is_marker and (changed := change(profile.meaning, probe, page)):
-        finding = PageFinding(
-            doc, "changed", None, changed.reason, len(changed.slots), _line(page, changed.slots[0].node)
-        )
+        line, confidence = _line(page, changed.slots[0].node), _SWAPPED if changed.heirs else None
+        finding = PageFinding(doc, "changed", None, changed.reason, len(changed.slots), line, confidence=confidence)
         placed = list(zip(changed.slots, changed.heirs, strict=False))
         return Examined(counts, OURS, finding, cure(past, profile, page, changed.slots, placed), changed.is_certain)
     return None
@@ -113,8 +124,8 @@ def _emptied(profile: Profile, page: Page, empty: list[Slot], total: int, placed
     return f"{said}, though old ones had values such as '{clipped(profile.meaning.examples[0].text, 40)}'"
 
 
-def _holds(page: Page, outer: RawNode, node: RawNode) -> bool:
-    return outer is page.tree.document or outer == node or outer in page.tree.ancestors(node)
+def _lineage(page: Page, node: RawNode) -> list[RawNode]:
+    return [node, *page.tree.ancestors(node), page.tree.document]
 
 
 def _line(page: Page, node: RawNode) -> int | None:

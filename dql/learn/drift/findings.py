@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 BROKEN = ("moved", "lost", "emptied", "changed")
+LOW = 0.8  # Below this confidence, the reason says so.
 
 
 class PageFinding(NamedTuple):
@@ -17,6 +18,7 @@ class PageFinding(NamedTuple):
     records: int = 1  # How many are affected.
     line: int | None = None  # Of the first of them.
     is_mended: bool = False  # The finding's repair is for this page, among others.
+    confidence: float | None = None  # That the value has been found again, from 0 to 1.
 
 
 class Finding(NamedTuple):
@@ -29,3 +31,9 @@ class Finding(NamedTuple):
     pages: tuple[PageFinding, ...] = ()
     judged: tuple[str, ...] = ()  # The new pages that count for it.
     is_new: bool = False  # There are old pages, and it gave nothing on them, so it has no past to be judged by.
+    confidence: float | None = None  # That the repair is right.
+
+
+def with_caution(reason: str, confidence: float | None) -> str:
+    is_low = confidence is not None and round(confidence, 2) < LOW
+    return f"{reason}; the confidence is low, so check the repair" if is_low else reason

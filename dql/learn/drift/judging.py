@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial, reduce
+from statistics import fmean
+from typing import NamedTuple
 
 from dql.checks.engines.matches import compiled
 from dql.checks.engines.probes import Probe, all_selectors
@@ -12,7 +14,7 @@ from dql.dom.page import Page
 from dql.learn.drift.examination import BLOCK, OTHER, OURS, UNKNOWN, Examined, examine
 from dql.learn.drift.findings import BROKEN, Finding, PageFinding
 from dql.learn.drift.habits import is_vanished
-from dql.learn.drift.mending import cures, union
+from dql.learn.drift.mending import cures, gives_nothing, union
 from dql.learn.drift.profile import Past, Profile, digest, recall
 from dql.learn.drift.review import review, unjudged
 from dql.learn.drift.watch import Tally, scope_of
@@ -22,6 +24,18 @@ from dql.util.text import plural
 _MOST_REPAIRS = 12  # That are tried on all the pages, each also beside the old selector.
 
 Pages = dict[str, Examined]
+
+
+class Repair(NamedTuple):
+    selector: str
+    mended: frozenset[str]  # The broken pages on which it gives the value.
+
+
+class Trial(NamedTuple):
+    profile: Profile
+    proposals: list[str]
+    wanted: dict[str, dict[int, list[int]]]  # On each page that counts.
+    lost: set[str]  # The pages on which nothing is like the element, so that it may be absent.
 
 
 def judge_probes(probes: Sequence[Probe], new: Runner, old: Runner | None, groups: Sequence[str] = ()) -> list[Finding]:
@@ -94,7 +108,9 @@ def _compare(past: Past, scopes: list[int | None], new: Runner, old: Runner, sou
 
 
 def _identified(past: Past, page: Page) -> tuple[bytes, list[Examined]]:
-    return digest(page), examine(past, page)
+    """Only a page with something amiss needs to be told from the old ones."""
+    examined = examine(past, page)
+    return digest(page) if any(map(_is_broken, examined)) else b"", examined
 
 
 def _as_before(page: Examined) -> Examined:
@@ -162,15 +178,12 @@ def _within(pages: Pages, scope: Probe, scopes: Pages) -> Pages:
         fault = {"optional": "is absent", "moved": "has moved", "lost": "is lost"}.get(verdict, "misses some records")
         reason = outer.finding.reason
         reason = reason if reason.startswith("its scope ") else f"its scope {scope} {fault}: {reason}"
-        return Examined(page.tally, outer.kind, outer.finding._replace(repair=None, reason=reason))
+        return Examined(page.tally, outer.kind, outer.finding._replace(reason=reason, confidence=None))
 
     return {name: follow(page, scopes[name]) if name in scopes else page for name, page in pages.items()}
 
 
-Trial = tuple[Profile, list[str], dict[str, dict[int, list[int]]]]  # With what is wanted on each page that counts.
-
-
-def _repairs(past: Past, seen: list[Pages], new: Runner) -> dict[int, str]:
+def _repairs(past: Past, seen: list[Pages], new: Runner) -> dict[int, Repair]:
     """A second look, at the pages of the selectors for which some page has proposed a repair."""
     trials: dict[int, Trial] = {}
     for place, (profile, pages) in enumerate(zip(past.profiles, seen, strict=True)):
@@ -180,31 +193,44 @@ def _repairs(past: Past, seen: list[Pages], new: Runner) -> dict[int, str]:
             proposals = [proposal for proposal, _ in votes.most_common(_MOST_REPAIRS)]
             # A union of two good names is sturdier than a lone selector that is vague enough for both.
             both = [each for proposal in proposals for each in (proposal, union(profile.probe, proposal))]
-            trials[place] = profile, both, {name: each.wanted if each else {} for name, each in ours.items()}
-    left = {place: proposals for place, (_, proposals, _) in trials.items()}
-    names = {name for _, _, wanted in trials.values() for name in wanted}
-    for name, failed in new.map(partial(_failing, trials), names, all_selectors(past.probes)):
-        names.remove(name)
-        left = {place: [each for each in proposals if (place, each) not in failed] for place, proposals in left.items()}
-    return {
-        place: proposals[0] for place, proposals in left.items() if proposals and names.isdisjoint(trials[place][2])
-    }
+            wanted = {name: each.wanted if each else {} for name, each in ours.items()}
+            lost = {
+                name
+                for name in ours
+                if (said := pages[name].finding) and said.verdict == "lost" and not said.confidence
+            }
+            trials[place] = Trial(profile, both, wanted, lost)
+    names = {name for trial in trials.values() for name in trial.wanted}
+    results = dict(new.map(partial(_tried, trials), names, all_selectors(past.probes)))
+    found = {}
+    for place, trial in trials.items():
+        broken = {name for name, wanted in trial.wanted.items() if wanted}
+        holding = [
+            Repair(proposal, frozenset(name for name in broken if results[name][place, proposal]))
+            for proposal in trial.proposals
+            if all((place, proposal) in results.get(name, ()) for name in trial.wanted)
+        ]
+        if holding and 2 * len((best := max(holding, key=lambda each: len(each.mended))).mended) > len(broken):
+            found[place] = best
+    return found
 
 
-def _failing(trials: dict[int, Trial], page: Page) -> set[tuple[int, str]]:
-    return {
-        (place, proposal)
-        for place, (profile, proposals, wanted) in trials.items()
-        if page.document.name in wanted
-        for proposal in proposals
-        if not cures(profile, page, wanted[page.document.name], proposal)
-    }
+def _tried(trials: dict[int, Trial], page: Page) -> dict[tuple[int, str], bool]:
+    """The proposals that hold here: True if one gives what is wanted, and False if it may give nothing, and does."""
+    name, held = page.document.name, {}
+    for place, (profile, proposals, wanted, lost) in trials.items():
+        for proposal in proposals if name in wanted else ():
+            if cures(profile, page, wanted[name], proposal):
+                held[place, proposal] = True
+            elif name in lost and gives_nothing(profile, page, proposal):
+                held[place, proposal] = False
+    return held
 
 
-def _finding(profile: Profile, pages: Pages, repair: str | None) -> Finding:
+def _finding(profile: Profile, pages: Pages, repair: Repair | None) -> Finding:
     judged = {name: page for name, page in pages.items() if _counts(page)}
     counts = reduce(Tally.plus, (page.tally for page in judged.values()), Tally())
-    said = tuple(page.finding._replace(is_mended=bool(repair and page.cure)) for page in pages.values() if page.finding)
+    said = tuple(_page_findings(pages, repair))
     finding = Finding("ok", _filled(profile, counts), counts.total, None, "", counts.several, said, tuple(judged))
     if not (broken := [each for each in said if each.verdict in BROKEN]):
         return finding if judged else finding._replace(reason="no new page is of the kind that it worked on")
@@ -212,4 +238,25 @@ def _finding(profile: Profile, pages: Pages, repair: str | None) -> Finding:
     telling = [each for each in broken if not repair or each.is_mended]
     [(verdict, _)] = Counter(each.verdict for each in telling).most_common(1)
     first = next(each for each in telling if each.verdict == verdict)
-    return finding._replace(verdict=verdict, repair=repair, reason=first.reason)
+    if not repair:
+        return finding._replace(verdict=verdict, reason=first.reason)
+    confidence = fmean(each.confidence or 0 for each in telling)
+    return finding._replace(verdict=verdict, repair=repair.selector, reason=first.reason, confidence=confidence)
+
+
+def _page_findings(pages: Pages, repair: Repair | None) -> Iterator[PageFinding]:
+    """Of a page's own repairs, it gets the one that most pages share."""
+    votes = Counter(each for page in pages.values() for each in page.repairs)
+    mended = repair.mended if repair else frozenset()
+    sure = [page.finding for name, page in pages.items() if name in mended and page.finding and page.finding.confidence]
+    shared = fmean(each.confidence or 0 for each in sure) if sure else None
+    for name, page in pages.items():
+        if not (said := page.finding):
+            continue
+        if name in mended and not said.confidence:
+            said = said._replace(confidence=shared)
+            if said.verdict == "lost":
+                said = said._replace(
+                    verdict="moved", reason=f"the repair found on {sure[0].doc} gives a value here too"
+                )
+        yield said._replace(repair=max(page.repairs, key=votes.__getitem__, default=None), is_mended=name in mended)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -21,6 +22,7 @@ from dql.learn.drift.profile import Past, Profile
 from dql.learn.drift.repair import ranked
 from dql.learn.drift.slots import WRAPPED, Slot, is_element
 from dql.learn.drift.watch import Record, reads_attribute, reads_nodes, records, scope_of
+from dql.learn.features.texts import comparable
 from dql.sources.document import Unreadable
 
 _MOST_PROPOSALS = 6  # From one page.
@@ -33,23 +35,32 @@ class Cure(NamedTuple):
     proposals: list[str]
 
 
-def cure(past: Past, profile: Profile, page: Page, broken: list[Slot], placed: list[tuple[Slot, RawNode]]) -> Cure:
-    """`placed` says where the values of some of the broken slots now are."""
+def cure(
+    past: Past,
+    profile: Profile,
+    page: Page,
+    broken: list[Slot],
+    placed: list[tuple[Slot, RawNode]],
+    known: Sequence[str] = (),
+) -> Cure:
+    """`placed` says where the values of some of the broken slots now are, and `known` has repairs to try first."""
     found, number = records(profile.probe, page), page.order.number
     wanted: dict[int, list[int]] = {slot.record: [] for slot in broken}
     unplaced = {slot.record for slot in set(broken) - {slot for slot, _ in placed}}
     spoilt = {slot.node for slot in broken}
-    for place in {slot.record for slot, _ in placed} - unplaced:
+    heirs: defaultdict[int, list[RawNode]] = defaultdict(list)
+    for slot, node in placed:
+        heirs[slot.record].append(node)
+    for place in heirs.keys() - unplaced:
         sound = [node for node, value in found[place].matches if (value or profile.is_marker) and node not in spoilt]
-        heirs = [node for slot, node in placed if slot.record == place]
-        wanted[place] = sorted({number[node] for node in sound + heirs if node in number})
+        wanted[place] = sorted({number[node] for node in sound + heirs[place] if node in number})
     # Where a value's place is not known, only a record's lone value can be vouched for.
     if not placed or any(len(found[place].matches) > 1 for place in unplaced):
         return Cure(wanted, [])
     is_list = profile.habits.tally.several == profile.habits.tally.filled > 0
-    if is_list and any(len(nodes) == 1 for nodes in wanted.values()):  # The rest of the list has not been found.
+    if is_list and not known and any(len(nodes) == 1 for nodes in wanted.values()):  # The rest has not been found.
         return Cure(wanted, [])
-    proposed = dict.fromkeys(_proposals(past, profile.probe, page, *placed[0]))
+    proposed = known or dict.fromkeys(_proposals(past, profile.probe, page, *placed[0]))
     working = (
         each
         for each in proposed
@@ -75,6 +86,12 @@ def cures(profile: Profile, page: Page, wanted: dict[int, list[int]], repair: st
     return False
 
 
+def gives_nothing(profile: Profile, page: Page, repair: str) -> bool:
+    with suppress(QueryError, Unreadable):
+        return not any(record.read for record in records(_with(profile.probe, repair, page.tree.dialect), page))
+    return False
+
+
 def _is_right(profile: Profile, page: Page, wanted: list[int] | None, old: Record, new: Record) -> bool:
     if wanted is None:
         return new.read == old.read if profile.is_marker else new.values == old.values
@@ -83,15 +100,18 @@ def _is_right(profile: Profile, page: Page, wanted: list[int] | None, old: Recor
     given = [match for match in new.matches if match.value or profile.is_marker]
     if not wanted:
         is_fit = profile.is_marker or all(is_of_kind(profile.meaning, match.value) for match in given)
-        return len(given) == 1 and new.values != old.values and is_fit
+        is_whole = len(given) == 1 or (len(given) > 1 and bool(profile.habits.tally.several) and not old.matches)
+        return is_whole and new.values != old.values and is_fit
     nodes = [page.order.nodes[number] for number in wanted]
-    if reads_nodes(profile.probe) or reads_attribute(profile.probe):
+    if profile.is_marker or reads_attribute(profile.probe):
         return {match.node for match in given} == set(nodes)
+    if reads_nodes(profile.probe):  # A heading and a title in a card may be the same value.
+        return [comparable(match.value) for match in given] == [comparable(page.text(node)) for node in nodes]
     kept = dict(old.matches)
     texts = [kept.get(node) or _text(page, node) for node in nodes]
     whole = [kept.get(node) or page.text(node) for node in nodes]
-    got = sorted(_squeezed(match.value) for match in given)
-    return got in (sorted(map(_squeezed, texts)), sorted(map(_squeezed, whole)))
+    got = sorted(comparable(match.value) for match in given)
+    return got in (sorted(map(comparable, texts)), sorted(map(comparable, whole)))
 
 
 def _text(page: Page, node: RawNode) -> str:
@@ -102,10 +122,6 @@ def _text(page: Page, node: RawNode) -> str:
             return page.text(node)
         [node] = inner
     return text
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
 
 
 @lru_cache(maxsize=1024)

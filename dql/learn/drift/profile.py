@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from hashlib import blake2b
 from itertools import product
-from statistics import median
 from typing import NamedTuple
 
 from dql.checks.engines.probes import Probe, all_selectors
 from dql.dom.page import Page
 from dql.learn.drift.habits import Glance, Habits, glance
 from dql.learn.drift.layout import fingerprint
-from dql.learn.drift.lineage import Lineage
+from dql.learn.drift.likeness import Likeness, likeness_of
 from dql.learn.drift.meaning import Meaning, meaning_of
 from dql.learn.drift.slots import MISSING
-from dql.learn.drift.study import Portrait, Sighting, Study, study
-from dql.learn.drift.traits import Trait
+from dql.learn.drift.study import Sighting, Study, study
 from dql.learn.drift.watch import reads_nodes
 from dql.scan.runner import Runner
 
@@ -26,28 +24,6 @@ _SAMPLE = 30  # Pages with the element, and as many without.
 _STUDIED = 100  # Pages that are studied whatever they hold.
 _RARE = 5  # With fewer of those than this that have or lack an element, others that do are studied too.
 _USUALLY = 0.8
-
-
-class Example(NamedTuple):
-    """An old value."""
-
-    value: str
-    title: str  # Of its page.
-
-
-class Likeness(NamedTuple):
-    """What the matches were like."""
-
-    traits: dict[Trait, float]  # The share of them that had each.
-    examples: list[Example]
-    lineages: list[Lineage]
-    lengths: tuple[int, int]  # The shortest and longest text.
-    is_seen: bool
-    usual_count: float
-    is_plural: bool
-    steadiness: float  # How seldom their tag turned up in a new place by chance.
-    addresses: frozenset[int]  # Where they stood.
-    own_addresses: frozenset[int]  # Where nothing else did.
 
 
 class Lack(NamedTuple):
@@ -144,7 +120,6 @@ def recall(
     addresses = frozenset(everything).union(*(each.names for each in studies))
     fewest = min((len(each.marks - each.locales - template) for each in studies), default=0)
     past = Past(probes, [], mates, addresses, template, fewest, fewest_elements)
-    steadiness = _steadiness(studies)
     for place, probe in enumerate(probes):
         seen = [(page, sighting) for page in studies if (sighting := page.sightings[place])]
         is_marker = reads_nodes(probe) and (place in scopes or not habits[place].tally.filled)
@@ -157,7 +132,7 @@ def recall(
                 probe,
                 having[place],
                 pages - having[place],
-                _likeness(seen, everything, steadiness),
+                likeness_of(seen, everything),
                 *_surroundings(seen, without),
                 [Lack(each.name, each.locales) for each in without[:_SAMPLE]],
                 [page.locales for page, _ in seen[:_SAMPLE]],
@@ -201,41 +176,6 @@ def _mates(groups: list[set[int]], sample: list[list[bool]]) -> list[Mates]:
         is_along = any(present[place] and is_at_home(mates, present) for present in sample)
         found.append(mates if is_along else mates._replace(most=0))
     return found
-
-
-def _steadiness(studies: list[Study]) -> Callable[[str], float]:
-    """For a tag, the chance that a page of the same template has it in no new place, judged by leaving one out."""
-    pages = Counter(path for each in studies for path in each.paths)
-    novel = Counter(tag for each in studies for tag in {tag for path, tag in each.paths.items() if pages[path] == 1})
-    return lambda tag: (len(studies) - novel[tag]) / (len(studies) + 1)
-
-
-def _likeness(
-    seen: list[tuple[Study, Sighting]], everything: Counter[int], steadiness: Callable[[str], float]
-) -> Likeness:
-    addresses: Counter[int] = Counter()
-    wrappers: Counter[int] = Counter()
-    for _, sighting in seen:
-        addresses.update(sighting.addresses)
-        wrappers.update(sighting.wrappers)
-    portraits: list[tuple[Study, Portrait]] = [
-        (page, portrait) for page, sighting in seen[:_SAMPLE] for portrait in sighting.portraits
-    ]
-    traits = Counter(trait for _, portrait in portraits for trait in portrait.traits)
-    lengths = [portrait.length for _, portrait in portraits]
-    counts = [sighting.matches for _, sighting in seen]
-    return Likeness(
-        {trait: count / len(portraits) for trait, count in traits.items()},
-        list(dict.fromkeys(Example(portrait.value, page.title) for page, portrait in portraits if portrait.value)),
-        list(dict.fromkeys(portrait.lineage for _, portrait in portraits)),
-        (min(lengths), max(lengths)),
-        all(portrait.is_seen for _, portrait in portraits),
-        median(counts),
-        max(counts) > 1,
-        min(steadiness(value) for kind, value in traits if kind == "tag"),
-        frozenset(addresses),
-        frozenset(part for part, count in (addresses + wrappers).items() if everything[part] <= count),
-    )
 
 
 def _surroundings(seen: list[tuple[Study, Sighting]], without: list[Study]) -> tuple[dict[int, str], dict[int, str]]:

@@ -37,8 +37,8 @@ def to_read(page: Page, nodes: list[RawNode], old: Accessor) -> list[RawNode]:
     return found
 
 
-def respelt(page: Page, nodes: list[RawNode], selectors: list[str], old: Accessor, is_bare: bool) -> str | None:
-    """The first of DQL's `selectors` that, put in place of the old one's steps, reads just these nodes."""
+def respelt(page: Page, nodes: list[RawNode], selectors: list[str], old: Accessor, is_bare: bool) -> Iterator[str]:
+    """Those of DQL's `selectors` that, put in place of the old one's steps, read just these nodes."""
     language = old.name
     paths, before, after = anatomy(language, old.arguments[0].text)
     endings = dict.fromkeys(map(_ending, paths))
@@ -48,8 +48,7 @@ def respelt(page: Page, nodes: list[RawNode], selectors: list[str], old: Accesso
                 spider.check(language, Argument(NOWHERE, query := before + path + after))
                 read, given = (nodes_read(page, page.tree.document, language, each) for each in (path, query))
                 if given and read == nodes:
-                    return query if is_bare else spider_call(language, query)
-    return None
+                    yield query if is_bare else spider_call(language, query)
 
 
 def spellings(selectors: list[str], old: Accessor, is_scoped: bool) -> Iterator[str]:

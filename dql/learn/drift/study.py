@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from dql.checks.engines.probes import Probe
@@ -13,30 +13,21 @@ from dql.dom.page import Page
 from dql.learn.drift.layout import Layout, fingerprint
 from dql.learn.drift.lineage import Lineage, lineage
 from dql.learn.drift.meaning import Setting, settings
-from dql.learn.drift.traits import Trait, traits
+from dql.learn.drift.portrait import Portrait, portray
 from dql.learn.drift.watch import matched
 
-_MOST_PORTRAITS = 8
+_MOST_PORTRAYED = 8
 _MOST_OF_PAGE = 0.6
 _SIZEABLE = 40  # Nodes.
-LONGEST_VALUE = 300
-
-
-class Portrait(NamedTuple):
-    """One match."""
-
-    traits: set[Trait]
-    value: str  # Its start only.
-    length: int  # Of its text.
-    is_seen: bool
-    lineage: Lineage
 
 
 class Sighting(NamedTuple):
     """A selector's matches on one page."""
 
     matches: int
-    portraits: list[Portrait]
+    portrait: Portrait
+    lineages: list[Lineage]
+    has_text: bool  # All of them.
     addresses: Counter[int]
     wrappers: Counter[int]  # The addresses of ancestors that hold nothing else.
     surroundings: dict[int, str]  # Marks round the first match, with words for them.
@@ -52,7 +43,6 @@ class Study(NamedTuple):
     locales: frozenset[int]
     addresses: Counter[int]
     names: frozenset[int]
-    paths: dict[int, str]  # With the tag that each ends in.
     sightings: list[Sighting | None]  # One a selector.
 
 
@@ -60,37 +50,28 @@ def study(probes: Sequence[Probe], page: Page) -> Study:
     layout = Layout.of(page)
     return Study(
         page.document.name,
-        layout.summaries.get("<title>", ""),
+        layout.title,
         layout.marks,
         layout.locales,
         _addresses(layout, layout.numbers),
         frozenset(fingerprint(name) for names in layout.names.values() for name in names),
-        {layout.path(number): layout.tag[number] for number in layout.numbers},
         [_sighting(layout, probe) for probe in probes],
     )
 
 
 def _addresses(layout: Layout, numbers: Sequence[int]) -> Counter[int]:
-    return Counter(part for number in numbers for part in layout.address(number))
+    return Counter(chain.from_iterable(map(layout.address, numbers)))
 
 
 def _sighting(layout: Layout, probe: Probe) -> Sighting | None:
     if not (numbers := [number for number in matched(probe, layout.page) if number in layout.step]):
         return None
-    portraits = [
-        Portrait(
-            traits(layout, n),
-            layout.value(n)[:LONGEST_VALUE],
-            len(layout.text(n)),
-            n not in layout.unseen,
-            lineage(layout, n),
-        )
-        for n in numbers[:: -(-len(numbers) // _MOST_PORTRAITS)]
-    ]
     wrappers = {each for number in numbers for each in _wrappers(layout, number)} - set(numbers)
     return Sighting(
         len(numbers),
-        portraits,
+        portray(layout, numbers, _MOST_PORTRAYED),
+        [lineage(layout, each) for each in numbers[:: -(-len(numbers) // _MOST_PORTRAYED)]],
+        all(map(layout.size, numbers)),
         _addresses(layout, numbers),
         _addresses(layout, list(wrappers)),
         _surroundings(layout, numbers[0]),
@@ -113,8 +94,8 @@ def _region(layout: Layout, number: int) -> list[int]:
 
 
 def _wrappers(layout: Layout, number: int) -> list[int]:
-    text = layout.text(number)
-    return list(takewhile(lambda each: layout.text(each) == text, layout.ancestors(number))) if text else []
+    size = layout.size(number)
+    return list(takewhile(lambda each: layout.size(each) == size, layout.ancestors(number))) if size else []
 
 
 def _surroundings(layout: Layout, number: int) -> dict[int, str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import NamedTuple
 
 from dql.checks.engines.matches import nodes_of
@@ -12,27 +11,34 @@ from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.css import PseudoClass
 from dql.learn.drift.absence import absence
+from dql.learn.drift.evidence import Comparison
 from dql.learn.drift.layout import Layout, fingerprint
-from dql.learn.drift.places import Places
+from dql.learn.drift.portrait import name_words
 from dql.learn.drift.profile import Past, Profile
-from dql.learn.drift.repair import repair
-from dql.learn.drift.search import Search, Suspect
+from dql.learn.drift.repair import repairs
+from dql.learn.drift.search import ENOUGH, Suspect, grounds, suspects
 from dql.learn.drift.slots import MISSING, Slot
-from dql.learn.drift.traits import traits
 from dql.util.text import clipped
 
-_ENOUGH = 3.5  # The evidence that a repair needs.
-_ENOUGH_IF_OPTIONAL = 5.0  # More, where the page looks like those that never had the element.
-_CLOSE = 0.8  # The share of the best one's evidence that makes another a rival.
-_KINDRED = 0.6  # The share of the best one's evidence that the rest of a list must have.
+_RIVAL = 0.2  # The confidence at which a reason names a candidate that is not offered.
+_MOST_HOLDERS = 4  # Of one value, for which a selector is sought.
 _FRAME_ONLY = 3  # A page with this many times fewer texts of its own than any old one holds nothing to find.
 
 
 class Verdict(NamedTuple):
     verdict: str
-    repair: str | None  # For this page alone, from the document.
     reason: str
+    repairs: tuple[str, ...] = ()  # For this page, from the document.
     heirs: tuple[RawNode, ...] = ()
+    confidence: float | None = None
+
+
+class Heir(NamedTuple):
+    """Where a slot's value now is."""
+
+    slot: Slot
+    node: RawNode
+    confidence: float | None = None  # None if no search was needed.
 
 
 def decide(past: Past, profile: Profile, layout: Layout) -> Verdict:
@@ -40,71 +46,72 @@ def decide(past: Past, profile: Profile, layout: Layout) -> Verdict:
     if not is_familiar and (unread := _unread(profile.probe, layout.page)):
         reason = f"{reason}; {unread}"
     if not is_familiar and is_frame_only(past, layout):
-        return Verdict(
-            "lost", None, f"{reason}; the page has little but the site's frame, as an error or a login page has"
-        )
-    places = Places(profile, past, layout)
-    suspects = Search(profile.likeness, places, layout).suspects()
-    if not suspects or suspects[0].evidence < _needed(suspects[0], is_familiar):
-        if (heir := places.relabelled()) is not None:
-            doubt = f"stands in its place under the new label '{layout.before(heir)}', which may mean something else"
-            return Verdict("lost", None, f"its label is gone; {_named(layout, heir)} {doubt}")
-        return (
-            Verdict("optional", None, reason)
-            if is_familiar
-            else Verdict("lost", None, f"{reason}; nothing new is like it")
-        )
-    best, is_plural = _best(layout, suspects), profile.likeness.is_plural
-    found = _list_of(layout, best, suspects) if is_plural else [best.number]
-    named = _named(layout, best.number)
-    if rival := _rival(layout, best, suspects, found):
-        doubt = f"{named} and {_named(layout, rival.number)} are about as like it"
-        return Verdict("optional" if is_familiar else "lost", None, f"{reason}; {doubt}")
-    heirs = tuple(layout.nodes[number] for number in found)
-    if (selector := repair(layout, found, is_plural, past.template, profile.probe)) is None:
-        lack = "no selector picks out just its kind" + " and reads it as before" * bool(profile.probe.call)
-        return Verdict("lost", None, f"{reason}; {named} is like it, but {lack}", heirs)
-    others = f", with {len(found) - 1:,} more of its kind," if len(found) > 1 else ""
+        return Verdict("lost", f"{reason}; the page has little but the site's frame, as an error or a login page has")
+    comparison = Comparison(past, profile, layout, is_familiar)
+    found = suspects(layout, comparison.evidence())
+    if found and found[0].confidence >= ENOUGH:
+        return _moved(past, profile, layout, found[0], reason)
+    if (heir := comparison.places.relabelled()) is not None:
+        doubt = f"stands in its place under the new label '{layout.before(heir)}', which may mean something else"
+        return Verdict("lost", f"its label is gone; {_named(layout, heir)} {doubt}")
+    if is_familiar:
+        return Verdict("optional", reason)
+    rivals = " or ".join(_named(layout, each.holders[0].option[0]) for each in found[:2] if each.confidence >= _RIVAL)
     return Verdict(
-        "moved", selector, f"{named}{others} shares with the old match: {'; '.join(best.grounds[:3])}", heirs
+        "lost", f"{reason}; " + (f"it may be {rivals}, but that is unsure" if rivals else "nothing new is like it")
     )
 
 
-def heirs_within(
-    past: Past, profile: Profile, page: Page, vacant: list[Slot], is_required: bool
-) -> list[tuple[Slot, RawNode]]:
+def _moved(past: Past, profile: Profile, layout: Layout, best: Suspect, absent: str) -> Verdict:
+    for found in best.holders[:_MOST_HOLDERS]:
+        if selectors := repairs(layout, found.option, profile.likeness.is_plural, past.template, profile.probe):
+            first, *rest = found.option
+            others = f", with {len(rest):,} more of its kind," if rest else ""
+            reason = f"{_named(layout, first)}{others} shares with the old match: {'; '.join(grounds(found)[:3])}"
+            heirs = tuple(layout.nodes[number] for number in found.option)
+            return Verdict("moved", reason, tuple(selectors), heirs, best.confidence)
+    option = best.holders[0].option
+    lack = "no selector picks out just its kind" + " and reads it as before" * bool(profile.probe.call)
+    heirs = tuple(layout.nodes[number] for number in option)
+    return Verdict("lost", f"{absent}; {_named(layout, option[0])} is like it, but {lack}", (), heirs, best.confidence)
+
+
+def heirs_within(past: Past, profile: Profile, page: Page, vacant: list[Slot], is_required: bool) -> list[Heir]:
     """The element under another name in the records that have no match. An optional one must keep part of its name."""
     if not vacant:
         return []
-    layout, likeness = Layout.of(page), profile.likeness
-    suspects: list[Suspect] | None = None
+    layout = Layout.of(page)
+    comparison = Comparison(past, profile, layout, False)
+    searched: dict[tuple[str | None, ...], tuple[list[int], float]] = {}  # Records of one form share a search.
     found = []
     for slot in vacant:
         top = page.order.number[slot.node]
-        inside = [each for each in range(top, layout.last[top] + 1) if each in layout.step]
+        inside = range(top, layout.last[top] + 1)
         if not (is_required and slot.state == MISSING):
-            novel = (each for each in inside if fingerprint(layout.step[each]) not in past.addresses)
+            novel = (each for each in inside if fingerprint(layout.step.get(each, "")) not in past.addresses)
             renamed = [each for each in novel if _is_renamed(profile, layout, each)]
-            if len(renamed) == 1 or len({layout.path(each) for each in renamed}) == 1:
-                found += [(slot, layout.nodes[number]) for number in renamed]
+            if len({layout.path(each) for each in renamed}) == 1:
+                found += [Heir(slot, layout.nodes[number]) for number in renamed]
             continue
-        if suspects is None:
-            suspects = Search(likeness, Places(profile, past, layout), layout).suspects()
-        if (near := [each for each in suspects if each.number in inside]) and near[0].evidence >= _ENOUGH:
-            best = _best(layout, near)
-            kin = _list_of(layout, best, near) if profile.habits.tally.several else [best.number]
-            if not _rival(layout, best, near, kin):
-                found += [(slot, layout.nodes[number]) for number in kin]
+        if (form := tuple(map(layout.step.get, inside))) not in searched:
+            best = suspects(layout, comparison.evidence(top))[:1]
+            searched[form] = (
+                ([each - top for each in best[0].holders[0].option], best[0].confidence) if best else ([], 0)
+            )
+        offsets, confidence = searched[form]
+        if confidence >= ENOUGH:
+            found += [Heir(slot, layout.nodes[top + offset], confidence) for offset in offsets]
     return found
 
 
 def _is_renamed(profile: Profile, layout: Layout, number: int) -> bool:
     """It has the old matches' tag and parent, and every word that all their names had."""
-    old = profile.likeness.traits
-    words = {trait for trait, share in old.items() if trait[0] == "name word" and share == 1}
-    if not words or ("tag", layout.tag[number]) not in old or ("parent", layout.step[layout.parent[number]]) not in old:
+    old = profile.likeness.cues
+    if ("tag", layout.tag[number]) not in old or ("parent", layout.step[layout.parent[number]]) not in old:
         return False
-    return words <= traits(layout, number) and (profile.is_marker or bool(layout.value(number)))
+    words = {word for (kind, word), share in old.items() if kind == "name word" and share == 1}
+    is_named_so = bool(words) and words <= name_words(layout.names.get(number, ()))
+    return is_named_so and (profile.is_marker or bool(layout.value(number)))
 
 
 def _unread(probe: Probe, page: Page) -> str:
@@ -125,49 +132,6 @@ def is_frame_only(past: Past, layout: Layout) -> bool:
         and past.fewest_words > 0
         and _FRAME_ONLY * len(layout.marks - layout.locales - past.template) <= past.fewest_words
     )
-
-
-def _needed(suspect: Suspect, is_familiar: bool) -> float:
-    return _ENOUGH_IF_OPTIONAL if is_familiar and not (suspect.is_in_place or suspect.has_own_name) else _ENOUGH
-
-
-def _best(layout: Layout, suspects: list[Suspect]) -> Suspect:
-    """A new wrapper takes over the element's place and neighbours, so look inside the likeliest."""
-    top = suspects[0]
-    inner = (each for each in suspects if layout.holds(top.number, each.number))
-    same = [each for each in inner if layout.text(each.number) == layout.text(top.number)]
-    # Of two that are in place, the outer is a wrapper that passes for the element renamed.
-    return max(same, key=lambda each: (each.has_old_tag, each.is_in_place, each.is_in_place * each.number))
-
-
-def _list_of(layout: Layout, best: Suspect, suspects: list[Suspect]) -> list[int]:
-    """Its like, less their wrappers."""
-    kin = sorted(each.number for each in suspects if _is_kin(layout, best, each))
-    return [number for number, following in pairwise([*kin, -1]) if not layout.holds(number, following)]
-
-
-def _is_kin(layout: Layout, best: Suspect, other: Suspect) -> bool:
-    """Whether they are items of one list."""
-    ours, theirs = best.number, other.number
-    if layout.path(ours) == layout.path(theirs):
-        return True
-    if layout.tag[ours] != layout.tag[theirs] or other.evidence < _KINDRED * best.evidence:
-        return False
-    if best.is_in_place:
-        return other.is_in_place
-    are_cousins = layout.path(layout.parent[ours]) == layout.path(layout.parent[theirs])
-    return are_cousins or not set(layout.names[ours]).isdisjoint(layout.names[theirs])
-
-
-def _rival(layout: Layout, best: Suspect, suspects: list[Suspect], found: list[int]) -> Suspect | None:
-    """One nearly as likely as the best, which would give another value."""
-    for other in suspects:
-        if other.evidence < _CLOSE * suspects[0].evidence:
-            break
-        is_nested = any(layout.holds(each, other.number) or layout.holds(other.number, each) for each in found)
-        if not is_nested and layout.value(other.number) != layout.value(best.number):
-            return other
-    return None
 
 
 def _named(layout: Layout, number: int) -> str:

@@ -1,0 +1,123 @@
+"""How often `dql.drift` repairs a selector when both the design and the content are new, beside Scrapling.
+
+python -m benchmarks.repairs [--half development|held-out] [--misses] [--no-peer]
+"""
+
+from __future__ import annotations
+
+import argparse
+import gzip
+import json
+import subprocess
+import sys
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import dql
+from benchmarks.corpora import DATA, built
+from benchmarks.halves import HALVES, half_of
+from benchmarks.measure import share
+from dql.learn.drift.findings import BROKEN, LOW
+from dql.learn.drift.search import ENOUGH
+from dql.learn.features.texts import comparable
+
+SCRAPLING = "scrapling==0.5"
+
+Case = dict[str, Any]
+
+
+class Trial(NamedTuple):
+    case: Case
+    outcome: str  # right, wrong or none; for an intact selector, accused or none.
+    confidence: float | None = None
+    detail: str = ""
+
+
+def trial(case: Case) -> Trial:
+    old, new = _pages(case)
+    rows = [row for row in dql.drift(old, new, case["selector"], jobs=1) if row[2] in BROKEN]
+    _, _, verdict, repair, reason, confidence = rows[0] if rows else (None, None, "ok", None, "", None)
+    detail = f"{verdict} {repair} ({reason})"
+    if case["kind"] == "intact":
+        return Trial(case, "accused" if rows else "none", None, detail)
+    texts = [node.text for node in dql.parse(gzip.decompress(new.read_bytes())).select(repair)] if repair else []
+    return Trial(case, _outcome(case, texts), confidence, detail)
+
+
+def _pages(case: Case) -> list[Path]:
+    return [DATA / "modern/redesigns" / case["site"] / f"{side}.html.gz" for side in ("old", "new")]
+
+
+def _outcome(case: Case, texts: list[str]) -> str:
+    """A single value must be the first match, and a list must be whole, in order, and with nothing else."""
+    wanted = case["new_text"]
+    given, wanted = (texts[:1], [wanted]) if isinstance(wanted, str) else (texts, wanted)
+    return (
+        "none" if not texts else "right" if list(map(comparable, given)) == list(map(comparable, wanted)) else "wrong"
+    )
+
+
+def scrapling_trials(cases: list[Case]) -> list[Trial]:
+    def install(folder: Path) -> None:
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([folder / "bin/python", "-m", "pip", "install", "--quiet", SCRAPLING], check=True)
+
+    command = [built("scrapling", install) / "bin/python", Path(__file__).parent / "peers/scrapling_relocation.py"]
+    asked = json.dumps([[*map(str, _pages(case)), case["selector"]] for case in cases])
+    answers = json.loads(subprocess.run(command, input=asked, stdout=subprocess.PIPE, text=True, check=True).stdout)
+    return [Trial(case, _outcome(case, texts)) for case, texts in zip(cases, answers, strict=True)]
+
+
+def _report(name: str, trials: list[Trial]) -> None:
+    lists = [each for each in trials if isinstance(each.case["new_text"], list)]
+    singles = [each for each in trials if each not in lists]
+    for kind, some in (("all", trials), ("single values", singles), ("lists", lists)):
+        counts = Counter(each.outcome for each in some)
+        print(
+            f"  {name:10} {kind:14} right {share(counts['right'], len(some))}, wrong {share(counts['wrong'], len(some))}"
+        )
+
+
+def print_calibration(repairs: list[tuple[float, bool]]) -> None:
+    """Each repair comes as its confidence, and whether it is right."""
+    for low, high in pairwise((ENOUGH, LOW, 0.95, 1.01)):
+        if some := [each for each in repairs if low <= each[0] < high]:
+            mean, right = sum(each for each, _ in some) / len(some), sum(is_right for _, is_right in some)
+            print(f"  confidence {low:.2f} to {min(high, 1):.2f}: mean {mean:.2f}, right {share(right, len(some))}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--half", choices=HALVES)
+    parser.add_argument("--misses", action="store_true", help="list the cases that are not right")
+    parser.add_argument("--no-peer", action="store_true", help="leave out Scrapling")
+    options = parser.parse_args()
+    cases = json.loads((DATA / "modern/redesigns.json").read_text())
+    for half in [options.half] if options.half else HALVES:
+        trials = [trial(case) for case in cases if half_of(case["site"]) == half]
+        broken = [each for each in trials if each.case["kind"] != "intact"]
+        print(f"{half}: {len({each.case['site'] for each in trials})} sites")
+        _report("DQL", broken)
+        if not options.no_peer:
+            _report("Scrapling", scrapling_trials([each.case for each in broken]))
+        print(
+            f"  intact selectors accused: {share(sum(each.outcome == 'accused' for each in trials), len(trials) - len(broken))}"
+        )
+        print_calibration([(each.confidence, each.outcome == "right") for each in broken if each.confidence])
+        for each in trials if options.misses else ():
+            if each.outcome != ("none" if each.case["kind"] == "intact" else "right"):
+                print(
+                    "   ",
+                    each.outcome,
+                    each.case["site"],
+                    each.case["field"],
+                    each.case["selector"],
+                    each.detail,
+                    sep=" | ",
+                )
+
+
+if __name__ == "__main__":
+    main()
