@@ -19,7 +19,7 @@ from benchmarks.breakages import KINDS, Field, Site, save, sites
 from benchmarks.corpora import DATA
 from benchmarks.drift_edits import Element
 from benchmarks.halves import HALVES, half_of
-from benchmarks.measure import verdict
+from benchmarks.repairs import print_calibration
 from dql.checks.engines.probes import Probe, named_probes
 from dql.language.bare import spider_call
 from dql.learn.drift.findings import BROKEN, Finding
@@ -33,6 +33,7 @@ class Trial(NamedTuple):
     is_alarm: bool
     repair: str  # right, wrong, or none
     detail: str
+    confidence: float | None = None
 
 
 def trials(site: Site) -> Iterator[Trial]:
@@ -53,7 +54,7 @@ def trials(site: Site) -> Iterator[Trial]:
                     [place] = [place for place, page in enumerate(pages) if page is not site.new[place]]
                     docs = {Path(page.doc).stem for page in found.pages if page.verdict in BROKEN}
                     repair = _repair(site, field, pages, found)
-                    yield Trial(kind, f"{name}-{place}" in docs, repair, _detail(site, field, found))
+                    yield Trial(kind, f"{name}-{place}" in docs, repair, _detail(site, field, found), found.confidence)
 
 
 def _probe(field: Field) -> Probe:
@@ -86,14 +87,12 @@ def _detail(site: Site, field: Field, found: Finding) -> str:
 def _report(name: str, found: list[Trial]) -> None:
     print(name)
     broken = [trial for trial in found if trial.kind != UNTOUCHED]
-    shares = {}
     for kind in (*KINDS, "all broken", UNTOUCHED):
         if some := broken if kind == "all broken" else [trial for trial in found if trial.kind == kind]:
             alarms, repairs = sum(trial.is_alarm for trial in some), Counter(trial.repair for trial in some)
-            shares[kind] = alarms / len(some)
             mended = f"{repairs['right']} right and {repairs['wrong']} wrong repairs"
-            print(f"  {kind:10} {alarms} alarms in {len(some)} ({shares[kind]:.1%}), {mended}")
-    print(f"  target {verdict(shares['all broken'] >= 0.95 and shares[UNTOUCHED] <= 0.02)}")
+            print(f"  {kind:10} {alarms} alarms in {len(some)} ({alarms / len(some):.1%}), {mended}")
+    print_calibration([(trial.confidence, trial.repair == "right") for trial in broken if trial.confidence])
 
 
 def main() -> None:

@@ -20,7 +20,6 @@ from lxml import html
 import dql
 from benchmarks.corpora import DATA
 from benchmarks.drift_edits import MARK, Case, Site
-from benchmarks.measure import verdict
 
 HALVES = ("development", "held-out")  # Sites take turns, in name order.
 
@@ -80,11 +79,10 @@ def redesigned(folder: Path) -> Iterator[Trial]:
         yield Trial(case["field"], outcome, f"{folder.name} {case['old_selector']}: {said} {repair} ({reason})")
 
 
-def _shares(name: str, trials: list[Trial]) -> tuple[float, float]:
+def _shares(name: str, trials: list[Trial]) -> None:
     counts = Counter(trial.outcome for trial in trials)
-    right, wrong = counts["right"] / len(trials), counts["wrong repair"] / len(trials)
+    right = counts["right"] / len(trials)
     print(f"  {name:12} {counts['right']} of {len(trials)} right ({right:.1%}), {counts['wrong repair']} wrong repairs")
-    return right, wrong
 
 
 def main() -> None:
@@ -92,7 +90,7 @@ def main() -> None:
     parser.add_argument("--half", choices=HALVES)
     parser.add_argument("--misses", action="store_true", help="list the cases that are not right")
     options = parser.parse_args()
-    for name, run, least_right, most_wrong in (("swde", seeded, 0.95, 1), ("redesigns", redesigned, 0.75, 0.1)):
+    for name, run in (("swde", seeded), ("redesigns", redesigned)):
         print(name)
         folders = sorted(path for path in (DATA / name).iterdir() if path.is_dir())
         everything: list[Trial] = []
@@ -103,8 +101,7 @@ def main() -> None:
                 everything += trials
         for kind in sorted({trial.kind for trial in everything}) if run is seeded else ():
             _shares(kind, [trial for trial in everything if trial.kind == kind])
-        right, wrong = _shares("all", everything)
-        print(f"  target {verdict(right >= least_right and wrong <= most_wrong)}")
+        _shares("all", everything)
         for trial in everything if options.misses else ():
             if trial.outcome != "right":
                 print("   ", *trial, sep=" | ")

@@ -75,9 +75,8 @@ def _report(name: str, trials: list[Trial]) -> None:
     singles = [each for each in trials if each not in lists]
     for kind, some in (("all", trials), ("single values", singles), ("lists", lists)):
         counts = Counter(each.outcome for each in some)
-        print(
-            f"  {name:10} {kind:14} right {share(counts['right'], len(some))}, wrong {share(counts['wrong'], len(some))}"
-        )
+        right, wrong = (share(counts[each], len(some)) for each in ("right", "wrong"))
+        print(f"  {name:10} {kind:14} right {right}, wrong {wrong}")
 
 
 def print_calibration(repairs: list[tuple[float, bool]]) -> None:
@@ -102,9 +101,8 @@ def main() -> None:
         _report("DQL", broken)
         if not options.no_peer:
             _report("Scrapling", scrapling_trials([each.case for each in broken]))
-        print(
-            f"  intact selectors accused: {share(sum(each.outcome == 'accused' for each in trials), len(trials) - len(broken))}"
-        )
+        accused = sum(each.outcome == "accused" for each in trials)
+        print(f"  intact selectors accused: {share(accused, len(trials) - len(broken))}")
         print_calibration([(each.confidence, each.outcome == "right") for each in broken if each.confidence])
         for each in trials if options.misses else ():
             if each.outcome != ("none" if each.case["kind"] == "intact" else "right"):

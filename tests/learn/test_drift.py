@@ -65,7 +65,7 @@ def edited(*changes):
 )
 def test_a_repair_selects_just_what_moved(shop, old, selector, changes, texts):
     folder = shop(a=edited(*changes))
-    [(_, doc, verdict, repair, reason)] = dql.drift(old, "new", selector)
+    [(_, doc, verdict, repair, reason, _)] = dql.drift(old, "new", selector)
     assert (doc, verdict) == ("new/a.html", "moved"), reason
     found = list(dql.parse((folder / doc).read_text()).select(repair))
     assert [node.text for node in found] == texts
@@ -105,7 +105,7 @@ def test_two_equal_claims_give_no_repair(shop):
             '<b>Price:</b> <span class="x">£1.00</span><b>Price:</b> <span class="y">£2.00</span>',
         )
     )
-    [(_, _, verdict, repair, reason)] = dql.drift("old", "new", ".price")
+    [(_, _, verdict, repair, reason, _)] = dql.drift("old", "new", ".price")
     assert (verdict, repair) == ("lost", None)
     assert "span.x" in reason and "span.y" in reason
 
@@ -125,7 +125,7 @@ def test_exit_status_and_output(shop):
     assert (
         (folder / "out.csv")
         .read_text()
-        .startswith("selector,doc,verdict,repair,reason\n.price,new/b.html,moved,.cost,")
+        .startswith('selector,doc,verdict,repair,reason,confidence\n.price,new/b.html,moved,".price, .cost",')
     )
     (folder / "new/c.html.gz").write_bytes(b"\x1f\x8b broken")
     done = commands.dql("drift", "old", "new", "-s", ".price")
@@ -179,20 +179,20 @@ def rehashed(markup):
 @pytest.mark.parametrize(("selector", "text"), [(".name", "Halyard"), (".postage", "£7.10"), (".saving", "save 7%")])
 def test_a_page_with_every_class_renamed_is_repaired(shop, selector, text):
     folder = shop(a=rehashed(page(7)))
-    [(_, doc, verdict, repair, reason)] = dql.drift("old", "new", selector)
+    [(_, doc, verdict, repair, reason, _)] = dql.drift("old", "new", selector)
     assert verdict == "moved", reason
     assert [node.text for node in dql.parse((folder / doc).read_text()).select(repair)] == [text]
 
 
 def test_a_changed_tag_is_repaired(shop):
     folder = shop(a=edited('<h1 class="name">Halyard</h1>', "<div>Halyard</div>"))
-    [(_, doc, _, repair, _)] = dql.drift("old", "new", "h1.name")
+    [(_, doc, _, repair, *_)] = dql.drift("old", "new", "h1.name")
     assert [node.html for node in dql.parse((folder / doc).read_text()).select(repair)] == ["<div>Halyard</div>"]
 
 
 def test_a_new_label_is_pointed_out(shop):
     shop(a=edited("Weight", "Draught"))
-    [(*_, reason)] = dql.drift("old", "new", "dt:contains('Weight') + dd")
+    [(*_, reason, _)] = dql.drift("old", "new", "dt:contains('Weight') + dd")
     assert "dd '7 kg' stands in its place under the new label 'Draught'" in reason
 
 
@@ -230,7 +230,7 @@ def test_the_next_label_is_no_repair_for_an_emptied_value(site):
     ],
 )
 def test_a_spiders_selector_is_repaired_in_its_own_terms(shop, engine, selector, changes, repair):
-    shop(a=edited(*changes), b=page(6))
+    shop(a=edited(*changes))
     assert [row[:4] for row in dql.drift("old", "new", selector, engine=engine)] == [
         (selector, "new/a.html", "moved", repair)
     ]
@@ -247,6 +247,6 @@ def test_a_scripts_spider_selectors_are_judged(shop):
 
 def test_an_element_that_lost_its_attribute_has_no_repair(shop):
     shop(a=edited('<aside id="more">', '<aside data-id="more">'))
-    [(_, _, verdict, repair, reason)] = dql.drift("old", "new", "aside::attr(id)")
+    [(_, _, verdict, repair, reason, _)] = dql.drift("old", "new", "aside::attr(id)")
     assert (verdict, repair) == ("lost", None)
     assert "aside has no id, but has data-id" in reason

@@ -253,7 +253,7 @@ def test_an_error_response_raises_an_alarm(site):
         )
 
     site({"old.warc": crawl(200, 200, 404), "new.warc": crawl(200, 403, 404)})
-    [(_, doc, verdict, _, reason)] = dql.drift("old.warc", "new.warc", ".cost")
+    [(_, doc, verdict, _, reason, _)] = dql.drift("old.warc", "new.warc", ".cost")
     assert (doc.endswith("/1"), verdict, "403" in reason) == (True, "lost", True)
 
 

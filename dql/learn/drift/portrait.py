@@ -80,7 +80,8 @@ def said_on(layout: Layout) -> dict[str, Statement]:
     """What the page states of its subject, by the name of the key."""
 
     def read() -> dict[str, Statement]:
-        page, said = layout.page, {}
+        page = layout.page
+        said: dict[str, Statement] = {}
         title = {Key("meta", "<title>"): [page.text(each) for each in found(page, "title")[:1]]}
         for key, texts in islice((title | statements(page)).items(), _MOST_STATEMENTS):
             if not key.is_aside and not (texts and texts[0].startswith("http")):
@@ -143,7 +144,7 @@ def _cues(layout: Layout, number: int) -> Iterator[Cue]:
     yield from (("nearby word", word) for word in near)
     yield from (("own topic", topic) for topic in topics_of(own))
     named = (topics_of(name_words(layout.names[each])) for each in above)
-    yield from (("nearby topic", topic) for topic in topics_of(own) or next(filter(None, named), ()))
+    yield from (("nearby topic", topic) for topic in topics_of(own) or next(filter(None, named), set()))
     for name, value in layout.page.tree.attributes(node).items() if tag[0] != "#" else ():
         if name not in ("class", "id"):
             yield from (("attribute", name), ("attribute", f"{name}={value[:40]}"))

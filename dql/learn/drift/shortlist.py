@@ -38,7 +38,7 @@ def shortlist(likeness: Likeness, old: frozenset[int], layout: Layout, top: int)
         return rarity + is_whole - (abs(log(size + 3) - length) + abs(log(len(option)) - count) / 2) / 3
 
     singles, lists = (_MOST_OTHERS, _MOST) if likeness.is_plural else (_MOST, _MOST_OTHERS)
-    options = nlargest(singles, ((number,) for number in shared), key=promise)
+    options: list[Option] = nlargest(singles, ((number,) for number in shared), key=promise)
     # One paragraph may have been all of a short text, but one name or price is no list.
     if likeness.is_plural or length > log(100):
         options += nlargest(lists, lists_among(layout, list(shared), old), key=promise)

@@ -39,7 +39,9 @@ def heading_before(page: Page, node: RawNode) -> RawNode | None:
     )
     order = page.order
     end = bisect_left(headings, order.number[node], key=order.number.__getitem__)
-    return next((each for each in reversed(headings[:end][-2:]) if order.position(each, node) == "before"), None)
+    return next(
+        (each for each in reversed(headings[max(end - 2, 0) : end]) if order.position(each, node) == "before"), None
+    )
 
 
 def text_nodes(page: Page) -> list[RawNode]:
