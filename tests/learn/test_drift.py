@@ -225,7 +225,7 @@ def test_the_next_label_is_no_repair_for_an_emptied_value(site):
             ('"price"', '"cost big"'),
             'normalize-space(//*[contains(@class, "big")])',
         ),
-        (".price::text", ("£{n}4.50", "<bdi>£{n}4.50</bdi>"), "#buy bdi::text"),
+        (".price::text", ("£{n}4.50", "<bdi>£{n}4.50</bdi>"), ".price ::text"),
         (".price::text", ('"price">£{n}4.50', '"cost"> <bdi>£{n}4.50</bdi>'), "#buy bdi::text"),
     ],
 )

@@ -9,10 +9,11 @@ from statistics import fmean
 from typing import NamedTuple
 
 from dql.learn.drift.layout import Layout, dice
+from dql.learn.drift.likeness import OF_LISTS
 from dql.learn.drift.places import Places
 from dql.learn.drift.portrait import Cue, Portrait, folded, portray, said_on
 from dql.learn.drift.profile import Past, Profile
-from dql.learn.drift.shortlist import Option, shortlist
+from dql.learn.drift.shortlist import Option, could_be_value, shortlist
 from dql.learn.features.texts import kind_likeness
 from dql.util.text import clipped
 
@@ -61,7 +62,6 @@ _OF_DESIGN = (
 )
 _ALIKE = 0.6
 _MOST_EDITS = 6
-_OF_LISTS = ("count", "spread", "unbroken", "left out")  # These go by the number of items, which varies.
 
 
 class Evidence(NamedTuple):
@@ -91,7 +91,11 @@ class Comparison:
         """For each candidate in the node `top`, and lastly for none of them."""
         likeness, layout = self._likeness, self._layout
         edited = self.places.edited()[:_MOST_EDITS] if self._design_kept and not top else []
-        edited = [each for each in edited if likeness.is_plural or len(each) == 1]
+        edited = [
+            each
+            for each in edited
+            if (likeness.is_plural or len(each) == 1) and could_be_value(likeness, layout, each[0])
+        ]
         options = dict.fromkeys([*edited, *shortlist(likeness, self._past.addresses, layout, top)])
         portraits = {each: portray(layout, each) for each in options}
         is_new = {each: fmean(map(self.places.is_new, _some(each))) for each in portraits}
@@ -185,7 +189,7 @@ class Comparison:
         old, new, features = self._likeness.measures, portrait.measures, found.features
         for name, (least, most) in self._likeness.ranges.items():
             beyond = max(0, least - new[name], new[name] - most)
-            features[f"unlike in {name}"] = beyond if name in _OF_LISTS else (beyond + abs(new[name] - old[name])) / 2
+            features[f"unlike in {name}"] = beyond if name in OF_LISTS else (beyond + abs(new[name] - old[name])) / 2
         features["far unlike in length"] = max(0, features["unlike in length"] - 1)
         features["newly in the frame"] = new["frame"] * (1 - old["frame"])
         features["newly hidden"] = old["shown"] * (1 - new["shown"])
@@ -212,7 +216,9 @@ class Comparison:
         found.words["only edit"] = max(edits)
         features["own name"] = fmean(layout.address(each).step in self._likeness.own_addresses for each in some)
         features["other tag"] = layout.tag[some[0]] not in places.tags
-        features["new locale"] = fmean(layout.locale(each) not in self._past.addresses for each in some)
+        features["new locale"] = fmean(
+            layout.locale(each) not in self._past.addresses or places.is_reworded(each) for each in some
+        )
         features["own name, in a new place"] = features["own name"] * features["new"]
         if (tag := layout.tag[some[0]]) in places.tags and counts["tag", tag] == 1:
             features["only newcomer"] = features["new"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from math import inf
 from statistics import median
 from typing import NamedTuple, TypeVar
 
@@ -12,6 +13,7 @@ from dql.learn.drift.study import Sighting, Study
 
 T = TypeVar("T")
 
+OF_LISTS = ("count", "spread", "unbroken", "left out")  # These measures go by the number of items, which varies.
 _MOST_EXAMPLES = 40
 
 
@@ -38,6 +40,11 @@ class Likeness(NamedTuple):
     @property
     def tags(self) -> set[str]:
         return {value for kind, value in self.cues if kind == "tag"}
+
+    def in_one_record(self, is_plural: bool) -> Likeness:
+        """How many matches a page had says nothing of one record."""
+        measures, ranges = self.measures | {"count": 0, "left out": inf}, dict.fromkeys(OF_LISTS, (0, inf))
+        return self._replace(measures=measures, ranges=self.ranges | ranges, is_plural=is_plural)
 
 
 def likeness_of(seen: list[tuple[Study, Sighting]], everything: Counter[int]) -> Likeness:

@@ -9,6 +9,7 @@ from dql.learn.drift.layout import Address, Layout, fingerprint
 from dql.learn.drift.lineage import one_edit
 from dql.learn.drift.portrait import cues
 from dql.learn.drift.profile import Past, Profile
+from dql.learn.features.wording import words_in
 
 _MOSTLY = 0.6
 _STEADY = 0.8
@@ -68,6 +69,17 @@ class Places:
             kind == "label word" and self._likeness.cues.get((kind, word), 0) > _MOSTLY
             for kind, word in cues(layout, number)
         )
+
+    def is_reworded(self, number: int) -> bool:
+        """It stands where the matches did, under a new label that keeps their label's words."""
+        layout = self._layout
+        if not self._label or layout.path(number) not in self._likeness.addresses:
+            return False
+        old, new = set(words_in(self._label)), layout.before(number)
+        is_replaced = (
+            fingerprint(self._label) not in layout.marks and layout.address(number).introduced not in self._old
+        )
+        return is_replaced and bool(old) and old <= set(words_in(new))
 
     def relabelled(self) -> int | None:
         """A value of the old form in the old place, under a label that no old page had. It may be another field."""

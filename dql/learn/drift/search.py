@@ -14,6 +14,7 @@ from dql.learn.features.weights import score, weights
 
 MODEL = "repair"
 ENOUGH = 0.5  # The confidence that a repair needs.
+_CLOSE = 0.4  # The share of its confidence that makes another value a rival.
 
 
 class Suspect(NamedTuple):
@@ -34,6 +35,15 @@ def suspects(layout: Layout, evidence: list[Evidence]) -> list[Suspect]:
             by_value[values_of(layout, found.option)].append((each / total, found))
     found_values = (Suspect(sum(each for each, _ in same), [each for _, each in same]) for same in by_value.values())
     return sorted(found_values, key=lambda each: -each.confidence)
+
+
+def winner(layout: Layout, found: list[Suspect]) -> Suspect | None:
+    """The likeliest, if it is likely enough and has no close rival elsewhere on the page."""
+    if not found or (best := found[0]).confidence < ENOUGH:
+        return None
+    ours = set(map(layout.first_word, best.holders[0].option))
+    close = (each for each in found[1:3] if each.confidence > _CLOSE * best.confidence)
+    return None if any(ours.isdisjoint(map(layout.first_word, each.holders[0].option)) for each in close) else best
 
 
 def values_of(layout: Layout, option: Option) -> tuple[object, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -19,6 +20,8 @@ Option = tuple[int, ...]  # The numbers of a node, or of a list's items.
 
 _MOST = 36  # Of the sort that the matches were: single nodes, or lists.
 _MOST_OTHERS = 10
+_NUMERIC = 0.2  # The share of digits in the old values.
+_DIGIT = re.compile(r"\d")
 _HEIGHT = 5  # How far above its items a list's container may be.
 _UNLIKELY = UNREAD | {"html", "head", "body", "title", "noscript"}
 
@@ -45,11 +48,19 @@ def shortlist(likeness: Likeness, old: frozenset[int], layout: Layout, top: int)
     return options
 
 
+def could_be_value(likeness: Likeness, layout: Layout, number: int) -> bool:
+    """Words such as `Sold out` only stand in for a number."""
+    if not likeness.has_text or likeness.ranges["digits"][0] <= _NUMERIC:
+        return True
+    return layout.size(number) < LONGEST_VALUE and bool(_DIGIT.search(layout.text(number)))
+
+
 def _eligible(likeness: Likeness, layout: Layout, top: int) -> list[int]:
     tags = likeness.tags
     numbers = [each for each in range(max(top, 1), layout.last[top] + 1) if each in layout.step]
     if not likeness.has_text:
         return [each for each in numbers if layout.tag[each] in tags]
+    numbers = [each for each in numbers if could_be_value(likeness, layout, each)]
     return [
         each
         for each in numbers

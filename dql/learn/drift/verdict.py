@@ -16,7 +16,7 @@ from dql.learn.drift.layout import Layout, fingerprint
 from dql.learn.drift.portrait import name_words
 from dql.learn.drift.profile import Past, Profile
 from dql.learn.drift.repair import repairs
-from dql.learn.drift.search import ENOUGH, Suspect, grounds, suspects
+from dql.learn.drift.search import Suspect, grounds, suspects, winner
 from dql.learn.drift.slots import MISSING, Slot
 from dql.util.text import clipped
 
@@ -49,8 +49,8 @@ def decide(past: Past, profile: Profile, layout: Layout) -> Verdict:
         return Verdict("lost", f"{reason}; the page has little but the site's frame, as an error or a login page has")
     comparison = Comparison(past, profile, layout, is_familiar)
     found = suspects(layout, comparison.evidence())
-    if found and found[0].confidence >= ENOUGH:
-        return _moved(past, profile, layout, found[0], reason)
+    if best := winner(layout, found):
+        return _moved(past, profile, layout, best, reason)
     if (heir := comparison.places.relabelled()) is not None:
         doubt = f"stands in its place under the new label '{layout.before(heir)}', which may mean something else"
         return Verdict("lost", f"its label is gone; {_named(layout, heir)} {doubt}")
@@ -80,9 +80,9 @@ def heirs_within(past: Past, profile: Profile, page: Page, vacant: list[Slot], i
     """The element under another name in the records that have no match. An optional one must keep part of its name."""
     if not vacant:
         return []
-    layout = Layout.of(page)
-    comparison = Comparison(past, profile, layout, False)
-    searched: dict[tuple[str | None, ...], tuple[list[int], float]] = {}  # Records of one form share a search.
+    layout, likeness = Layout.of(page), profile.likeness.in_one_record(bool(profile.habits.tally.several))
+    comparison = Comparison(past, profile._replace(likeness=likeness), layout, False)
+    searched: dict[tuple[str | None, ...], tuple[int, Suspect | None]] = {}  # Records of one form share a search.
     found = []
     for slot in vacant:
         top = page.order.number[slot.node]
@@ -94,13 +94,10 @@ def heirs_within(past: Past, profile: Profile, page: Page, vacant: list[Slot], i
                 found += [Heir(slot, layout.nodes[number]) for number in renamed]
             continue
         if (form := tuple(map(layout.step.get, inside))) not in searched:
-            best = suspects(layout, comparison.evidence(top))[:1]
-            searched[form] = (
-                ([each - top for each in best[0].holders[0].option], best[0].confidence) if best else ([], 0)
-            )
-        offsets, confidence = searched[form]
-        if confidence >= ENOUGH:
-            found += [Heir(slot, layout.nodes[top + offset], confidence) for offset in offsets]
+            searched[form] = top, winner(layout, suspects(layout, comparison.evidence(top)))
+        start, best = searched[form]
+        if best:
+            found += [Heir(slot, layout.nodes[top + each - start], best.confidence) for each in best.holders[0].option]
     return found
 
 
