@@ -20,7 +20,7 @@ from dql.learn.drift.search import ENOUGH, MODEL, values_of
 from dql.learn.features.weights import Features
 
 _FOLDS = 3
-_COPIES = {"redesign": 3, "backwards": 2}  # Real cases are few, and count for more.
+_COPIES = {"redesign": 3, "backwards": 2, "same article": 4, "edit": 2}  # The kinds that are few count for more.
 _SLIGHT = 0.2  # A feature with less weight than this is left out, as is one whose weight has the wrong sign.
 _FOR = ("same", "both", "stated", "echoed", "in place", "own name", "only", "newly stated", "newly echoed")
 _AGAINST = ("unlike", "other", "no longer", "newly", "left out", "named as", "newcomers")

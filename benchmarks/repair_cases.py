@@ -1,4 +1,4 @@
-"""Broken selectors to fit on. All are from development sites, and all but the real redesigns are generated."""
+"""Broken selectors to fit on. All are from SWDE or development sites, and all but the real redesigns are generated."""
 
 from __future__ import annotations
 
@@ -97,10 +97,10 @@ def _same_article() -> Iterator[Case]:
 
 def _edited(sites: dict[str, Any]) -> Iterator[Case]:
     """One edit, in the old design."""
-    for folder in sorted(path for path in (DATA / "swde").iterdir() if path.is_dir())[::2]:
-        yield from _edits("edit", folder.name, Site(folder))
-        yield from _edits("edit, one page", folder.name, Site(folder, seed="one"), 1)
-        yield from _edits("edit, reseeded", folder.name, Site(folder, seed="two"))
+    for place, folder in enumerate(sorted(path for path in (DATA / "swde").iterdir() if path.is_dir())):
+        yield from _edits("edit", folder.name, Site(folder, seed="fitting"))
+        if place % 2 == 0:
+            yield from _edits("edit, one page", folder.name, Site(folder, seed="one"), 1)
     for site, pages in list(sites.items())[::2]:
         truth = {name: {field: _listed(each) for field, each in _shown(pages[name]).items()} for name in pages}
         yield from _edits("edit, modern", site, Site(DATA / "modern/sites" / site, truth), selectors=2)

@@ -230,6 +230,9 @@ def _add_standing(found: list[Evidence], layout: Layout) -> None:
     lists = {each.option: set(map(layout.first_word, each.option)) for each in found if len(each.option) > 1}
     placed = {each.option: each.features["in place"] + each.features["own name"] for each in found}
     for each in found:
+        if each.features["new locale"] == 1 and len({layout.step[number] for number in each.option}) == 1:
+            placed[each.option] = max(placed[each.option], 1)
+    for each in found:
         ours, step = set(map(layout.first_word, each.option)), layout.locale(each.option[0])
         longer = [option for option, theirs in lists.items() if ours < theirs]
         each.features["part of a list"] = float(bool(longer))

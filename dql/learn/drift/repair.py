@@ -23,7 +23,7 @@ _LABEL = 0.5
 _UNPROVEN_LABEL = 3.0
 _NARROWED = 1.0
 _WITH_BLANKS = 3.0
-_MOST_TRIED = 40
+_MOST_TRIED = 100
 _MOST_KEPT = 8
 _LONGEST_HEADING = 3  # Words, in a text that may be the template's own.
 _STEADY_ATTRIBUTES = frozenset([*NAMING_ATTRIBUTES, "rel", "role", "type", "itemtype"])
@@ -57,7 +57,7 @@ def selectors_for(
             exact.append(Candidate(selector + ":first", cost + _FIRST_OF_SEVERAL))
         elif len(found) > len(nodes) and [each for each in found if page.text(each)] == nodes:
             exact.append(Candidate(selector, cost + _WITH_BLANKS))
-        if len(exact) == 2 * _MOST_KEPT:
+        if len(exact) == 2 * _MOST_KEPT or (exact and cost > exact[0].cost + _UNPROVEN_LABEL + _NARROWED):
             break
     return [each.selector for each in sorted(exact, key=lambda each: each.cost)[:_MOST_KEPT]]
 

@@ -41,9 +41,14 @@ def winner(layout: Layout, found: list[Suspect]) -> Suspect | None:
     """The likeliest, if it is likely enough and has no close rival elsewhere on the page."""
     if not found or (best := found[0]).confidence < ENOUGH:
         return None
-    ours = set(map(layout.first_word, best.holders[0].option))
-    close = (each for each in found[1:3] if each.confidence > _CLOSE * best.confidence)
-    return None if any(ours.isdisjoint(map(layout.first_word, each.holders[0].option)) for each in close) else best
+    ours = best.holders[0].option
+    close = (each.holders[0].option for each in found[1:3] if each.confidence > _CLOSE * best.confidence)
+    return best if all(_overlap(layout, ours, theirs) for theirs in close) else None
+
+
+def _overlap(layout: Layout, ours: Option, theirs: Option) -> bool:
+    is_nested = layout.holds(ours[0], theirs[0]) or layout.holds(theirs[0], ours[0])
+    return is_nested or not set(map(layout.first_word, ours)).isdisjoint(map(layout.first_word, theirs))
 
 
 def values_of(layout: Layout, option: Option) -> tuple[object, ...]:
