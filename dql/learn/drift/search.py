@@ -14,6 +14,7 @@ from dql.learn.features.weights import score, weights
 
 MODEL = "repair"
 ENOUGH = 0.5  # The confidence that a repair needs.
+_SUREST = 0.99  # No measurement supports more.
 _CLOSE = 0.4  # The share of its confidence that makes another value a rival.
 
 
@@ -33,7 +34,9 @@ def suspects(layout: Layout, evidence: list[Evidence]) -> list[Suspect]:
     for each, found in odds:
         if found.option:
             by_value[values_of(layout, found.option)].append((each / total, found))
-    found_values = (Suspect(sum(each for each, _ in same), [each for _, each in same]) for same in by_value.values())
+    found_values = (
+        Suspect(min(_SUREST, sum(each for each, _ in same)), [each for _, each in same]) for same in by_value.values()
+    )
     return sorted(found_values, key=lambda each: -each.confidence)
 
 
