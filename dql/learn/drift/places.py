@@ -118,12 +118,16 @@ class Places:
         layout, found = self._layout, defaultdict(list)
         edits: dict[int, str] = {}
         for number in layout.numbers if not self.is_restyled else ():
-            if layout.tag[number] in self.tags and (path := layout.path(number)) not in self._old:
+            if (layout.tag[number] in self.tags or layout.size(number)) and (
+                path := layout.path(number)
+            ) not in self._old:
                 if path not in edits:
                     edits[path] = self.kept(number)
                 if edits[path] and self.is_new(number):
                     found[edits[path]].append(number)
-        return list(map(tuple, found.values()))
+        groups = list(map(tuple, found.values()))
+        # A new wrapper can pass for the element with a changed tag.
+        return [each for each in groups if layout.tag[each[0]] in self.tags] or groups
 
     def is_named_as_another(self, number: int) -> bool:
         return bool(self._layout.names[number]) and self._is_never_theirs(self._layout.address(number).step)
