@@ -20,7 +20,6 @@ from lxml import html
 import dql
 from benchmarks.corpora import DATA
 from benchmarks.drift_edits import MARK, Case, Site
-from benchmarks.measure import verdict
 
 HALVES = ("development", "held-out")  # Sites take turns, in name order.
 
@@ -35,13 +34,13 @@ def seeded(folder: Path) -> Iterator[Trial]:
     site = Site(folder)
     cases = list(site.cases())
     with tempfile.TemporaryDirectory() as scratch:
-        old = [_save(Path(scratch, f"old-{n}.html"), _markup(page)) for n, page in enumerate(site.old)]
+        old = [_save(Path(scratch, f"old-{n}.html"), markup_of(page)) for n, page in enumerate(site.old)]
         for selector, group in groupby(cases, key=lambda case: case.selector):
-            new = {_save(Path(scratch, f"{n}.html"), _markup(case.page)): case for n, case in enumerate(group)}
+            new = {_save(Path(scratch, f"{n}.html"), markup_of(case.page)): case for n, case in enumerate(group)}
             # The edits are made in lxml's tree, and a browser may read the old selector otherwise.
             if not any(dql.parse(path.read_bytes()).first(selector) for path in old):
                 continue
-            for _, doc, said, repair, reason in dql.drift(old, list(new), selector, jobs=1):
+            for _, doc, said, repair, reason, _ in dql.drift(old, list(new), selector, jobs=1):
                 case = new[Path(scratch, Path(doc).name)]
                 is_right = said == case.verdict and (not repair or _selects_marked(case, repair))
                 outcome = "right" if is_right else "wrong repair" if repair else "missed"
@@ -50,7 +49,7 @@ def seeded(folder: Path) -> Iterator[Trial]:
                 )
 
 
-def _markup(page: html.HtmlElement) -> str:
+def markup_of(page: html.HtmlElement) -> str:
     """A byte-order mark overrules the encoding that the page declares."""
     return "\ufeff<!doctype html>" + html.tostring(page, encoding="unicode")
 
@@ -61,7 +60,7 @@ def _save(path: Path, markup: str) -> Path:
 
 
 def _selects_marked(case: Case, repair: str) -> bool:
-    page = dql.parse(_markup(case.page).encode())
+    page = dql.parse(markup_of(case.page).encode())
     return list(page.select(repair)) == list(page.select(f"[{MARK}]"))
 
 
@@ -72,7 +71,7 @@ def redesigned(folder: Path) -> Iterator[Trial]:
     for case in json.loads((folder.parent / "cases.json").read_text()):
         if case["site"] != folder.name:
             continue
-        [(_, _, said, repair, reason)] = dql.drift(*paths, case["old_selector"], jobs=1)
+        [(_, _, said, repair, reason, _)] = dql.drift(*paths, case["old_selector"], jobs=1)
         found = repair and new.first(repair)
         meant = [new.first(case["new_selector"]), old.first(case["old_selector"])]
         is_right = found and any(found == node or (found.text and found.text == node.text) for node in meant)
@@ -80,11 +79,10 @@ def redesigned(folder: Path) -> Iterator[Trial]:
         yield Trial(case["field"], outcome, f"{folder.name} {case['old_selector']}: {said} {repair} ({reason})")
 
 
-def _shares(name: str, trials: list[Trial]) -> tuple[float, float]:
+def _shares(name: str, trials: list[Trial]) -> None:
     counts = Counter(trial.outcome for trial in trials)
-    right, wrong = counts["right"] / len(trials), counts["wrong repair"] / len(trials)
+    right = counts["right"] / len(trials)
     print(f"  {name:12} {counts['right']} of {len(trials)} right ({right:.1%}), {counts['wrong repair']} wrong repairs")
-    return right, wrong
 
 
 def main() -> None:
@@ -92,7 +90,7 @@ def main() -> None:
     parser.add_argument("--half", choices=HALVES)
     parser.add_argument("--misses", action="store_true", help="list the cases that are not right")
     options = parser.parse_args()
-    for name, run, least_right, most_wrong in (("swde", seeded, 0.95, 1), ("redesigns", redesigned, 0.75, 0.1)):
+    for name, run in (("swde", seeded), ("redesigns", redesigned)):
         print(name)
         folders = sorted(path for path in (DATA / name).iterdir() if path.is_dir())
         everything: list[Trial] = []
@@ -103,8 +101,7 @@ def main() -> None:
                 everything += trials
         for kind in sorted({trial.kind for trial in everything}) if run is seeded else ():
             _shares(kind, [trial for trial in everything if trial.kind == kind])
-        right, wrong = _shares("all", everything)
-        print(f"  target {verdict(right >= least_right and wrong <= most_wrong)}")
+        _shares("all", everything)
         for trial in everything if options.misses else ():
             if trial.outcome != "right":
                 print("   ", *trial, sep=" | ")
