@@ -11,9 +11,9 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from benchmarks.fitting import Labelled, fit_choice, save
-from benchmarks.measure import share
+from benchmarks.measure import calibration, share
 from benchmarks.repair_cases import Case, cases
-from benchmarks.repairs import print_calibration
+from benchmarks.repairs import BANDS
 from dql.learn.drift.absence import absence
 from dql.learn.drift.evidence import Comparison
 from dql.learn.drift.search import ENOUGH, MODEL, values_of
@@ -82,7 +82,7 @@ def cross_validate(choices: list[Choice]) -> None:
                 outcomes[choice.kind]["right" if choice.is_gone else "missed"] += 1
     for kind, counts in sorted(outcomes.items()):
         print(f"  {kind:16} right {share(counts['right'], counts.total())}, {counts['wrong']} wrong repairs")
-    print_calibration(repairs)
+    print(calibration(repairs, BANDS))
 
 
 def _fold(choice: Choice) -> int:

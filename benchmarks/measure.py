@@ -70,10 +70,10 @@ def share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({part / max(whole, 1):.1%})"
 
 
-def calibration(outcomes: Sequence[tuple[float, bool]]) -> str:
+def calibration(outcomes: Sequence[tuple[float, bool]], bands: Sequence[float] = (0, 0.5, 0.7, 0.9)) -> str:
     """How often what was given with each confidence was right."""
     lines = []
-    for low, high in pairwise((0, 0.5, 0.7, 0.9, 1.01)):
+    for low, high in pairwise((*bands, 1.01)):
         if band := [each for each in outcomes if low <= each[0] < high]:
             claimed, right = statistics.fmean(each[0] for each in band), sum(each[1] for each in band)
             lines.append(f"  confidence from {low:.0%}, {claimed:.0%} on average: right {share(right, len(band))}")

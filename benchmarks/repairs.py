@@ -9,21 +9,20 @@ import argparse
 import gzip
 import json
 import subprocess
-import sys
 from collections import Counter
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import dql
-from benchmarks.corpora import DATA, built
+from benchmarks.corpora import DATA
 from benchmarks.halves import HALVES, half_of
-from benchmarks.measure import share
+from benchmarks.measure import calibration, peer_python, share
 from dql.learn.drift.findings import BROKEN, LOW
 from dql.learn.drift.search import ENOUGH
 from dql.learn.features.texts import comparable
 
 SCRAPLING = "scrapling==0.5"
+BANDS = (ENOUGH, LOW, 0.95)
 
 Case = dict[str, Any]
 
@@ -60,11 +59,7 @@ def _outcome(case: Case, texts: list[str]) -> str:
 
 
 def scrapling_trials(cases: list[Case]) -> list[Trial]:
-    def install(folder: Path) -> None:
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([folder / "bin/python", "-m", "pip", "install", "--quiet", SCRAPLING], check=True)
-
-    command = [built("scrapling", install) / "bin/python", Path(__file__).parent / "peers/scrapling_relocation.py"]
+    command = [peer_python(SCRAPLING), Path(__file__).parent / "peers/scrapling_relocation.py"]
     asked = json.dumps([[*map(str, _pages(case)), case["selector"]] for case in cases])
     answers = json.loads(subprocess.run(command, input=asked, stdout=subprocess.PIPE, text=True, check=True).stdout)
     return [Trial(case, _outcome(case, texts)) for case, texts in zip(cases, answers, strict=True)]
@@ -77,14 +72,6 @@ def _report(name: str, trials: list[Trial]) -> None:
         counts = Counter(each.outcome for each in some)
         right, wrong = (share(counts[each], len(some)) for each in ("right", "wrong"))
         print(f"  {name:10} {kind:14} right {right}, wrong {wrong}")
-
-
-def print_calibration(repairs: list[tuple[float, bool]]) -> None:
-    """Each repair comes as its confidence, and whether it is right."""
-    for low, high in pairwise((ENOUGH, LOW, 0.95, 1.01)):
-        if some := [each for each in repairs if low <= each[0] < high]:
-            mean, right = sum(each for each, _ in some) / len(some), sum(is_right for _, is_right in some)
-            print(f"  confidence {low:.2f} to {min(high, 1):.2f}: mean {mean:.2f}, right {share(right, len(some))}")
 
 
 def main() -> None:
@@ -103,7 +90,7 @@ def main() -> None:
             _report("Scrapling", scrapling_trials([each.case for each in broken]))
         accused = sum(each.outcome == "accused" for each in trials)
         print(f"  intact selectors accused: {share(accused, len(trials) - len(broken))}")
-        print_calibration([(each.confidence, each.outcome == "right") for each in broken if each.confidence])
+        print(calibration([(each.confidence, each.outcome == "right") for each in broken if each.confidence], BANDS))
         for each in trials if options.misses else ():
             if each.outcome != ("none" if each.case["kind"] == "intact" else "right"):
                 print(

@@ -11,7 +11,6 @@ from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.learn.candidates import compounds
 from dql.learn.examples.fit import fit_of
-from dql.learn.examples.meanings import share_named
 from dql.learn.examples.proposals import Proposal
 from dql.learn.examples.roles import Roles, is_nearer, is_struck, owner
 from dql.learn.examples.sample import Sample
@@ -20,6 +19,7 @@ from dql.learn.features.description import describe
 from dql.learn.features.places import beside, place_likeness, text_before
 from dql.learn.features.statements import Key, keys_stating
 from dql.learn.features.texts import canonical, kind_likeness, shape
+from dql.learn.features.topics import share_named
 from dql.learn.features.wording import words_in
 from dql.learn.reading import Reading, Unit, Value, strings_of
 

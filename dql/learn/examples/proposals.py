@@ -14,11 +14,11 @@ from dql.language.css import string
 from dql.learn.candidates import Candidate, compounds, regions, selectors_in
 from dql.learn.examples import data
 from dql.learn.examples.given import Example
-from dql.learn.examples.meanings import share_named
 from dql.learn.examples.patterns import as_spelt, patterns, shape_of
 from dql.learn.examples.sightings import Sighting, sightings_of
 from dql.learn.features.description import describe
 from dql.learn.features.texts import canonical, comparable, is_amount
+from dql.learn.features.topics import share_named
 from dql.learn.features.wording import words_in
 from dql.learn.reading import Reading, Unit, Via
 from dql.util.text import sql_string

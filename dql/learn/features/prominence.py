@@ -12,10 +12,11 @@ _FRAME_TAGS = frozenset("nav footer aside button select label dialog svg".split(
 
 def is_headline(page: Page, node: RawNode) -> bool:
     """It says what the page is about."""
-    headings, text = [each for each in found(page, "h1") if page.text(each)], page.text(node).lower()
-    if headings[:1] in ([node], [page.tree.parent(node)]):
+    headings = page.remember(is_headline, lambda: [each for each in found(page, "h1") if page.text(each)][:1])
+    text = page.text(node).lower()
+    if headings in ([node], [page.tree.parent(node)]):
         return True
-    titles = [page.text(each).lower() for each in found(page, "title")[:1] + headings[:1]]
+    titles = [page.text(each).lower() for each in found(page, "title")[:1] + headings]
     is_heading = page.tree.tag(node) in ("h1", "h2", "h3", "h4", "caption")
     if not (is_heading and text):
         return False
