@@ -17,7 +17,7 @@ from dql.learn.features.description import describe
 from dql.learn.features.names import is_utility
 from dql.learn.features.statements import Key, statements
 from dql.learn.features.texts import comparable
-from dql.learn.features.topics import share_named, singular, topics_of
+from dql.learn.features.topics import singular, topics_of
 from dql.learn.features.wording import found, words_in
 
 Cue = tuple[str, str]  # A kind, and a value.
@@ -27,7 +27,6 @@ _LONGEST_STATED = 3000
 _MOST_ITEMS = 200  # Of a list, that are compared with what the page states.
 _MOST_STATEMENTS = 300
 _MOST_INSIDE = 12
-_LONGEST_BY_CHANCE = 3  # So short a number is stated only under a key that is named like its node.
 _ECHO = 0.4  # The share of their words that a text and a statement must have in common.
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
@@ -103,11 +102,7 @@ def _statedness(layout: Layout, numbers: Sequence[int]) -> tuple[dict[str, float
     texts = [layout.text(number)[:_LONGEST_STATED] for number in numbers[:_MOST_ITEMS]]
     items, words = frozenset(map(folded, texts)), _words(" ".join(texts))
     stated, echoed = {}, {}
-    said = said_on(layout)
-    if len(texts) == 1 and len(texts[0]) <= _LONGEST_BY_CHANCE and texts[0][:1].isdigit():
-        near = {word for kind, word in cues(layout, numbers[0]) if kind in ("nearby word", "label word")}
-        said = {key: each for key, each in said.items() if share_named(key.rpartition(".")[2], near)}
-    for key, statement in said.items():
+    for key, statement in said_on(layout).items():
         if not items.isdisjoint(statement.items):
             stated[key] = dice(items, statement.items)
         if not words.isdisjoint(statement.words) and (share := dice(words, statement.words)) >= _ECHO:
