@@ -7,10 +7,11 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from frostwork.encoding import resolve_label
+from frostwork.encoding import autodetect_encoding, resolve_label
 from w3lib.encoding import html_body_declared_encoding, html_encoding, html_to_unicode, read_bom
 
 _REPLACEMENT = "\ufffd"
+_PIECE = 48 << 10
 
 
 class Labels(NamedTuple):
@@ -58,6 +59,25 @@ def decode(markup: bytes | str, labels: Labels) -> Decoded:
             return Decoded(markup.decode("utf-8-sig"), encoding)
     text = html_to_unicode(f"charset={encoding}", markup)[1]
     return Decoded(text, encoding, None if labels.chosen else _doubt(markup, text, encoding, labels))
+
+
+def is_taken_for_utf8(markup: bytes, labels: Labels) -> bool:
+    """Whether `decode` has no doubt of it if it `is_utf8`, given the labels from `with_declaration`."""
+    if not labels.given and 0x1B in markup:  # It may be ISO-2022-JP.
+        return False
+    return (read_bom(markup)[0] or labels.given or "utf-8").lower() == "utf-8"
+
+
+def is_utf8(markup: bytes) -> bool:
+    """Far quicker than decoding. On a fault the detector goes on to guess, slowly, so it is given pieces."""
+    start = 0
+    while start < len(markup):
+        end = markup.find(b">", start + _PIECE) + 1 or len(markup)
+        piece, start = markup[start:end], end
+        # It would forgive a last character that is cut short.
+        if autodetect_encoding(piece if piece[-1] < 0x80 else piece + b" ") != "UTF-8":
+            return False
+    return True
 
 
 def _doubt(markup: bytes, text: str, encoding: str, labels: Labels) -> str | None:

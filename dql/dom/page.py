@@ -65,7 +65,18 @@ def check_read_options(read_options: ReadOptions) -> ReadOptions:
     return read_options
 
 
+class Markup(NamedTuple):
+    """A document that has been read and unpacked, and is fit to parse."""
+
+    document: Document
+    data: bytes
+
+
 def load(document: Document, read_options: ReadOptions) -> Page:
+    return parse(read_markup(document, read_options), read_options)
+
+
+def read_markup(document: Document, read_options: ReadOptions) -> Markup:
     markup = read(document, read_options.limits)
     if is_singlefile_zip(markup):
         from dql.sources.archives.singlefile import saved_page
@@ -73,7 +84,7 @@ def load(document: Document, read_options: ReadOptions) -> Page:
         document, markup = saved_page(document, markup, read_options.limits)
     if document.kind is None and not (document.error or document.is_text):
         _require_markup(document, markup[:HEAD], read_options)
-    return Page(_parse(markup, document, read_options), document)
+    return Markup(document, markup)
 
 
 def _require_markup(document: Document, head: bytes, read_options: ReadOptions) -> None:
@@ -85,26 +96,36 @@ def _require_markup(document: Document, head: bytes, read_options: ReadOptions) 
         raise Unreadable("it is {}; {}".format(*refusal(form)))
 
 
-def _parse(markup: bytes, document: Document, read_options: ReadOptions) -> Tree:
-    if document.is_text:
-        read_options = read_options._replace(encoding="utf-8")
-    chosen, served = (label and browser_encoding(label) for label in (read_options.encoding, document.charset))
-    labels = Labels(chosen, served, document.url)
-    kind = document.kind or kind_of(document, markup, read_options.engine)
+def kind_and_labels(markup: Markup, read_options: ReadOptions) -> tuple[str, Labels, str | None]:
+    """How it is to be parsed and decoded, and any remark on what it declares."""
+    document, data = markup
+    encoding = "utf-8" if document.is_text else read_options.encoding
+    chosen, served = (label and browser_encoding(label) for label in (encoding, document.charset))
+    kind = document.kind or kind_of(document, data, read_options.engine)
+    if kind == "html" and read_options.engine == "lxml":
+        return kind, Labels(chosen, spider_encoding(document.charset), document.url), None
+    return kind, *with_declaration(data, Labels(chosen, served, document.url), is_html=kind == "html")
+
+
+def parse(markup: Markup, read_options: ReadOptions) -> Page:
+    return Page(_tree(markup, read_options), markup.document)
+
+
+def _tree(markup: Markup, read_options: ReadOptions) -> Tree:
+    kind, labels, remark = kind_and_labels(markup, read_options)
     # The imports are late, as most processes need one parser.
     if kind == "html" and read_options.engine == "lxml":
         from dql.dom.lxml_html import LxmlHtmlTree
 
-        return LxmlHtmlTree(markup, labels._replace(stated=spider_encoding(document.charset)))
-    labels, remark = with_declaration(markup, labels, is_html=kind == "html")
+        return LxmlHtmlTree(markup.data, labels)
     if kind == "feed":
         from dql.dom.feed import FeedTree
 
-        return FeedTree(markup, labels.given, document.url)
+        return FeedTree(markup.data, labels.given, labels.url)
     if kind == "xml":
         from dql.dom.xml import XmlTree
 
-        return XmlTree(markup, labels.given, remark)
+        return XmlTree(markup.data, labels.given, remark)
     from dql.dom.browser import BrowserTree
 
-    return BrowserTree(markup, labels, remark)
+    return BrowserTree(markup.data, labels, remark)

@@ -14,6 +14,7 @@ from dql.execution.staging import StagedScan, Staging
 from dql.language.syntax import Accessor, Expansion, Select
 from dql.planner.plan import Embedding, Plan, Scan
 from dql.planner.select import plan_select
+from dql.scan import needs
 from dql.scan.extraction import Extract, Extracted
 from dql.scan.log import Gaps
 from dql.scan.runner import Batches, Runner
@@ -85,15 +86,16 @@ class Executor:
 
     def describe_reading(self, scans: Sequence[Scan]) -> list[str]:
         whole = corpus = self.runner.corpus
-        lines = []
-        if indexed := self._index_scan(Extract([scan.extraction for scan in scans])):
+        job, lines = Extract([scan.extraction for scan in scans]), []
+        if indexed := self._index_scan(job):
             corpus = whole.at(indexed.to_parse)
             line = f"index answers {len(whole) - len(corpus):,} of {plural(len(whole), 'document')}"
             lines.append(line + f"; {indexed.not_indexed:,} new, changed or not indexed" * bool(indexed.not_indexed))
         workers = self.runner.dispatcher.workers_for(corpus)
         where = f"on {plural(workers, 'worker')}" if workers else "in this process"
         size = f"{plural(len(corpus), 'document')}, {corpus.size / 1e6:,.1f} MB"
-        return [*lines, f"parse {size}, with the {self.runner.read_options.engine} engine, {where}"]
+        lines.append(f"parse {size}, with the {self.runner.read_options.engine} engine, {where}")
+        return lines + ([f"  skip pages unless their bytes may hold {needs.spell(job.need)}"] if job.need else [])
 
     def _batches(self, plan: Plan, rows: Rows, provenance: Provenance) -> Iterator[Relation]:
         staging = Staging(plan, self._database)

@@ -12,6 +12,7 @@ from dql.language.css import Selectors
 from dql.language.errors import QueryError
 from dql.language.syntax import Accessor, Filter, PageValue
 from dql.language.tree import Syntax
+from dql.scan import needs
 from dql.scan.job import Job
 from dql.selectors.compile import compile_selectors
 from dql.sources.document import Unreadable
@@ -59,6 +60,9 @@ class Extract(Job[list[Extracted]]):
         self.extractions = extractions
         self.syntax = tuple(node for each in extractions for node in each.syntax)
         self.columns = [each.arguments[0].text for each in column_accessors(self.syntax)]
+        self.need = needs.if_worth_seeking(
+            needs.any_of(needs.of_statement(each.filters, each.selectors, each.values) for each in extractions)
+        )
 
     def start(self, engine: str, diagnostics: Diagnostics) -> None:
         self._engine, self._diagnostics = engine, diagnostics

@@ -8,10 +8,12 @@ from copy import copy
 from importlib import import_module
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from dql.dom.page import Page, ReadOptions, load
+from dql.dom.page import Page, ReadOptions, parse, read_markup
 from dql.language.errors import DocumentError, Error
 from dql.language.tree import Syntax
 from dql.scan.deadline import Deadline, TooSlow, too_slow
+from dql.scan.needs import Need
+from dql.scan.skipping import Skipper
 from dql.sources.container import Container
 from dql.sources.document import Document, Unreadable
 from dql.sources.skipped import Skipped
@@ -25,6 +27,7 @@ class Job(ABC, Generic[T]):
 
     syntax: tuple[Syntax, ...] = ()  # The selectors and values that it uses, so that workers get their plugins.
     columns: Collection[str] | None = None  # Those that it reads of the rows of PAGES(…). None may be any.
+    need: Need | None = None  # For a page that lacks this, it may be given an empty one.
 
     def start(self, engine: str, diagnostics: Diagnostics) -> None:
         """Raise an Error here, or in `add`, to end the whole scan."""
@@ -99,10 +102,12 @@ def run_batch(
         install_plugins(plugins)
     job, result, added = copy(job), BatchResult[T](), []
     job.start(read_options.engine, result.diagnostics)
+    skipper = None if job.need is None else Skipper(job.need, read_options)
 
     def read(document: Document) -> Any:
         """The page ends with this call, so the next tree can take its memory."""
-        page = load(document, read_options)
+        markup = read_markup(document, read_options)
+        page = (skipper and skipper.stand_in(markup)) or parse(markup, read_options)
         found = job.add(page)
         result.diagnostics.hear(page)
         return found

@@ -110,11 +110,19 @@ def read(document: Document, limits: Limits = Limits()) -> bytes:  # noqa: B008
 
 
 def _read_file(path: str, limits: Limits) -> bytes:
-    with open(path, "rb", buffering=0) as file:
-        size = os.fstat(file.fileno()).st_size
+    """A file object would cost a third as much again, on a page that is not parsed."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        size = os.fstat(descriptor).st_size
         if size > limits.size:
             raise Unreadable(too_large(limits))
-        return file.readall() if size else read_whole(file, limits)  # A device may state no size.
+        data = os.read(descriptor, size + 1)
+        if len(data) == size:
+            return data
+        with open(descriptor, "rb", buffering=0, closefd=False) as file:  # A device may state no size.
+            return data + read_whole(file, limits)
+    finally:
+        os.close(descriptor)
 
 
 def _unpacked(data: bytes, claimed: list[str], limits: Limits) -> bytes:
