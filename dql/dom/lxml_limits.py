@@ -6,10 +6,10 @@ from dql.dom.literals import compiled
 
 _MOST_START_TAGS = 2000  # libxml2 stops at a depth of 2,048.
 _LARGEST = 10_000_000  # None of its limits on a length is below this.
-# The root ends early at </html>, or at one of these tags if it closes itself. A > may stand between quotes.
+# The root ends early at </html>, or at an <html> that closes itself. A > may stand between quotes.
 _ROOT_END = (
     r"</html(?![ \t\r\n]*+>[ \t\r\n]*+\z)"
-    r"""|<(?:html|head|body)(?=[\s/])(?!(?:\s++[\w:.-]++(?:=(?:"[^"]*+"|'[^']*+'|[\w.-]++))?+)*+\s*+>)"""
+    r"""|<html(?=[\s/])(?!(?:\s++[\w:.-]++(?:=(?:"[^"]*+"|'[^']*+'|[\w.-]++))?+)*+\s*+>)"""
 )
 
 

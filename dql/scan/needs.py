@@ -16,7 +16,6 @@ from dql.util.text import sql_string
 _VERBATIM = re.compile(r"[!#-%(-;=?-~]{1,64}")
 _SHORTEST_NAME = 6  # Attributes with shorter names, such as href and class, are on every page.
 _MOST_LITERALS = 32  # More searches than this take longer than a parse.
-_OPERATORS = ("=", "~=", "|=", "^=", "$=", "*=")
 _NEED_A_MATCH = frozenset("is where has nth-child nth-last-child after before inside".split())
 # The additions that fail on no page. Plugins, XPath and spiders' selectors can, so they must see every page.
 _INFALLIBLE = frozenset(
@@ -114,7 +113,7 @@ def _of_part(part: css.Simple) -> Iterator[Need]:
     match part:
         case css.Id() | css.Class():
             yield from _pieces(part.name)
-        case css.Attribute() if not part.operator or part.operator in _OPERATORS:
+        case css.Attribute():
             yield from _pieces(part.value)
             yield from (piece for piece in _pieces(part.name) if len(piece) >= _SHORTEST_NAME)
         case css.PseudoClass(selectors=css.Selectors() as inner) if part.name in _NEED_A_MATCH:

@@ -11,6 +11,8 @@ import pytest
 import dql
 from dql.dom.encoding import is_utf8
 from dql.dom.literals import holds_literal, holds_reference
+from dql.dom.lxml_html import LxmlHtmlTree
+from dql.dom.lxml_limits import is_read_whole
 from dql.objects import plugins
 from dql.scan import job, needs
 from dql.scan.skipping import Skipper
@@ -23,13 +25,15 @@ MATCH = "<p id=rare>"
 # Each has, or lacks, something that its bytes do not show.
 AWKWARD = {
     "upper.html": "<p id=RARE class=FJ_X><input type=Hidden data-Kind=Rare>",
-    "decimal.html": UTF8 + "<p id=r&#097;re>",
-    "hexadecimal.html": UTF8 + "<p id='&#X0072are'>",
+    "decimal.html": UTF8 + "<p id=r&#097re>",
+    "hexadecimal.html": UTF8 + "<p id='&#X0072;are'>",
     "upper-reference.html": "<p id=&#82;are>",
     "named.html": UTF8 + "<p class=fj&lowbar;x>",
+    "zeros.html": UTF8 + "<p id=r&#0000000000097;re>",
     "ligature.html": UTF8 + "<p class=&fjlig;_x>",
     "overflow.html": UTF8 + "<p id=r&#4294967393;re>",
     "accent.html": UTF8 + "<p id=caf&eacute; title='one\r\ntwo'>",
+    "capital.html": UTF8 + "<p id=CAFÉ>",
     "nul.html": UTF8 + "<p id=ra\0re>",
     "implied.html": UTF8 + "<table><tr><td><input checked>",
     "utf-16.html": MATCH.encode("utf-16"),
@@ -53,19 +57,20 @@ AWKWARD = {
     "deep.html": "<div>" * 2100,
     "after-the-end.html": "<html><body><p></body></html><p>more",
     "closed-root.html": "<html title='>'/><p>more",
+    "closed-head.html": "<html><head></head><head/><p>more",
     "closed-body.html": "<html><body><body/><body/><p>more",
 }
 SELECTORS = """
     #rare
     .fj_x
     #café
+    #CAFÉ
     #\\72 are
     [id=RARE i]
     [type=hidden]
     [data-kind]
     [checked=checked]
-    [title="one\\a two"]
-    [title*=""]
+    [title="one\\a two"]:not([title*=""])
     tbody
     p:not(#rare)
     #rare, #other
@@ -283,6 +288,30 @@ def test_utf8_is_told_as_python_tells_it():
     for fault in (b"\xff", b"\xc3", b"\xed\xa0\x80", b"\xc0\x80", b"\xf4\x90\x80\x80"):
         at = whole.find(b"<", rng.randrange(len(whole) - 99))
         assert not is_utf8(whole + fault) and not is_utf8(whole[:at] + fault + whole[at:])
+
+
+def test_lxml_has_no_remark_on_what_is_read_whole():
+    rng, whole = random.Random(0), 0
+    names = "html head body frameset p title script table".split()
+    forms = [
+        "<{}>",
+        "<{}>",
+        "</{}>",
+        "<{}/>",
+        "<{} a='>'/>",
+        "<{} a=b/>",
+        "<{} a=b />",
+        "</{} a>",
+        "<!--{}",
+        "{}",
+        "\f",
+    ]
+    for _ in range(4000):
+        page = "".join(rng.choice(forms).format(rng.choice(names)) for _ in range(rng.randrange(8)))
+        if is_read_whole(page.encode()):
+            whole += 1
+            assert not list(LxmlHtmlTree(page).diagnostics()), page
+    assert whole > 1000
 
 
 def test_a_literal_on_every_page_is_seldom_sought(site, monkeypatch):
