@@ -5,9 +5,10 @@ from __future__ import annotations
 import io
 import re
 import sys
-import zlib
 from collections.abc import Iterator
 from typing import IO, Any
+
+from zlib_ng import zlib_ng as zlib
 
 PIECE = 64 << 10
 GZIP_MAGIC = b"\x1f\x8b\x08"
