@@ -83,7 +83,7 @@ def _inflate(inflater: zlib._Decompress, file: IO[bytes], pending: bytes) -> Ite
         packed = pending or file.read(PIECE // 4)
         try:
             piece = inflater.decompress(packed, PIECE)
-        except zlib.error as error:
+        except zlib.error as error:  # type: ignore[misc]  # Its stub calls the class an instance.
             raise OSError(f"its compressed data is corrupt ({str(error).rpartition(': ')[2]})") from None
         if not (packed or piece or inflater.eof):
             raise EOFError
