@@ -16,7 +16,7 @@ Truth = dict[str, dict[str, Any]]  # By page, then field. A field that a page la
 
 def sites(half: str) -> Iterator[tuple[Path, Truth]]:
     for name, pages in json.loads((DATA / "modern/sites.json").read_text(encoding="utf-8")).items():
-        if half_of(name) == half:
+        if half_of(name, one_in=4) == half:
             truth = {
                 page: {key: value for key, value in fields.items() if key[0] != "_"} for page, fields in pages.items()
             }

@@ -8,13 +8,15 @@ from copy import copy
 from importlib import import_module
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from dql.dom.page import Page, ReadOptions, parse
+from dql.dom.page import Page, ReadOptions, parse, read_markup
 from dql.language.errors import DocumentError, Error
 from dql.language.tree import Syntax
 from dql.scan.cache import Keeper, Terms
 from dql.scan.deadline import Deadline, TooSlow, too_slow
+from dql.scan.needs import Need
+from dql.scan.skipping import Skipper
 from dql.sources.container import Container
-from dql.sources.document import Document, Unreadable, read
+from dql.sources.document import Document, Unreadable
 from dql.sources.skipped import Skipped
 from dql.values.diagnostics import Diagnostics
 
@@ -26,6 +28,7 @@ class Job(ABC, Generic[T]):
 
     syntax: tuple[Syntax, ...] = ()  # The selectors and values that it uses, so that workers get their plugins.
     columns: Collection[str] | None = None  # Those that it reads of the rows of PAGES(…). None may be any.
+    need: Need | None = None  # For a page that lacks this, it may be given an empty one.
 
     def start(self, engine: str, diagnostics: Diagnostics) -> None:
         """Raise an Error here, or in `add`, to end the whole scan."""
@@ -105,19 +108,21 @@ def run_batch(
         install_plugins(plugins)
     job, result, added = copy(job), BatchResult[T](), []
     job.start(read_options.engine, result.diagnostics)
-
+    skipper = None if job.need is None else Skipper(job.need, read_options)
     keeper = Keeper(terms, read_options, result.kept) if terms else None
+
+    def read_page(document: Document) -> Page:
+        markup = read_markup(document, read_options)
+        if page := (keeper and keeper.same(document, markup.data)) or (skipper and skipper.stand_in(markup)):
+            return page
+        page = parse(markup, read_options)
+        if keeper and markup.document is document:
+            keeper.keep(page, markup.data)
+        return page
 
     def add(document: Document) -> Any:
         """The page ends with this call, so the next tree can take its memory."""
-        page = keeper and keeper.unchanged(document)
-        if not page:
-            markup = read(document, read_options.limits)
-            page = keeper and keeper.same(document, markup)
-        if not page:
-            page = parse(document, markup, read_options)
-            if keeper and page.document is document:
-                keeper.keep(page, markup)
+        page = (keeper and keeper.unchanged(document)) or read_page(document)
         found = job.add(page)
         result.diagnostics.hear(page)
         return found

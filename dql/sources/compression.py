@@ -5,9 +5,10 @@ from __future__ import annotations
 import io
 import re
 import sys
-import zlib
 from collections.abc import Iterator
 from typing import IO, Any
+
+from zlib_ng import zlib_ng as zlib
 
 PIECE = 64 << 10
 GZIP_MAGIC = b"\x1f\x8b\x08"
@@ -82,7 +83,7 @@ def _inflate(inflater: zlib._Decompress, file: IO[bytes], pending: bytes) -> Ite
         packed = pending or file.read(PIECE // 4)
         try:
             piece = inflater.decompress(packed, PIECE)
-        except zlib.error as error:
+        except zlib.error as error:  # type: ignore[misc]  # Its stub calls the class an instance.
             raise OSError(f"its compressed data is corrupt ({str(error).rpartition(': ')[2]})") from None
         if not (packed or piece or inflater.eof):
             raise EOFError

@@ -17,7 +17,7 @@ TITLES = "SELECT {h1} FROM p"
 def parses(monkeypatch):
     """The names of the documents that this process parses."""
     names, parse = [], job.parse
-    monkeypatch.setattr(job, "parse", lambda document, *rest: names.append(document.name) or parse(document, *rest))
+    monkeypatch.setattr(job, "parse", lambda markup, how: names.append(markup.document.name) or parse(markup, how))
     return names
 
 
@@ -99,6 +99,14 @@ def test_a_kept_page_gives_its_notes_and_follows_the_engine_and_address(site):
             session.query("USE t BASE 'https://example.org/'; SELECT {a}::url(href)").rows[0][1]
             == "https://example.org/x"
         )
+
+
+def test_a_skipped_page_is_not_kept_as_an_empty_one(site):
+    site(PAGES)
+    with dql.connect(jobs=1) as session:
+        for _ in range(3):
+            assert session.query("SELECT text FROM p WHERE #nowhere-at-all").rows == []
+        assert len(session.query("SELECT text FROM p WHERE h1").rows) == 12
 
 
 def test_a_containers_limit_bounds_the_budget(tmp_path, monkeypatch):
