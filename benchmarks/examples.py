@@ -74,7 +74,7 @@ def with_autoscraper(folder: Path, truth: Truth, page: str, items: int | None) -
     markup = {name: gzip.decompress((folder / name).read_bytes()).decode(errors="replace") for name in truth}
     task = json.dumps({"pages": markup, "page": page, "examples": examples_on(truth, page, items)})
     script = Path(__file__).parent / "peers/autoscraper_fields.py"
-    python = peer_python("autoscraper", "beautifulsoup4==4.12.3")
+    python = peer_python("autoscraper", "beautifulsoup4==4.12.3", "lxml<6")
     found = json.loads(subprocess.run([python, script], input=task, capture_output=True, text=True, check=True).stdout)
     for other, name, label in judged(truth, page):
         is_list = isinstance(label, list)

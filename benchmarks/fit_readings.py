@@ -54,6 +54,9 @@ PRIOR = {
     "goes on": -0.5,
     "partial list": -4,
     "text nodes": -2,
+    "excludes an end": -1.5,
+    "a section": 1,
+    "headings among the items": -2,
     # On the rows that nobody labelled.
     "filled": 4,
     "slipped": -4,

@@ -82,7 +82,7 @@ class Claim:
         self.plan = inner._replace(scans=(scan,), sql=self._tally(inner, list(items), with_documents), streaming=None)
 
     def _offenders(self, condition: Expression | None) -> Expression:
-        place = [built_in(self.assertion.span, name) for name in ("doc", "#ordinal", "line")]
+        place: list[Expression] = [built_in(self.assertion.span, name) for name in ("doc", "#ordinal", "line")]
         if not self.assertion.rows.selectors:  # The root's line is never shown, and would need every page parsed.
             place[-1] = literal(0)
         offender = call("row", *place, _as_json(list(map(_tried, self.evidence))))

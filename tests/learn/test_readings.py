@@ -147,3 +147,25 @@ def test_cells_are_read_by_heading_where_a_row_span_shifts_them(site):
     )
     _, rows = learn(site, [table], {"day": "Mon", "time": "05:10", "height": "4.1"}, how=dql.learn_records)
     assert rows == [("Mon", "05:10", "4.1"), ("Mon", "17:40", "4.3"), ("Tue", "06:00", "3.9"), ("Tue", "18:30", "4.0")]
+
+
+def test_a_list_in_free_text_is_the_section_under_its_heading(site):
+    def section(heading, *items):
+        return f"<h2>{heading}</h2><ul>{''.join(f'<li>{each}' for each in items)}</ul>"
+
+    pages = [
+        section("Why", "Quick")
+        + section("Ingredients", "Salt", "Kelp")
+        + "<h3>Sauce</h3><ul><li>Rum</ul>"
+        + section("Tips", "Stir"),
+        section("Story", "Old")
+        + section("Why", "Warm")
+        + section("Ingredients", "Cod", "Peas")
+        + section("Notes", "Cool"),
+    ]
+    assert learn(site, pages, {"parts": ["Salt", "Kelp", "Rum"]})[1][1] == ["Cod", "Peas"]
+
+
+def test_headings_that_other_pages_have_among_the_items_are_left_out(site):
+    pages = ["<ul class=parts><li>Salt<li>Kelp</ul>", "<ul class=parts><li><b>For the pie</b><li>Cod<li>Peas</ul>"]
+    assert learn(site, pages, {"parts": ["Salt", "Kelp"]})[1][1] == ["Cod", "Peas"]

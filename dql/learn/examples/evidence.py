@@ -11,6 +11,7 @@ from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.learn.candidates import compounds
 from dql.learn.examples.fit import fit_of
+from dql.learn.examples.lists import is_heading
 from dql.learn.examples.proposals import Proposal
 from dql.learn.examples.roles import Roles, is_nearer, is_struck, owner
 from dql.learn.examples.sample import Sample
@@ -83,7 +84,9 @@ class Evidence:
             signs["exact list"] = fit.is_exact * math.log(min(len(example), 12) + 1)
             signs["goes on"] = max(math.log(len(value) / len(example)), 0) / 2
             signs["partial list"] = 0 if fit.holds else 1 - fit.overlap
-            signs["excludes"] = ":not(" in reading.selector
+            signs["a section"] = is_section = ":not(:after(" in reading.selector
+            signs["excludes"] = ":not(" in reading.selector and not is_section
+            signs["excludes an end"] = "st-of-type" in reading.selector
             signs["several kinds"] = ", " in reading.selector.partition(":not(")[0]
             signs["listed as data"] = sighting is None
         return {name: float(amount) for name, amount in signs.items() if amount}
@@ -133,6 +136,9 @@ class Evidence:
             signs["leaves words"] = _leaves_words(reading, unit) and not _leaves_words(reading, proposal.unit)
         if isinstance(value, list):
             stretch = math.log(len(value) / len(reading.value(proposal.unit) or [""]))
+            signs["headings among the items"] = _has_headings(reading, unit) and not _has_headings(
+                reading, proposal.unit
+            )
             signs["shorter" if stretch < 0 else "longer"] = min(abs(stretch), 3) / 2
         return signs
 
@@ -173,6 +179,12 @@ class Evidence:
             or is_struck(unit.page, node) != is_struck(proposal.page, model)
             or any(is_nearer(unit.page, node, proposal.page, model, each) for each in rivals if each is not None)
         )
+
+
+def _has_headings(reading: Reading, unit: Unit) -> bool:
+    if reading.has_place and reading.many:
+        return any(is_heading(unit.page, node) for node in islice(reading.nodes(unit), 200))
+    return any(text.endswith(":") for text in strings_of(reading.value(unit)))
 
 
 def _is_listed(reading: Reading, unit: Unit) -> bool:

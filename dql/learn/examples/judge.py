@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from dql.learn.examples.evidence import Evidence, Signs
+from dql.learn.examples.lists import without_headings
 from dql.learn.examples.proposals import Proposal, narrowed
 from dql.learn.features.texts import canonical
 from dql.learn.features.weights import probability, score
@@ -68,7 +69,9 @@ class Judge:
             trials = self._try([each.proposal for each in chosen], self._units, alike)
         slipping = [each for each in trials if "slipped" in each.signs and _without_slips(each) >= trials[0].score]
         hopeful = sorted(slipping, key=_without_slips, reverse=True)[:_NARROWED]
-        if more := [proposal for each in hopeful for proposal in narrowed(each.proposal)]:
+        more = [proposal for each in hopeful for proposal in narrowed(each.proposal)]
+        headed = [each.proposal for each in trials if "headings among the items" in each.signs][: 2 * _NARROWED]
+        if more := more + [proposal for each in headed for proposal in without_headings(each, few)]:
             trials = self._try([each.proposal for each in trials] + more, self._units, alike)
         return trials
 

@@ -14,14 +14,21 @@ from dql.learn.examples.fit import fit_of
 from dql.learn.examples.given import Example
 from dql.learn.examples.proposals import Proposal
 from dql.learn.examples.sightings import holders, sightings_of
+from dql.learn.features.description import describe
+from dql.learn.features.labels import is_label
+from dql.learn.features.places import heading_before
 from dql.learn.features.statements import statements
 from dql.learn.features.texts import comparable
+from dql.learn.features.wording import words_in
 from dql.learn.matching import matches
 from dql.learn.reading import Unit, strings_of
+from dql.util.text import sql_string
 
 _SEEDS = 4
 _BASES = 10
 _MOST_PARTS = 3
+_BOLD = "b, strong, h2, h3, h4, h5, h6"
+_HEADING_WORDS = frozenset("header heading headline title subtitle group section".split())
 
 
 def for_list(unit: Unit, examples: list[Example], name: str) -> list[Proposal]:
@@ -80,7 +87,7 @@ def _assembled(unit: Unit, examples: list[Example], known: list[Proposal]) -> It
     for _ in range(_SEEDS):
         plain = [each for each in known if not each.reading.pattern]
         for base in sorted(best_first(plain, missing)[: 2 * _BASES], key=lambda each: each.cost)[:_BASES]:
-            for each in [base] if texts(base) <= wanted else _excluding(base, wanted):
+            for each in [base] if texts(base) <= wanted else [*_excluding(base, wanted), *_in_section(base, wanted)]:
                 yield each
                 parts += [each] * (texts(each) <= wanted)
         missing.difference_update(*map(texts, parts))
@@ -106,6 +113,52 @@ def _is_in_order(proposal: Proposal, examples: list[Example]) -> bool:
         given.index(each) for each in dict.fromkeys(map(comparable, strings_of(proposal.reading.value(proposal.unit))))
     ]
     return places == sorted(places)
+
+
+def _in_section(base: Proposal, wanted: set[str]) -> Iterator[Proposal]:
+    """In free-form text, a list is what stands between its heading and the next of that rank."""
+    page, reading = base.page, base.reading
+    items = [node for node in reading.nodes(base.unit) if comparable(reading.text(page, node) or "") in wanted]
+    heading = heading_before(page, items[0]) if items and not base.label else None
+    for _ in range(2):  # The nearest heading may be that of the list's first part.
+        if heading is None:
+            return
+        tag, text = page.tree.tag(heading), page.text(heading).rstrip(":： ")
+        for words in dict.fromkeys([text, text.split()[0]]) if is_label(text) else ():
+            opening = f"{tag}:contains({sql_string(words)})"
+            selector = f"{reading.selector}:after({opening}):not(:after({tag}:after({opening})))"
+            yield base._replace(
+                reading=reading._replace(selector=selector), cost=base.cost + 0.3, label=page.text(heading)
+            )
+        while heading is not None and page.tree.tag(heading) >= tag:
+            heading = heading_before(page, heading)
+
+
+def without_headings(proposal: Proposal, units: Sequence[Unit]) -> Iterator[Proposal]:
+    """Other pages may have headings among the items, where the example has none."""
+    reading = proposal.reading
+
+    def marks(unit: Unit) -> set[str]:
+        return {test for node in islice(reading.nodes(unit), 200) for test in _heading_tests(unit.page, node)}
+
+    if reading.many and reading.has_place and "," not in reading.selector:
+        for test in sorted(set().union(*map(marks, units)) - marks(proposal.unit))[:_MOST_PARTS]:
+            narrower = reading._replace(selector=f"{reading.selector}:not({test})")
+            if narrower.value(proposal.unit) == reading.value(proposal.unit):
+                yield proposal._replace(reading=narrower, cost=proposal.cost + 0.1)
+
+
+def _heading_tests(page: Page, node: RawNode) -> list[str]:
+    tree, text = page.tree, page.text(node)
+    if not tree.is_element(node) or not is_label(text):
+        return []
+    tests = [mark for mark in describe(page, node).marks if _HEADING_WORDS.intersection(words_in(mark))]
+    tests += [f":has({tree.tag(each)})" for each in matches(page, _BOLD, node) if page.text(each) == text]
+    return tests + [":matches(':$')"] * text.endswith(":")
+
+
+def is_heading(page: Page, node: RawNode) -> bool:
+    return bool(_heading_tests(page, node))
 
 
 def _excluding(base: Proposal, wanted: set[str]) -> Iterator[Proposal]:
