@@ -39,8 +39,7 @@ def finding_of(call: SelectorCall, findings: Sequence[Finding]) -> Finding | Non
         # Nothing has tried the repair on what else the code takes from this call.
         is_agreed = all(each.repair == worst.repair for each in findings if each.verdict != "dead")
         worst = worst._replace(reason=f"{taken(probe)}: {worst.reason}", repair=worst.repair if is_agreed else None)
-    pages = tuple(page._replace(reason=_as_written(page.reason, probe)) for page in worst.pages)
-    return worst._replace(reason=_as_written(worst.reason, probe), pages=pages)
+    return worst
 
 
 def taken(probe: Probe) -> str:
@@ -48,14 +47,6 @@ def taken(probe: Probe) -> str:
     matches = "its matches" if probe.pick is None else f"match [{probe.pick}]"
     read = f".{probe.part}" if probe.part else probe.attribute
     return f"{read} of {matches}" if read else matches
-
-
-def _as_written(reason: str, probe: Probe) -> str:
-    """With a scope named as the code has it, and not as DQL runs it."""
-    for length in reversed(range(1, len(probe.hops))):
-        if (ours := f"its scope {Probe(probe.hops[:length])} ") in reason:
-            return reason.replace(ours, f"its scope {' → '.join(probe.labels[:length])} ")
-    return reason
 
 
 def row_of(call: SelectorCall, finding: Finding | None) -> Row:

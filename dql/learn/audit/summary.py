@@ -68,15 +68,8 @@ def totals(audited: Sequence[Audited]) -> str:
 
 
 def _failed_pages(audited: Sequence[Audited]) -> dict[str, PageFinding]:
-    """Those on which every selector fails for one reason, as on a block page."""
-    reasons: dict[str, list[str | None]] = defaultdict(list)
-    found: dict[str, PageFinding] = {}
-    for each in audited:
-        if each.finding and not each.finding.is_new:
-            found |= (broken := each.broken)
-            for doc in {*each.finding.judged, *broken}:
-                reasons[doc].append(broken[doc].reason if doc in broken else None)
-    return {doc: page for doc, page in found.items() if reasons[doc][1:] and set(reasons[doc]) == {page.reason}}
+    """Those that are themselves at fault, as a block page is."""
+    return {doc: page for each in audited for doc, page in each.broken.items() if page.is_of_page}
 
 
 def _write_pages(pages: dict[str, PageFinding], hit: Sequence[Audited], screen: Screen) -> None:
@@ -92,7 +85,7 @@ def _write_pages(pages: dict[str, PageFinding], hit: Sequence[Audited], screen: 
 def _broken_scope(field: Audited, audited: Sequence[Audited], shared: dict[str, PageFinding]) -> Audited | None:
     """The outermost call whose fault is all that is wrong with this one."""
     own = {doc: page for doc, page in field.broken.items() if doc not in shared}
-    if not own or (field.outcome.checked and not all(page.reason.startswith("its scope ") for page in own.values())):
+    if not own or not all(page.is_of_scope for page in own.values()):
         return None
     outer = [each for each in audited if _is_inside(field.call, each.call) and own.keys() <= each.broken.keys()]
     return min(outer, key=lambda each: len(each.call.scope), default=None)

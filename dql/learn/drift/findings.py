@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 BROKEN = ("moved", "lost", "emptied", "changed")
 LOW = 0.8  # Below this confidence, the reason says so.
+# Where no search is needed, the confidence is the share of such repairs that benchmarks/audit.py finds right.
+UNSEARCHED = 0.9
 
 
 class PageFinding(NamedTuple):
@@ -19,6 +21,8 @@ class PageFinding(NamedTuple):
     line: int | None = None  # Of the first of them.
     is_mended: bool = False  # The finding's repair is for this page, among others.
     confidence: float | None = None  # That the value has been found again, from 0 to 1.
+    is_of_page: bool = False  # The fault is the whole page's, as with a block page.
+    is_of_scope: bool = False  # The fault is its scope's.
 
 
 class Finding(NamedTuple):

@@ -11,13 +11,17 @@ from typing import NamedTuple
 from dql.checks.engines.matches import compiled
 from dql.checks.engines.probes import Probe, all_selectors
 from dql.dom.page import Page
+from dql.learn.drift.doubts import confirmed
 from dql.learn.drift.examination import BLOCK, OTHER, OURS, UNKNOWN, Examined, examine
 from dql.learn.drift.findings import BROKEN, Finding, PageFinding
 from dql.learn.drift.habits import is_vanished
-from dql.learn.drift.mending import cures, gives_nothing, union
-from dql.learn.drift.profile import Past, Profile, digest, recall
+from dql.learn.drift.kinds import refusal
+from dql.learn.drift.mending import cures, gives_nothing, repaired, union
+from dql.learn.drift.originals import Identity, Originals, identity
+from dql.learn.drift.profile import Past, Profile, recall
 from dql.learn.drift.review import review, unjudged
-from dql.learn.drift.watch import Tally, scope_of
+from dql.learn.drift.slots import FILLED
+from dql.learn.drift.watch import Tally, scope_of, written
 from dql.scan.runner import Runner
 from dql.util.text import plural
 
@@ -63,34 +67,37 @@ def judge_probes(probes: Sequence[Probe], new: Runner, old: Runner | None, group
     if old is None:
         found = review(distinct, only_scopes, mates, new)
     else:
-        sources: Counter[bytes] = Counter()
-        found = _compare(recall(distinct, only_scopes, mates, old, sources), scopes, new, old, sources)
+        sources: Counter[Identity] = Counter()
+        past = recall(distinct, only_scopes, mates, old, sources)
+        if not any(past.profiles) and old.log.read_nothing:
+            raise old.log.errors[0]
+        found = _compare(past, scopes, set(asked), new, old, sources)
     return [found[place] for place in asked]
 
 
 def _identity(probe: Probe) -> tuple[object, ...]:
     scope = scope_of(probe)
     loops = tuple(hop.quantifier for hop in scope.hops) if scope else ()
-    return str(probe._replace(is_bare=False)), loops, probe.attribute
+    return str(probe._replace(is_bare=False)), loops, probe.attribute, probe.part, probe.pick, probe.pick_over
 
 
-def _compare(past: Past, scopes: list[int | None], new: Runner, old: Runner, sources: Counter[bytes]) -> list[Finding]:
+def _compare(
+    past: Past, scopes: list[int | None], asked: set[int], new: Runner, old: Runner, sources: Counter[Identity]
+) -> list[Finding]:
     seen: list[Pages] = [{} for _ in past.probes]
-    if not any(past.profiles) and old.log.read_nothing:
-        raise old.log.errors[0]
+    originals = Originals(sources)
     shared: dict[Examined, Examined] = {}  # Most pages are sound, and alike in their counts.
     for name, (source, examined) in new.map(partial(_identified, past), syntax=all_selectors(past.probes)):
-        if sources[source]:  # Each old page vouches for one copy, so one old block page cannot excuse a crawl of them.
-            sources[source] -= 1
-            examined = list(map(_as_before, examined))
+        if source and (original := originals.claim(source)):
+            examined = _as_copy(examined, source, original)
         for pages, each in zip(seen, examined, strict=True):
-            pages[name] = each if each.finding else shared.setdefault(each, each)
+            pages[name] = each if each.finding or each.doubts else shared.setdefault(each, each)
     failed = _failures(new, old)
     for place, (profile, scope) in enumerate(zip(past.profiles, scopes, strict=True)):
         if profile:
             seen[place] = _settled(profile, seen[place]) | failed
             if scope is not None:
-                seen[place] = _within(seen[place], past.probes[scope], seen[scope])
+                seen[place] = _within(seen[place], past.probes[scope], seen[scope], scope in asked)
     repairs = _repairs(past, seen, new.aside())
     found = []
     for place, (probe, profile) in enumerate(zip(past.probes, past.profiles, strict=True)):
@@ -104,19 +111,72 @@ def _compare(past: Past, scopes: list[int | None], new: Runner, old: Runner, sou
             if each.tally.matched or not known or 2 * sum(_counts(pages[name]) for pages in known) > len(known)
         }
         found.append(unjudged(probe, place in scopes, tallies)._replace(is_new=True))
+    if inner := _in_repaired_scopes(past, scopes, found, new.read_options.engine):
+        again = _compare(inner, scopes, asked, new.aside(), old, sources)
+        found = [
+            _rejudged(*pair) if profile else pair[0]
+            for profile, *pair in zip(inner.profiles, found, again, strict=True)
+        ]
     return found
 
 
-def _identified(past: Past, page: Page) -> tuple[bytes, list[Examined]]:
+def _in_repaired_scopes(past: Past, scopes: list[int | None], found: list[Finding], engine: str) -> Past | None:
+    """The selectors as they would be with their scopes repaired. Only those inside such a scope keep a profile."""
+    probes, profiles = list(past.probes), list[Profile | None]([None] * len(past.probes))
+    for place, (probe, scope, profile) in enumerate(zip(past.probes, scopes, past.profiles, strict=True)):
+        if scope is not None and (outer := probes[scope]) is not past.probes[scope]:
+            *before, last = outer.hops
+            own = probe.hops[len(before) :]
+            hops = (*before, last.replace(quantifier=own[0].quantifier), *own[1:])
+            probes[place] = probe._replace(hops=hops, labels=outer.labels + probe.labels[len(outer.hops) :])
+            profiles[place] = profile and profile._replace(probe=probes[place])
+        elif place in scopes and (repair := found[place].repair):
+            probes[place] = repaired(probe, repair, engine)
+    return past._replace(probes=probes, profiles=profiles) if any(profiles) else None
+
+
+def _rejudged(before: Finding, after: Finding) -> Finding:
+    """A field in a broken scope, given what it does in the repaired one."""
+    own = [page for page in after.pages if page.verdict in BROKEN and not (page.is_of_scope or page.is_of_page)]
+    if not own:
+        is_sound = after.total and before.verdict in BROKEN and not before.repair
+        said = f"; with that repaired, it is filled in {after.filled:,} of {after.total:,}"
+        is_of_scope = any(page.is_of_scope and page.reason == before.reason for page in before.pages)
+        return before._replace(reason=before.reason + said) if is_sound and is_of_scope else before
+    said = "with its scope repaired, "
+    # A page's own repair starts from the document, so it may rest on neither scope.
+    pages = {page.doc: page for page in before.pages} | {
+        page.doc: page._replace(reason=said + page.reason, repair=None) for page in own
+    }
+    reason = said + after.reason
+    return after._replace(filled=before.filled, total=before.total, reason=reason, pages=tuple(pages.values()))
+
+
+def _identified(past: Past, page: Page) -> tuple[Identity | None, list[Examined]]:
     """Only a page with something amiss needs to be told from the old ones."""
     examined = examine(past, page)
-    return digest(page) if any(map(_is_broken, examined)) else b"", examined
+    if not any(_is_broken(each) or each.doubts for each in examined):
+        return None, examined
+    found = identity(past.probes, page)
+    return Identity(found.digest) if refusal(page) else found, examined
+
+
+def _as_copy(examined: list[Examined], new: Identity, old: Identity) -> list[Examined]:
+    """A near copy is excused only what its original lacked too. Its values may still be wrong."""
+    if new.digest == old.digest:
+        return list(map(_as_before, examined))
+    return [
+        _as_before(each)
+        if now == then and each.finding and (each.kind == BLOCK or each.finding.verdict != "changed")
+        else each
+        for each, now, then in zip(examined, new.states, old.states, strict=True)
+    ]
 
 
 def _as_before(page: Examined) -> Examined:
     """Whatever is odd about a page that has not changed was so while the scraper worked."""
     if page.kind != BLOCK and not _is_broken(page):
-        return page
+        return page._replace(doubts=())
     return Examined(page.tally, OURS if page.tally.matched else OTHER)
 
 
@@ -124,7 +184,9 @@ def _failures(new: Runner, old: Runner) -> Pages:
     """An error response says nothing of its kind, so it counts against every selector, unless it is no news."""
     before = {name.partition("#")[2] or name for name, _ in old.failed_pages()}
     return {
-        name: Examined(Tally(), BLOCK, PageFinding(name, "lost", None, f"the crawl got no page here: {cause}"))
+        name: Examined(
+            Tally(), BLOCK, PageFinding(name, "lost", None, f"the crawl got no page here: {cause}", is_of_page=True)
+        )
         for name, cause in new.failed_pages()
         if (name.partition("#")[2] or name) not in before
     }
@@ -148,7 +210,13 @@ def _settled(profile: Profile, pages: Pages) -> Pages:
     is_widespread = 2 * sum(map(_is_broken, ours)) > len(ours)
     old, had = profile.having + profile.lacking, profile.having if profile.is_marker else profile.habits.filled_pages
     is_given = any(_filled(profile, page.tally) or _is_broken(page) for page in ours)
-    has_vanished = not is_given and is_vanished(had, old - had, len(ours))
+    vanished, slots = "", sum(page.slots for page in ours)
+    if not is_given and is_vanished(had, old - had, len(ours)):
+        vanished = f"{had:,} of {plural(old, 'old page')} had it, but none of {len(ours):,} new ones"
+    elif not is_given and profile.habits.is_vanished(slots):
+        vanished = f"{plural(profile.habits.states[FILLED], 'old record')} had it, but none of {slots:,} new ones"
+    doubted = {name: page.doubts for name, page in pages.items() if page.doubts}
+    sure = confirmed(profile, doubted, sum(page.slots for page in ours if page.tally.matched))
 
     def settle(name: str, page: Examined) -> Examined:
         if page.kind == UNKNOWN and not ours:  # With none of the old kind left, this is what became of them.
@@ -156,16 +224,17 @@ def _settled(profile: Profile, pages: Pages) -> Pages:
         if page.kind == UNKNOWN:
             aside = PageFinding(name, "optional", None, "the page is of a kind that no old page was")
             return Examined(page.tally, OTHER, None if page.tally.matched else aside)
-        if page.kind == OURS and has_vanished:
-            reason = f"{had:,} of {plural(old, 'old page')} had it, but none of {len(ours):,} new ones"
-            return page._replace(finding=PageFinding(name, "emptied" if page.tally.matched else "lost", None, reason))
+        if page.kind == OURS and vanished:
+            return page._replace(finding=PageFinding(name, "emptied" if page.tally.matched else "lost", None, vanished))
+        if name in sure:
+            return Examined(page.tally, OURS, *sure[name])
         return page if page.is_certain or is_widespread else Examined(page.tally)
 
     return {name: settle(name, page) for name, page in pages.items()}
 
 
-def _within(pages: Pages, scope: Probe, scopes: Pages) -> Pages:
-    """Where the scope is at fault, a field says so and does not guess."""
+def _within(pages: Pages, scope: Probe, scopes: Pages, is_reported: bool) -> Pages:
+    """Where the scope is at fault, a field says so and does not guess. Why is said once."""
 
     def follow(page: Examined, outer: Examined) -> Examined:
         if (
@@ -176,9 +245,11 @@ def _within(pages: Pages, scope: Probe, scopes: Pages) -> Pages:
             return page
         verdict = outer.finding.verdict
         fault = {"optional": "is absent", "moved": "has moved", "lost": "is lost"}.get(verdict, "misses some records")
-        reason = outer.finding.reason
-        reason = reason if reason.startswith("its scope ") else f"its scope {scope} {fault}: {reason}"
-        return Examined(page.tally, outer.kind, outer.finding._replace(reason=reason, confidence=None))
+        said = outer.finding
+        if not (said.is_of_scope or said.is_of_page):
+            reason = f"its scope {written(scope)} {fault}" + f": {said.reason}" * (not is_reported)
+            said = said._replace(reason=reason, is_of_scope=True)
+        return Examined(page.tally, outer.kind, said._replace(confidence=None))
 
     return {name: follow(page, scopes[name]) if name in scopes else page for name, page in pages.items()}
 

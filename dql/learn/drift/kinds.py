@@ -16,6 +16,11 @@ _REFUSAL = re.compile(
     r"|are you (?:a )?(?:human|robot)|verify (?:that )?you are|too many requests|unusual traffic|403 forbidden"
     r"|(?:been|are|request) blocked|pardon our interruption|service unavailable"
 )
+_APOLOGY = re.compile(
+    r"(?i)\b(?:error|not found|40[134]|410|50[023]|sorry|oops|unavailable|maintenance|(?:log|sign) ?in)\b"
+)
+_FRAME_ONLY = 3  # A page with this many times fewer texts of its own than any old one may hold nothing to find,
+_FEW_TEXTS = 10  # if they are fewer than this too, or it says that something is wrong.
 _SHORT = 1500  # Characters. An article may have such words in its title.
 _TINY = 3  # A page with this many times fewer elements than any old one may be a block page.
 _BARE = 5  # Any two pages share some marks: html, head, title and the like.
@@ -26,16 +31,39 @@ _KEPT = 0.8  # The share of that which keeps its tags when only the names have c
 _NOVEL = 0.1  # The share of its structure that no old page had, on a page of a new kind.
 
 
+def refusal(page: Page) -> str:
+    """The words with which a short page turns a scraper away."""
+    said = next(filter(_REFUSAL.search, _headings(page)), "")
+    return said if said and _is_short(page) else ""
+
+
 def block(past: Past, page: Page) -> str:
     """Words for a page that a site sends in place of the one asked for."""
-    headings = [text for node in matches(page, "title, h1")[:3] if (text := page.text(node))]
-    if (said := next(filter(_REFUSAL.search, headings), "")) and _is_short(page):
+    if said := refusal(page):
         return f"the page is short and says '{clipped(said, 40)}', as a block page does"
     if _TINY * len(page.tree.elements()) > past.fewest_elements or _is_of_site(past, Layout.of(page)):
         return ""
-    said = headings[0] if headings else page.text(page.tree.root)
+    said = next(iter(_headings(page)), "") or page.text(page.tree.root)
     shown = f"says '{clipped(said, 40)}'" if said else "has no text"
     return f"the page {shown} and has none of the old pages' structure, as with a block page"
+
+
+def is_frame_only(past: Past, layout: Layout) -> bool:
+    """As with an error page, a login page, or the shell of an app."""
+    has_frame = 4 * len(past.template & layout.marks) > len(past.template)
+    own, page = len(layout.marks - layout.locales - past.template), layout.page
+    if not (has_frame and past.fewest_words and _FRAME_ONLY * own <= past.fewest_words):
+        return False
+    return own < _FEW_TEXTS or any(map(_APOLOGY.search, _headings(page))) or _asks_to_log_in(past, layout)
+
+
+def _asks_to_log_in(past: Past, layout: Layout) -> bool:
+    fields = (layout.page.order.number[each] for each in matches(layout.page, "input[type=password]"))
+    return any(layout.locale(each) not in past.template for each in fields)
+
+
+def _headings(page: Page) -> list[str]:
+    return [text for node in matches(page, "title, h1")[:3] if (text := page.text(node))]
 
 
 def is_other_old_kind(profile: Profile, layout: Layout) -> bool:

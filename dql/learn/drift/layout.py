@@ -35,6 +35,11 @@ def dice(ours: Set[object], theirs: Set[object]) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
 
+def unnumbered(names: str) -> str:
+    """Without the numbers that tell one record from the next. Reasons may show it, so it must not look like a name."""
+    return _DIGITS.sub("*", names)
+
+
 @lru_cache(maxsize=8192)
 def _named(tag: str, attributes: tuple[tuple[str, str], ...]) -> tuple[tuple[str, ...], str, int]:
     """Its names, then its step and the step's fingerprint. Names that a tool made count, as they tell places apart."""
@@ -44,7 +49,7 @@ def _named(tag: str, attributes: tuple[tuple[str, str], ...]) -> tuple[tuple[str
             names += ("." + each for each in value.split())
         elif value:
             names.append("#" + value if name == "id" else f'[{name}="{value}"]')
-    step = tag + _DIGITS.sub("0", "".join(sorted(names)))
+    step = tag + unnumbered("".join(sorted(names)))
     return tuple(sorted(names)), step, fingerprint(step)
 
 

@@ -11,12 +11,13 @@ from statistics import fmean
 from typing import NamedTuple
 
 from dql.checks.engines.probes import Probe
+from dql.dom.describe import label
 from dql.dom.page import Page
-from dql.dom.text import UNREAD, own_text
+from dql.dom.text import UNREAD, collapse, own_text
 from dql.dom.tree import TEXT, RawNode
 from dql.learn.drift.layout import dice
-from dql.learn.drift.slots import FILLED, Slot, is_element, slots, sort_of
-from dql.learn.drift.watch import reads_attribute
+from dql.learn.drift.slots import FILLED, Slot, in_state, is_element, sort_of
+from dql.learn.drift.watch import attribute_read
 from dql.learn.features.labels import is_label
 from dql.learn.features.places import beside
 from dql.learn.matching import matches
@@ -46,6 +47,7 @@ class Setting(NamedTuple):
     value: Sample
     label: str
     neighbours: dict[str, Sample]
+    attributes: frozenset[str] = frozenset()  # Those of its element that hold something else.
 
 
 class Meaning(NamedTuple):
@@ -55,6 +57,7 @@ class Meaning(NamedTuple):
     kinds: frozenset[str]
     label: str  # The one that all had, if any.
     neighbours: dict[str, list[Sample]]
+    attributes: frozenset[str]  # Those that mostly held something else.
 
 
 class Change(NamedTuple):
@@ -65,11 +68,11 @@ class Change(NamedTuple):
 
 
 def settings(probe: Probe, page: Page) -> list[Setting]:
-    return [_setting(probe, page, slot) for slot in _spread(_filled(probe, page))]
+    return [_setting(probe, page, slot) for slot in _spread(in_state(probe, page, FILLED))]
 
 
 def kinds_on(probe: Probe, page: Page) -> frozenset[str]:
-    return frozenset(_kind(slot.value) for slot in _filled(probe, page))
+    return frozenset(_kind(slot.value) for slot in in_state(probe, page, FILLED))
 
 
 def meaning_of(seen: list[Setting], kinds: frozenset[str]) -> Meaning:
@@ -78,11 +81,13 @@ def meaning_of(seen: list[Setting], kinds: frozenset[str]) -> Meaning:
         for place, sample in setting.neighbours.items():
             neighbours[place].append(sample)
     labels = {setting.label for setting in seen}
+    attributes = Counter(name for setting in seen for name in setting.attributes)
     return Meaning(
         _examples(setting.value for setting in seen),
         kinds,
         labels.pop() if len(labels) == 1 else "",
         {place: _examples(samples) for place, samples in neighbours.items() if 3 * len(samples) >= len(seen)},
+        frozenset(name for name, count in attributes.items() if 2 * count > len(seen)),
     )
 
 
@@ -91,8 +96,13 @@ def is_of_kind(meaning: Meaning, value: str) -> bool:
     return kind in meaning.kinds or _BETWEEN in meaning.kinds or (kind == _BETWEEN and _ADDRESS not in meaning.kinds)
 
 
+def resemblance(meaning: Meaning, page: Page, value: str) -> float:
+    """From 0 to 1: how like the old values it is."""
+    return _fit(_sample(page, value), meaning.examples) if value and is_of_kind(meaning, value) else 0
+
+
 def change(meaning: Meaning, probe: Probe, page: Page) -> Change | None:
-    if not meaning.examples or not (filled := _filled(probe, page)):
+    if not meaning.examples or not (filled := in_state(probe, page, FILLED)):
         return None
     was = f"'{clipped(meaning.examples[0].text, 40)}'"
     odd = [slot for slot in filled if not is_of_kind(meaning, slot.value)]
@@ -102,12 +112,14 @@ def change(meaning: Meaning, probe: Probe, page: Page) -> Change | None:
         value = f"'{clipped(now[0].value.text, 40)}'"
         if place := _swapped_with(meaning, now) or _echoed_by(meaning, now):
             heirs = [_neighbours(page, slot.node).get(place) for slot in group]
-            reason = f"it now gives {value}, and values like its old {was} are in the {place.split()[-2]} near it"
+            heir = next(each for each in heirs if each is not None)
+            if _label(page, heir) and (relabelled := _relabelled(meaning, page, group, now)):
+                return relabelled  # Labels say more than looks.
+            near = label(page.tree, heir)
+            reason = f"it now gives {value}, and values like its old {was} are in the {near} near it"
             return Change(reason, group, heirs if None not in heirs else [])
-        if place := _taken_from(meaning, now):
-            return Change(
-                f"it now gives {value}, as the {place.split()[-2]} near it did, not values like {was}", group, []
-            )
+        if _is_taken_over(meaning, now):
+            return Change(f"it now gives {value}, which used to stand beside values like {was}", group, [])
         if relabelled := _relabelled(meaning, page, group, now):
             return relabelled
     if 2 * len(odd) > len(filled):
@@ -144,7 +156,7 @@ def _echoed_by(meaning: Meaning, now: list[Setting]) -> str:
     return ""
 
 
-def _taken_from(meaning: Meaning, now: list[Setting]) -> str:
+def _is_taken_over(meaning: Meaning, now: list[Setting]) -> bool:
     """The very words that always stood somewhere else, such as a label, and no longer do."""
     for place, theirs in meaning.neighbours.items():
         if len(theirs) == 1 and all(
@@ -153,8 +165,8 @@ def _taken_from(meaning: Meaning, now: list[Setting]) -> str:
             and _fit(each.value, meaning.examples) < 1 - _FOREIGN
             for each in now
         ):
-            return place
-    return ""
+            return True
+    return False
 
 
 def _relabelled(meaning: Meaning, page: Page, group: list[Slot], now: list[Setting]) -> Change | None:
@@ -170,10 +182,6 @@ def _relabelled(meaning: Meaning, page: Page, group: list[Slot], now: list[Setti
     return Change(reason, group, heirs if len(heirs) == len(group) == 1 else [], is_certain)
 
 
-def _filled(probe: Probe, page: Page) -> list[Slot]:
-    return [slot for slot in slots(probe, page) if slot.state == FILLED]
-
-
 def _spread(found: list[Slot]) -> list[Slot]:
     return found[:: -(-len(found) // _MOST_SLOTS) or 1]
 
@@ -187,9 +195,10 @@ def _setting(probe: Probe, page: Page, slot: Slot) -> Setting:
     value = _sample(page, slot.value)
     if not is_element(page, slot.node):
         return Setting(value, "", {})
-    around = {} if reads_attribute(probe) else _neighbours(page, slot.node)
+    around = {} if attribute_read(probe) else _neighbours(page, slot.node)
     samples = {place: _sample(page, own_text(page.tree, node)) for place, node in around.items()}
-    return Setting(value, _label(page, slot.node), samples)
+    others = frozenset(name for name, text in page.tree.attributes(slot.node).items() if collapse(text) != slot.value)
+    return Setting(value, _label(page, slot.node), samples, others)
 
 
 def _sample(page: Page, text: str) -> Sample:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from hashlib import blake2b
 from itertools import product
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from dql.learn.drift.habits import Glance, Habits, glance
 from dql.learn.drift.layout import fingerprint
 from dql.learn.drift.likeness import Likeness, likeness_of
 from dql.learn.drift.meaning import Meaning, meaning_of
+from dql.learn.drift.originals import Identity, identity
 from dql.learn.drift.slots import MISSING
 from dql.learn.drift.study import Sighting, Study, study
 from dql.learn.drift.watch import reads_nodes
@@ -66,21 +66,17 @@ class Past(NamedTuple):
     fewest_elements: int  # On a page where some selector matched.
 
 
-def digest(page: Page) -> bytes:
-    return blake2b(page.tree.source().encode(errors="replace"), digest_size=12).digest()
-
-
 def is_at_home(mates: Mates, present: Sequence[bool]) -> bool:
     """Whether enough of a callback's selectors match for the page to be one of its own."""
     return mates.most < 3 or 5 * sum(present[place] for place in mates.places) >= 2 * mates.most
 
 
 def recall(
-    probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], old: Runner, sources: Counter[bytes]
+    probes: Sequence[Probe], scopes: set[int], groups: list[set[int]], old: Runner, sources: Counter[Identity]
 ) -> Past:
     """`groups` has the places in `probes` of each one's callback's selectors, and `scopes` those that are scopes.
 
-    `sources` gets the digest of each page.
+    `sources` gets the identity of each page.
     """
     habits = [Habits() for _ in probes]
     having, pages, fewest_elements = [0] * len(probes), 0, 0
@@ -146,12 +142,13 @@ def recall(
     return past
 
 
-Reading = tuple[int, list[Glance], Study | None, bytes]  # With the page's number of elements, and its digest.
+Reading = tuple[int, list[Glance], Study | None, Identity]  # With the page's number of elements.
 
 
 def _usual(sets: list[frozenset[int]]) -> frozenset[int]:
     counts = Counter(member for each in sets for member in each)
-    return frozenset(member for member, count in counts.items() if 2 * count >= len(sets))
+    least = min(len(sets) / 2, max(counts.values(), default=0))  # Pages of many designs may have nothing usual.
+    return frozenset(member for member, count in counts.items() if count >= least)
 
 
 def _shuffled(name: str) -> tuple[int, str]:
@@ -161,7 +158,7 @@ def _shuffled(name: str) -> tuple[int, str]:
 def _read(probes: Sequence[Probe], rare: set[tuple[int, bool]] | None, page: Page) -> Reading:
     glances = [glance(probe, page) for probe in probes]
     is_wanted = rare is None or not rare.isdisjoint(enumerate(_present(glances)))
-    return len(page.tree.elements()), glances, study(probes, page) if is_wanted else None, digest(page)
+    return len(page.tree.elements()), glances, study(probes, page) if is_wanted else None, identity(probes, page)
 
 
 def _present(glances: list[Glance]) -> list[bool]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,15 +10,14 @@ from dql.checks.engines.probes import Probe
 from dql.dom.page import Page
 from dql.dom.strings import StringNode
 from dql.dom.tree import RawNode
-from dql.learn.drift.watch import Record, reads_attribute, records
+from dql.learn.drift.layout import unnumbered
+from dql.learn.drift.watch import Record, attribute_read, records
 
 FILLED = "filled"
 BLANK = "blank"
 WRAPPED = "wrapped"  # The match has text, but in a child that the selector does not read.
 MISSING = "missing"  # A record has no match.
 UNMATCHED = "unmatched"  # A sibling of a list's matches, with their tag.
-
-_DIGITS = re.compile(r"\d+")
 
 
 class Slot(NamedTuple):
@@ -31,6 +29,10 @@ class Slot(NamedTuple):
 
 def slots(probe: Probe, page: Page) -> list[Slot]:
     return page.remember(("slots", probe), lambda: list(_slots(probe, page)))
+
+
+def in_state(probe: Probe, page: Page, state: str) -> list[Slot]:
+    return [slot for slot in slots(probe, page) if slot.state == state]
 
 
 def states(probe: Probe, page: Page) -> Counter[str]:
@@ -52,21 +54,38 @@ def is_uniform(probe: Probe, page: Page) -> bool:
 
 
 def is_element(page: Page, node: RawNode) -> bool:
-    return type(node) is not StringNode and node is not page.tree.document and page.tree.is_element(node)
+    return (
+        node is not None
+        and type(node) is not StringNode
+        and node is not page.tree.document
+        and page.tree.is_element(node)
+    )
+
+
+def line_of(page: Page, node: RawNode) -> int | None:
+    return page.tree.line(node) if is_element(page, node) else None
 
 
 def sort_of(page: Page, node: RawNode) -> str:
     """An element's tag and classes, less the numbers that tell one record from the next."""
     classes = sorted((page.tree.attribute(node, "class") or "").split())
-    return page.tree.tag(node) + _DIGITS.sub("0", "".join("." + each for each in classes))
+    return page.tree.tag(node) + unnumbered("".join("." + each for each in classes))
+
+
+def niche(page: Page, node: RawNode) -> str:
+    """Its sort and its parent's."""
+    return " ".join(sort_of(page, each) for each in (page.tree.parent(node), node) if is_element(page, each))
 
 
 def _slots(probe: Probe, page: Page) -> Iterator[Slot]:
-    is_text = not reads_attribute(probe)
+    is_text = not attribute_read(probe) and probe.part != "tail"
     for place, record in enumerate(records(probe, page)):
         if not record.matches:
             yield Slot(MISSING, place, record.scope)
+        held = _held(page, record) if len(record.matches) > 1 and len(record.values) < len(record.matches) else {}
         for node, value in record.matches:
+            if not value and held.get(node, 0) > 1:  # It only holds other matches, which speak for themselves.
+                continue
             is_wrapped = not value and is_text and is_element(page, node) and page.text(node)
             yield Slot(FILLED if value else WRAPPED if is_wrapped else BLANK, place, node, value)
         if len(record.matches) > 1:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -18,6 +19,7 @@ from dql.selectors.spider_rows import nodes_read
 from dql.selectors.spider_text import Path, anatomy
 from dql.selectors.translation import as_xpath
 
+_ATTRIBUTE = r"(?i)(?:(?<=::attr\()|(?<=@)|(?<=attribute::))[^)\[]+"
 _CLASS_TESTS = ("@class={}", "contains(@class, {})")
 
 
@@ -59,13 +61,24 @@ def spellings(selectors: list[str], old: Accessor, is_scoped: bool) -> Iterator[
         yield from (before + start + subject + ending + after for ending in dict.fromkeys(map(_ending, paths)))
 
 
-def deepened(old: Accessor, tag: str) -> Iterator[str]:
-    """The old selector, reading the text at any depth, or in a child with this tag."""
+def deepened(old: Accessor, children: list[str]) -> Iterator[str]:
+    """The old selector, reading the text at any depth, or in what one of DQL's selectors finds inside its match."""
     paths, before, after = anatomy(old.name, old.arguments[0].text)
-    child = [f" {tag}::text" if old.name == "CSS" else f"//{tag}/text()"] * bool(tag)
-    for ending in [" ::text", *child] if old.name == "CSS" else ["//text()", *child, "//text()[normalize-space()]"]:
+    inner = [each for child in children for each in _spellings(old.name, child)]
+    if old.name == "CSS":
+        endings = [" ::text", *(f" {each}::text" for each in inner)]
+    else:
+        endings = ["//text()", *(f"{each}/text()" for each in inner), "//text()[normalize-space()]"]
+    for ending in endings:
         sides = ((path.subject or ("" if old.name == "CSS" else ".")) + ending for path in paths)
         yield before + (", " if old.name == "CSS" else " | ").join(sides).strip() + after
+
+
+def reading(old: Accessor, attribute: str) -> str:
+    """The old selector, ending in another attribute."""
+    paths, before, after = anatomy(old.name, old.arguments[0].text)
+    sides = (each.subject + re.sub(_ATTRIBUTE, lambda _: attribute, each.ending, count=1) for each in paths)
+    return before + (", " if old.name == "CSS" else " | ").join(sides) + after
 
 
 def _ending(path: Path) -> str:

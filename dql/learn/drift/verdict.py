@@ -11,7 +11,8 @@ from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.css import PseudoClass
 from dql.learn.drift.absence import absence
-from dql.learn.drift.evidence import Comparison
+from dql.learn.drift.evidence import Comparison, Evidence
+from dql.learn.drift.kinds import is_frame_only
 from dql.learn.drift.layout import Layout, fingerprint
 from dql.learn.drift.portrait import name_words
 from dql.learn.drift.profile import Past, Profile
@@ -22,7 +23,8 @@ from dql.util.text import clipped
 
 _RIVAL = 0.2  # The confidence at which a reason names a candidate that is not offered.
 _MOST_HOLDERS = 4  # Of one value, for which a selector is sought.
-_FRAME_ONLY = 3  # A page with this many times fewer texts of its own than any old one holds nothing to find.
+
+FRAME_ONLY = "the page has little but the site's frame, as an error or a login page has"
 
 
 class Verdict(NamedTuple):
@@ -44,9 +46,9 @@ class Heir(NamedTuple):
 def decide(past: Past, profile: Profile, layout: Layout) -> Verdict:
     is_familiar, reason = absence(profile, layout)
     if not is_familiar and (unread := _unread(profile.probe, layout.page)):
-        reason = f"{reason}; {unread}"
+        reason = unread
     if not is_familiar and is_frame_only(past, layout):
-        return Verdict("lost", f"{reason}; the page has little but the site's frame, as an error or a login page has")
+        return Verdict("lost", FRAME_ONLY)
     comparison = Comparison(past, profile, layout, is_familiar)
     found = suspects(layout, comparison.evidence())
     if best := winner(layout, found):
@@ -66,14 +68,21 @@ def _moved(past: Past, profile: Profile, layout: Layout, best: Suspect, absent: 
     for found in best.holders[:_MOST_HOLDERS]:
         if selectors := repairs(layout, found.option, profile.likeness.is_plural, past.template, profile.probe):
             first, *rest = found.option
-            others = f", with {len(rest):,} more of its kind," if rest else ""
-            reason = f"{_named(layout, first)}{others} shares with the old match: {'; '.join(grounds(found)[:3])}"
+            others = f" and {len(rest):,} more" if rest else ""
+            reason = f"it is now {_named(layout, first)}{others}, known by {_grounds(found)}"
             heirs = tuple(layout.nodes[number] for number in found.option)
             return Verdict("moved", reason, tuple(selectors), heirs, best.confidence)
     option = best.holders[0].option
     lack = "no selector picks out just its kind" + " and reads it as before" * bool(profile.probe.call)
     heirs = tuple(layout.nodes[number] for number in option)
     return Verdict("lost", f"{absent}; {_named(layout, option[0])} is like it, but {lack}", (), heirs, best.confidence)
+
+
+def _grounds(found: Evidence) -> str:
+    """The two most telling, with its place said once, and last, as the words for that may run on."""
+    said = grounds(found)[:3]
+    places = sorted((each for each in said if each.startswith("its place")), key=len)[-1:]
+    return " and ".join([each for each in said if not each.startswith("its place")][: 2 - len(places)] + places)
 
 
 def heirs_within(past: Past, profile: Profile, page: Page, vacant: list[Slot], is_required: bool) -> list[Heir]:
@@ -120,15 +129,6 @@ def _unread(probe: Probe, page: Page) -> str:
     scopes = nodes_of(probe, page)[:1] if probe.spider else [page.tree.document]
     hints = (unread(page, scope, PseudoClass(call.span, call.name, call.arguments)) for scope in scopes)
     return next((hint.text for hint in hints if hint), "")
-
-
-def is_frame_only(past: Past, layout: Layout) -> bool:
-    has_frame = 4 * len(past.template & layout.marks) > len(past.template)
-    return (
-        has_frame
-        and past.fewest_words > 0
-        and _FRAME_ONLY * len(layout.marks - layout.locales - past.template) <= past.fewest_words
-    )
 
 
 def _named(layout: Layout, number: int) -> str:
