@@ -97,7 +97,7 @@ def test_a_lost_scope_is_said_once_in_short_lines(site):
 def test_a_scope_is_named_as_the_code_has_it(site):
     code = "def item(soup):\n    return soup.find('th', string='Tax').find_next_sibling('td').text"
     site(changed(shop("new"), "<th>Tax", "<th>") | {"soup.py": code})
-    reason = list(api.audit("soup.py", "new", against="old"))[1][-1]
+    reason = list(api.audit("soup.py", "new", against="old"))[1][8]
     assert "its scope find('th', string='Tax') " in reason.replace('"', "'")
 
 

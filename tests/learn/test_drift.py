@@ -245,8 +245,13 @@ def test_a_scripts_spider_selectors_are_judged(shop):
     ]
 
 
-def test_an_element_that_lost_its_attribute_has_no_repair(shop):
+def test_a_renamed_attribute_is_the_repair(shop):
     shop(a=edited('<aside id="more">', '<aside data-id="more">'))
+    assert [row[2:4] for row in dql.drift("old", "new", "aside::attr(id)")] == [("emptied", "aside::attr(data-id)")]
+
+
+def test_an_element_that_lost_its_attribute_has_no_repair(shop):
+    shop(a=edited('<aside id="more">', '<aside data-id="4711">'))
     [(_, _, verdict, repair, reason, _)] = dql.drift("old", "new", "aside::attr(id)")
     assert (verdict, repair) == ("lost", None)
     assert "aside has no id, but has data-id" in reason

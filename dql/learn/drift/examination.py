@@ -157,8 +157,8 @@ def _emptied(profile: Profile, page: Page, empty: list[Slot], total: int, placed
     if heir is not None:
         heir = holder(profile, page, heir) if slot.state == WRAPPED else heir
         if heir == slot.node:
-            return f"{said}, as the code does not read the text where {label(page.tree, heir)} now has it"
-        return f"{said}, where {label(page.tree, heir)} now has '{clipped(page.text(heir), 40)}'"
+            return f"{said}, as the text in its {label(page.tree, heir)} is now where the code does not read it"
+        return f"{said}, where the {label(page.tree, heir)} now has '{clipped(page.text(heir), 40)}'"
     if profile.is_marker or not profile.meaning.examples:
         return f"{said}, though the old records had it"
     return f"{said}, though old ones had values such as '{clipped(profile.meaning.examples[0].text, 40)}'"

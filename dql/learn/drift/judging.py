@@ -16,9 +16,10 @@ from dql.learn.drift.examination import BLOCK, OTHER, OURS, UNKNOWN, Examined, e
 from dql.learn.drift.findings import BROKEN, Finding, PageFinding
 from dql.learn.drift.habits import is_vanished
 from dql.learn.drift.kinds import refusal
-from dql.learn.drift.mending import cures, gives_nothing, repaired, union
+from dql.learn.drift.mending import cures, gives_nothing, union
 from dql.learn.drift.originals import Identity, Originals, identity
 from dql.learn.drift.profile import Past, Profile, recall
+from dql.learn.drift.rescoping import in_repaired_scopes, rejudged
 from dql.learn.drift.review import review, unjudged
 from dql.learn.drift.slots import FILLED
 from dql.learn.drift.watch import Tally, scope_of, written
@@ -111,45 +112,12 @@ def _compare(
             if each.tally.matched or not known or 2 * sum(_counts(pages[name]) for pages in known) > len(known)
         }
         found.append(unjudged(probe, place in scopes, tallies)._replace(is_new=True))
-    if inner := _in_repaired_scopes(past, scopes, found, new.read_options.engine):
+    if inner := in_repaired_scopes(past, scopes, found, new.read_options.engine):
         again = _compare(inner, scopes, asked, new.aside(), old, sources)
         found = [
-            _rejudged(*pair) if profile else pair[0]
-            for profile, *pair in zip(inner.profiles, found, again, strict=True)
+            rejudged(*pair) if profile else pair[0] for profile, *pair in zip(inner.profiles, found, again, strict=True)
         ]
     return found
-
-
-def _in_repaired_scopes(past: Past, scopes: list[int | None], found: list[Finding], engine: str) -> Past | None:
-    """The selectors as they would be with their scopes repaired. Only those inside such a scope keep a profile."""
-    probes, profiles = list(past.probes), list[Profile | None]([None] * len(past.probes))
-    for place, (probe, scope, profile) in enumerate(zip(past.probes, scopes, past.profiles, strict=True)):
-        if scope is not None and (outer := probes[scope]) is not past.probes[scope]:
-            *before, last = outer.hops
-            own = probe.hops[len(before) :]
-            hops = (*before, last.replace(quantifier=own[0].quantifier), *own[1:])
-            probes[place] = probe._replace(hops=hops, labels=outer.labels + probe.labels[len(outer.hops) :])
-            profiles[place] = profile and profile._replace(probe=probes[place])
-        elif place in scopes and (repair := found[place].repair):
-            probes[place] = repaired(probe, repair, engine)
-    return past._replace(probes=probes, profiles=profiles) if any(profiles) else None
-
-
-def _rejudged(before: Finding, after: Finding) -> Finding:
-    """A field in a broken scope, given what it does in the repaired one."""
-    own = [page for page in after.pages if page.verdict in BROKEN and not (page.is_of_scope or page.is_of_page)]
-    if not own:
-        is_sound = after.total and before.verdict in BROKEN and not before.repair
-        said = f"; with that repaired, it is filled in {after.filled:,} of {after.total:,}"
-        is_of_scope = any(page.is_of_scope and page.reason == before.reason for page in before.pages)
-        return before._replace(reason=before.reason + said) if is_sound and is_of_scope else before
-    said = "with its scope repaired, "
-    # A page's own repair starts from the document, so it may rest on neither scope.
-    pages = {page.doc: page for page in before.pages} | {
-        page.doc: page._replace(reason=said + page.reason, repair=None) for page in own
-    }
-    reason = said + after.reason
-    return after._replace(filled=before.filled, total=before.total, reason=reason, pages=tuple(pages.values()))
 
 
 def _identified(past: Past, page: Page) -> tuple[Identity | None, list[Examined]]:

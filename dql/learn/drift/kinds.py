@@ -50,7 +50,8 @@ def block(past: Past, page: Page) -> str:
 
 def is_frame_only(past: Past, layout: Layout) -> bool:
     """As with an error page, a login page, or the shell of an app."""
-    has_frame = 4 * len(past.template & layout.marks) > len(past.template)
+    # Where the old pages are all of one kind, the frame may be a small part of what they share.
+    has_frame = len(past.template & layout.marks) > min(_BARE, _NOTHING_SHARED * len(past.template))
     own, page = len(layout.marks - layout.locales - past.template), layout.page
     if not (has_frame and past.fewest_words and _FRAME_ONLY * own <= past.fewest_words):
         return False

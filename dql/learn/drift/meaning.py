@@ -16,7 +16,7 @@ from dql.dom.page import Page
 from dql.dom.text import UNREAD, collapse, own_text
 from dql.dom.tree import TEXT, RawNode
 from dql.learn.drift.layout import dice
-from dql.learn.drift.slots import FILLED, Slot, in_state, is_element, sort_of
+from dql.learn.drift.slots import FILLED, Slot, in_state, is_element, niche, sort_of
 from dql.learn.drift.watch import attribute_read
 from dql.learn.features.labels import is_label
 from dql.learn.features.places import beside
@@ -115,9 +115,12 @@ def change(meaning: Meaning, probe: Probe, page: Page) -> Change | None:
             heir = next(each for each in heirs if each is not None)
             if _label(page, heir) and (relabelled := _relabelled(meaning, page, group, now)):
                 return relabelled  # Labels say more than looks.
-            near = label(page.tree, heir)
-            reason = f"it now gives {value}, and values like its old {was} are in the {near} near it"
-            return Change(reason, group, heirs if None not in heirs else [])
+            # One item of a list may happen to be like the next one's old value.
+            is_next_item = probe.pick is not None and niche(page, heir) == niche(page, group[0].node)
+            if len(meaning.examples) >= _ENOUGH_VALUES or not is_next_item:
+                near = label(page.tree, heir)
+                reason = f"it now gives {value}, and values like its old {was} are in the {near} near it"
+                return Change(reason, group, heirs if None not in heirs else [])
         if _is_taken_over(meaning, now):
             return Change(f"it now gives {value}, which used to stand beside values like {was}", group, [])
         if relabelled := _relabelled(meaning, page, group, now):

@@ -82,7 +82,7 @@ def _grounds(found: Evidence) -> str:
     """The two most telling, with its place said once, and last, as the words for that may run on."""
     said = grounds(found)[:3]
     places = sorted((each for each in said if each.startswith("its place")), key=len)[-1:]
-    return " and ".join([each for each in said if not each.startswith("its place")][: 2 - len(places)] + places)
+    return ", and by ".join([each for each in said if not each.startswith("its place")][: 2 - len(places)] + places)
 
 
 def heirs_within(past: Past, profile: Profile, page: Page, vacant: list[Slot], is_required: bool) -> list[Heir]:
