@@ -154,7 +154,7 @@ def test_a_match_that_holds_others_is_no_record(audited):
     assert audited(PAGE.format("response.css('.cost span::text').getall()"), new, old)[0] == "ok"
 
 
-FACTS = "".join(f"<dt>Fact {n}</dt><dd>{name(n)}</dd>" for n in range(4))
+FACTS = "".join(f"<dt>Fact {n}</dt><dd>{n} feet</dd>" for n in range(5))
 
 
 @pytest.mark.parametrize(
