@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
@@ -13,7 +14,7 @@ _PRINTABLE = bytes(range(0x21, 0x7F)).replace(b"#", b"")
 
 def resolve(page: Page, node: RawNode, reference: str) -> str:
     """The reference against xml:base, <base> and the document's address; unchanged where there is none."""
-    base = page.remember("base", lambda: _base(page))
+    base = page.whole.remember(_base, lambda: _base(page))
     for inner in page.tree.inner_bases(node):
         base = _join(base, inner) if base else inner
     if not base:
@@ -57,13 +58,20 @@ def _base(page: Page) -> str | None:
 
 
 def _join(base: str, reference: str) -> str:
-    from urllib.parse import urljoin
-
-    from ada_url import join_url
-
     try:
-        is_whole = ":" in base.partition("/")[0]
-        joined: str = join_url(base, reference) if is_whole else urljoin(base, reference.strip())
+        if ":" in base.partition("/")[0]:
+            return _join_url()(base, reference)
+        from urllib.parse import urljoin
+
+        return urljoin(base, reference.strip())
     except ValueError:  # A browser also gives back an address that it cannot parse.
         return reference
-    return joined
+
+
+@cache
+def _join_url() -> Callable[[str, str], str]:
+    """Late for start-up's sake, and kept, as an import for each link would take as long as joining it."""
+    from ada_url import join_url
+
+    joiner: Callable[[str, str], str] = join_url
+    return joiner

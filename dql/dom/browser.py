@@ -19,6 +19,9 @@ _NAMESPACES = {Namespace.HTML: "html", Namespace.SVG: "svg", Namespace.MATHML: "
 
 class BrowserTree(Tree):
     dialect = "browser"
+    is_turbohtml = True
+    text_type, element_type = Text, Element
+    each_child = staticmethod(iter)
 
     def __init__(self, markup: bytes | str, labels: Labels = Labels(), remark: str | None = None) -> None:  # noqa: B008
         self._markup, self._labels = markup, labels
@@ -54,6 +57,9 @@ class BrowserTree(Tree):
 
     def tag(self, node: RawNode) -> str:
         return node.tag if type(node) is Element else _KINDS.get(type(node), OTHER)
+
+    def is_element(self, node: RawNode) -> bool:
+        return type(node) is Element
 
     def namespace(self, node: RawNode) -> str | None:
         return _NAMESPACES[node.namespace] if type(node) is Element else None

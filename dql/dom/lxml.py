@@ -32,6 +32,7 @@ class LxmlTree(Tree):
     """Its queries are XPath. lxml keeps one object for an element as long as anything refers to it."""
 
     syntax: Literal["html", "xml"]
+    text_type = TextNode
 
     def __init__(self, root: RawNode) -> None:
         self.document = _Document()

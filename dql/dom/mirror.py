@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from lxml import etree
@@ -17,6 +18,7 @@ from dql.util.text import ascii_lower
 _NOT_IN_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NOT_IN_NAMES = re.compile("[\x00-\x20&<>/\"'{\ufffe\uffff]")
 _STAND_INS = 0x100000
+_HTML = etree.HTMLParser()
 
 
 class Mirror:
@@ -45,21 +47,21 @@ class Mirror:
 class _Copy(Mirror):
     """Names are in lower case, as a spider's selectors expect of SVG's too."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, top: RawNode) -> None:
         super().__init__("html")
         self._tree = tree
         self._originals: dict[int, str] = {}
-        root = etree.HTMLParser().makeelement(self._name(tree.tag(tree.root)), self._attributes(tree.root))
-        self._twins: dict[RawNode, RawNode] = {tree.root: root}
-        outside = list(tree.children(tree.document))
-        place = outside.index(tree.root)
+        root = _HTML.makeelement(self._name(tree.tag(top)), self._attributes(top))
+        self._twins: dict[RawNode, RawNode] = {top: root}
+        outside = list(tree.children(tree.document)) if top == tree.root else [top]
+        place = outside.index(top)
         for nodes, attach in ((outside[:place], root.addprevious), (outside[:place:-1], root.addnext)):
             for node in nodes:
                 if tree.tag(node) == COMMENT:
                     attach(self._comment(node))
-        for node in tree.descendants():
-            if tree.is_element(node):
-                self._copy_children(node)
+        pending = [top]
+        while pending:
+            pending += self._copy_children(pending.pop())
 
     def twin(self, node: RawNode) -> RawNode:
         return self._twins.get(node)
@@ -75,7 +77,8 @@ class _Copy(Mirror):
     def restore(self, text: str) -> str:
         return text.translate(self._originals) if self._originals else text
 
-    def _copy_children(self, node: RawNode) -> None:
+    def _copy_children(self, node: RawNode) -> Iterator[RawNode]:
+        """Yields the elements among them."""
         tree, parent = self._tree, self._twins[node]
         gap = TextNode(parent, False)
         for child in tree.children(node):
@@ -89,6 +92,7 @@ class _Copy(Mirror):
             elif tree.is_element(child):
                 self._twins[child] = etree.SubElement(parent, self._name(tag), self._attributes(child))
                 gap = TextNode(self._twins[child], True)
+                yield child
 
     def _comment(self, node: RawNode) -> RawNode:
         comment = self._twins[node] = etree.Comment("")
@@ -113,4 +117,12 @@ class _Copy(Mirror):
 def mirror_of(page: Page) -> Mirror:
     page = page.plain if isinstance(page, StringPage) else page
     tree = page.tree
-    return page.remember(Mirror, lambda: Mirror(tree.syntax) if isinstance(tree, LxmlTree) else _Copy(tree))
+    return page.remember(Mirror, lambda: Mirror(tree.syntax) if isinstance(tree, LxmlTree) else _Copy(tree, tree.root))
+
+
+def partial_mirror(page: Page, element: RawNode) -> Mirror:
+    """A copy that has at least this element and what it holds. The last is kept, as matches often nest."""
+    last: list[Mirror] = page.remember(partial_mirror, list)
+    if not last or last[0].twin(element) is None:
+        last[:] = [_Copy(page.tree, element)]
+    return last[0]

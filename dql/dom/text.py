@@ -16,7 +16,7 @@ BLOCKS = frozenset(
 UNREAD = frozenset(["script", "style", "template"])
 # In a drawing or a formula these describe it, and are not drawn.
 _DESCRIPTIONS = frozenset(["title", "desc", "metadata", "annotation", "annotation-xml"])
-_SELDOM_READ = UNREAD | _DESCRIPTIONS
+SELDOM_READ = UNREAD | _DESCRIPTIONS
 
 
 def is_read(tree: Tree, element: RawNode) -> bool:
@@ -56,39 +56,51 @@ class Texts:
         tag = tree.tag(node)
         if tag == "template" and tag not in tree.data_tags:
             return ""
+        if tag in (TEXT, COMMENT):
+            return " ".join(tree.raw_text(node).split())
         children = tree.children(node)
-        if tag in (TEXT, COMMENT) or (len(children) == 1 and tree.tag(children[0]) == TEXT):
-            return collapse(tree.raw_text(node))
+        if len(children) == 1 and (type(children[0]) is tree.text_type or tree.tag(children[0]) == TEXT):
+            return " ".join(tree.raw_text(node).split())
         return self._walk(node) if children else ""
 
     def _walk(self, top: RawNode) -> str:
-        tag_of, children, raw_text = self._tree.tag, self._tree.children, self._tree.raw_text
-        places, walk, data_tags = self._places, len(self._walks), self._tree.data_tags
+        tree, places, walk = self._tree, self._places, len(self._walks)
+        text_type, element_type, each_child = tree.text_type, tree.element_type, tree.each_child
+        blocks = BLOCKS | tree.data_tags if tree.data_tags else BLOCKS
         pieces: list[str] = []
         length = 0
         gap = False  # A space is due before the next word.
-        open_elements = [(top, 0, False, iter(children(top)))]
-        while open_elements:
-            for node in open_elements[-1][3]:
-                tag = tag_of(node)
-                if tag == TEXT:
-                    raw = raw_text(node)
-                    if words := " ".join(raw.split()):
-                        if gap or raw[0].isspace():
-                            words = " " + words
-                        pieces.append(words)
-                        length += len(words)
-                        gap = raw[-1].isspace()
-                    elif raw:
+        element, start, is_block, children = top, 0, False, each_child(top)
+        outer = []  # The same four, for the elements round it.
+        while True:
+            for node in children:
+                if (kind := type(node)) is text_type:
+                    raw = node.data
+                elif (tag := node.tag if kind is element_type else tree.tag(node)) == TEXT:
+                    raw = tree.raw_text(node)
+                elif tag[0] == "#" or (tag in SELDOM_READ and not is_read(tree, node)):
+                    continue
+                else:
+                    outer.append((element, start, is_block, children))
+                    element, start, children = node, length, each_child(node)
+                    if is_block := tag in blocks:
                         gap = True
-                elif tag[0] != "#" and (tag not in _SELDOM_READ or is_read(self._tree, node)):
-                    block = tag in BLOCKS or tag in data_tags
-                    gap = gap or block
-                    open_elements.append((node, length, block, iter(children(node))))
                     break
+                if raw.isspace():
+                    gap = True
+                elif raw:
+                    words = " ".join(raw.split())
+                    if gap or raw[0].isspace():
+                        pieces.append(" ")
+                        length += 1
+                    pieces.append(words)
+                    length += len(words)
+                    gap = raw[-1].isspace()
             else:
-                node, start, block, _ = open_elements.pop()
-                places[node] = (walk, start, length)
-                gap = gap or block
+                places[element] = (walk, start, length)
+                if not outer:
+                    break
+                gap = gap or is_block
+                element, start, is_block, children = outer.pop()
         self._walks.append("".join(pieces))
         return self._walks[walk].strip()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 RawNode = Any
@@ -15,13 +15,15 @@ COMMENT = "#comment"
 DOCUMENT = "#document"
 OTHER = "#other"
 
-_ESCAPES = str.maketrans({"&": "&amp;", '"': "&quot;", "<": "&lt;", ">": "&gt;", "\xa0": "&nbsp;"})
-
 
 class Tree(ABC):
     dialect: str  # Which rules its selectors follow.
     document: RawNode
     root: RawNode
+    is_turbohtml = False  # Its nodes are turbohtml's, and it hides none of them.
+    # Walks save a call on nodes of these types: they read the one's `data` and the other's `tag` themselves.
+    text_type: type | None = None
+    element_type: type | None = None
     data_tags: frozenset[str] = frozenset()  # Names that HTML has no rules for here. Their text stands apart.
 
     @abstractmethod
@@ -72,6 +74,9 @@ class Tree(ABC):
 
     @abstractmethod
     def base_href(self) -> str | None: ...
+
+    def each_child(self, node: RawNode) -> Iterator[RawNode]:
+        return iter(self.children(node))
 
     def elements(self) -> Sequence[RawNode]:
         return list(filter(self.is_element, self.descendants()))
@@ -129,5 +134,9 @@ class Tree(ABC):
 def start_tag(tree: Tree, node: RawNode) -> str:
     if not tree.is_element(node):
         return tree.tag(node)
-    attributes = tree.attributes(node).items()
-    return f"<{tree.tag(node)}" + "".join(f' {name}="{value.translate(_ESCAPES)}"' for name, value in attributes) + ">"
+    written = "<" + tree.tag(node)
+    for name, value in tree.attributes(node).items():
+        escaped = value.replace("&", "&amp;").replace('"', "&quot;").replace("<", "&lt;").replace(">", "&gt;")
+        escaped = escaped.replace("\xa0", "&nbsp;")  # Five of these take less time than one `translate`.
+        written += f' {name}="{escaped}"'
+    return written + ">"

@@ -53,7 +53,7 @@ def tree(part: css.PseudoClass, _: object) -> Filter:
 
     pattern = tree_pattern(_words(part)[0])
     kinds = frozenset(tag if tag in (TEXT, COMMENT) else ELEMENT for tag in pattern.top_tags)
-    test = keep(lambda page, node: pattern.match(page, node) is not None)
+    test = Filter(lambda context, nodes: pattern.matching(context.page, nodes))
     return test if kinds == ELEMENTS else test._replace(kinds=kinds)
 
 

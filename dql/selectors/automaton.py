@@ -34,9 +34,15 @@ class TreePattern:
     def match(self, page: Page, node: RawNode) -> Captures | None:
         return self._top.run(page, [node])
 
+    def matching(self, page: Page, nodes: Iterable[RawNode]) -> list[RawNode]:
+        if "." not in self.top_tags:
+            tag_of, tags = page.tree.tag, self.top_tags
+            nodes = [node for node in nodes if tag_of(node).lower() in tags]
+        return [node for node in nodes if self._top.run(page, [node]) is not None]
+
     def children(self, page: Page, node: RawNode) -> Iterable[RawNode]:
         tree = page.tree
-        for child in tree.children(node):
+        for child in tree.each_child(node):
             tag = tree.tag(child)
             if tree.raw_text(child).strip() if tag == TEXT else self.keeps_comments if tag == COMMENT else tag != OTHER:
                 yield child

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from itertools import pairwise
 
 from dql.dom.tree import RawNode
 from dql.language import css
 from dql.selectors.dialect import Dialect
 from dql.selectors.filters import Context, Needs, Nodes, run_all
-from dql.selectors.step import ELEMENTS, Step
+from dql.selectors.step import ELEMENTS, Run, Step
 
 
 class Chain:
@@ -21,6 +22,8 @@ class Chain:
             step.sibling_kinds |= previous.kinds
         self.needs: Needs = max(step.needs for step in self.steps)
         self._from_scope = from_scope
+        opening = "".join(step.combinator for step in self.steps[:2])
+        self._enters_siblings = opening in ("~ ", "~>") and self.needs == Needs.NODE
         self._head_length = 0
         if self.steps[0].combinator in " >" and not self._from_scope:
             for step in self.steps:
@@ -34,6 +37,17 @@ class Chain:
 
     def run(self, context: Context, origin: RawNode) -> Nodes:
         """The matches whose every compound lies below `origin`, or beside it after + and ~."""
+        page = context.page
+        if not self._enters_siblings or origin is page.tree.document:
+            return self._run(context, origin)
+        # Such as {~ tr a}. Each child's matches are the last of the first child's, so those are found once.
+        order = page.order
+        own = order.number[origin]
+        eldest = order.nodes[order.parent[own] + 1]
+        found = page.remember((self, eldest), lambda: [order.number[each] for each in self._run(context, eldest)])
+        return Run(order.nodes, found, range(bisect_right(found, order.last[own]), len(found)))
+
+    def _run(self, context: Context, origin: RawNode) -> Nodes:
         tree = context.page.tree
         steps = self.steps
         if origin is tree.document and steps[0].combinator != " ":

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from typing import Any
 
 from cssselect import SelectorError
 from lxml import etree
-from parsel import Selector, SelectorList, css2xpath
+from parsel import Selector, css2xpath
 from parsel.csstranslator import GenericTranslator, HTMLTranslator
 
 from dql.dom.lxml import TextNode
-from dql.dom.mirror import mirror_of
+from dql.dom.mirror import mirror_of, partial_mirror
 from dql.dom.page import Page
-from dql.dom.strings import StringNode
+from dql.dom.strings import StringNode, StringPage
 from dql.dom.tree import RawNode
 from dql.language.css import Argument
 from dql.language.errors import QueryError
 from dql.selectors import xpath_text
+from dql.selectors.xpath_native import BOOLEAN, ELEMENTS, NODES, NUMBER, STRING, native
 from dql.sources.document import Unreadable
 
 # The last four come from the Python behind has-class() and the re: functions, and from very long selectors.
@@ -70,8 +72,10 @@ def check_css(selector: Argument) -> None:
         raise QueryError(f"parsel cannot run this selector: {cause(failure)}", selector.span, hint) from None
 
 
-def results(page: Page, node: RawNode, language: str, query: str) -> SelectorList[Selector]:
-    """What parsel's `css` or `xpath` gives from that node."""
+def results(page: Page, node: RawNode, language: str, query: str) -> Sequence[Any]:
+    """What parsel's `css` or `xpath` gives from that node, for `as_text` to read."""
+    if (found := natively(page, node, language, query, NODES + STRING + NUMBER + BOOLEAN)) is not None:
+        return found
     mirror = mirror_of(page)
     twin = mirror.twin(node)
     if type(node) is StringNode:
@@ -81,6 +85,50 @@ def results(page: Page, node: RawNode, language: str, query: str) -> SelectorLis
     start = Selector(root=twin, type=mirror.syntax)
     with _failing_the_page(query):
         return start.css(query) if language == "CSS" else start.xpath(_for_page(page, query))
+
+
+def as_text(page: Page, result: Any) -> str:
+    """What parsel's `get` gives for one of the `results`."""
+    if type(result) is str:
+        return result
+    if type(result) is Selector:
+        return mirror_of(page).restore(result.get())
+    if isinstance(result, bool | float):
+        return str(Selector(root=result, type="html").get())
+    mirror = partial_mirror(page, result)
+    return mirror.restore(Selector(root=mirror.twin(result), type="html").get())
+
+
+def natively(page: Page, node: RawNode, language: str, query: str, types: str) -> list[Any] | None:
+    """The results on the page's own tree. None if they need lxml, or if their type is not among `types`."""
+    page = page.plain if type(page) is StringPage else page
+    tree = page.tree
+    if not (tree.is_turbohtml and tree.is_element(node)):
+        return None
+    path = native(page, css2xpath(query) if language == "CSS" else query)
+    if not path or path.type not in types:
+        return None
+    found = path.run(node)
+    if not isinstance(found, list):
+        return [found]
+    return found[1:] if found and found[0] == tree.document else found  # lxml never gives the document.
+
+
+def shared_start(expression: str) -> Callable[[Page, RawNode], Hashable] | None:
+    """For XPath that leaves its start at once, a key that is equal for the nodes that have the same results."""
+    ways = xpath_text.ways_out(expression)
+    if ways is None:
+        return None
+    ways += tuple(f"count({way})" for way in ways if way.endswith(".."))  # No result tells of the document.
+
+    def reached(page: Page, element: RawNode, way: str) -> tuple[Any, ...]:
+        found = natively(page, element, "XPATH", way, ELEMENTS + NUMBER)
+        return tuple(evaluated(page, element, "XPATH", way) if found is None else found)
+
+    def key(page: Page, node: RawNode) -> Hashable:
+        return tuple([reached(page, node, way) for way in ways]) if page.tree.is_element(node) else node
+
+    return key
 
 
 def evaluated(page: Page, element: RawNode, language: str, query: str) -> list[RawNode]:
@@ -94,9 +142,11 @@ def evaluated(page: Page, element: RawNode, language: str, query: str) -> list[R
 
 def selected(page: Page, start: RawNode, expression: str) -> Callable[[RawNode], bool]:
     """The test of whether the expression selects a node."""
-    twin = mirror_of(page).twin
     if start is page.tree.document:
         start = page.tree.root
+    if (elements := natively(page, start, "XPATH", expression, ELEMENTS)) is not None:
+        return set(elements).__contains__
+    twin = mirror_of(page).twin
     with _failing_the_page(expression):
         expression = _for_page(page, expression)
         if page.tree.is_element(start):

@@ -13,6 +13,7 @@ from dql.selectors import spider
 from dql.selectors.filters import Needs, Nodes
 from dql.selectors.matcher import Matcher
 from dql.selectors.spider_text import Path, anatomy
+from dql.selectors.xpath_native import ELEMENTS
 
 
 class SpiderMatcher(Matcher):
@@ -31,6 +32,8 @@ class SpiderMatcher(Matcher):
         return next(iter(self.all(page, scope)), None)
 
     def reading(self, page: Page) -> Page:
+        if page.tree.is_turbohtml:  # It has no strays.
+            return page.remember(StringPage, lambda: StringPage(page))
         return page.remember(StringPage, lambda: StringPage(page, mirror_of(page).strays(page.tree)))
 
 
@@ -39,6 +42,8 @@ def results(page: Page, scope: RawNode, language: str, query: str) -> list[RawNo
     start = page.tree.root if scope is page.tree.document else scope
     if type(start) is StringNode or not page.tree.is_element(start):
         return []
+    if (elements := spider.natively(page, start, language, query, ELEMENTS)) is not None:
+        return elements
     return [_as_node(page, each) for each in spider.evaluated(page, start, language, query)]
 
 

@@ -149,17 +149,17 @@ class _Pool:
 class Run(Sequence[RawNode]):
     """A stretch of a pool, not copied: one row's first or nth match then costs no more than a bisection."""
 
-    def __init__(self, nodes: list[RawNode], numbers: list[int], stretch: range) -> None:
-        self._nodes, self._numbers, self._stretch = nodes, numbers, stretch
+    def __init__(self, nodes: list[RawNode], pool: list[int], stretch: range) -> None:
+        self._nodes, self.pool, self.stretch = nodes, pool, stretch
 
     def numbers(self) -> list[int]:
-        return self._numbers[self._stretch.start : self._stretch.stop]
+        return self.pool[self.stretch.start : self.stretch.stop]
 
     def __len__(self) -> int:
-        return len(self._stretch)
+        return len(self.stretch)
 
     def __getitem__(self, index: Any) -> Any:
-        return self._nodes[self._numbers[self._stretch[index]]]
+        return self._nodes[self.pool[self.stretch[index]]]
 
     def __iter__(self) -> Iterator[RawNode]:
         return map(self._nodes.__getitem__, self.numbers())

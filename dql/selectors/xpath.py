@@ -23,11 +23,13 @@ def selected_by(part: css.PseudoClass, _: object) -> Filter:
     if xpath_text.ends_in_attribute(expression):
         raise QueryError(":xpath() must select nodes, and this gives attributes", argument.span, as_value)
     absolute = xpath_text.is_absolute(expression)
+    shared = spider.shared_start(expression)
 
     def run(context: Context, nodes: Nodes) -> Nodes:
         page = context.page
         start = page.tree.document if absolute else context.anchor
-        is_selected = page.remember((":xpath", expression, start), lambda: spider.selected(page, start, expression))
+        key = shared(page, start) if shared else start
+        is_selected = page.remember((":xpath", expression, key), lambda: spider.selected(page, start, expression))
         return list(filter(is_selected, nodes))
 
     # Opening the compound to text changes what + counts as a sibling, so do it only where needed.

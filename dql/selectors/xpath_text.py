@@ -4,11 +4,51 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from dql.dom.tree import COMMENT, TEXT
+from dql.language.bare import outline
 
 _NAME = r"[^\W\d][\w.-]*(?::[^\W\d][\w.-]*)?"
 _OPERATORS = ("and", "or", "div", "mod")
+_TOKEN = re.compile(rf"""'[^']*'|"[^"]*"|[0-9]+\.?[0-9]*|\.[0-9]+|\$?{_NAME}|//|::|\.\.|[!<>]=|[^ \t\r\n]""")
+_UP = r"(?:\.\.|(?:parent|ancestor|ancestor-or-self)::(?:\*|[\w.-]++(?![(:]))(?:\[_*\])*+)"
+_WAY_UP = re.compile(rf"(?:\./)?{_UP}(?:/{_UP})*")
+# Given arguments, these read nothing else.
+_OF_ARGUMENTS = """boolean ceiling concat contains count floor local-name name normalize-space not number round
+starts-with string string-length substring substring-after substring-before sum translate re:test re:replace""".split()
+
+
+def tokens(expression: str) -> list[re.Match[str]]:
+    return list(_TOKEN.finditer(expression))
+
+
+@lru_cache(maxsize=1024)
+def ways_out(expression: str) -> tuple[str, ...] | None:
+    """The steps up, such as ancestor::table, with which its relative paths open. None if it reads its start otherwise.
+
+    Two nodes from which these lead to the same places have the same result. An absolute path needs none.
+    """
+    bare = outline(expression, "[")
+    predicates = [range(each.start(), each.end() - 1) for each in re.finditer(r"\[_*\]", bare)]
+    found = [token for token in tokens(expression) if not any(token.start() in each for each in predicates)]
+    words, ways = [*(token[0] for token in found), "", ""], []
+    is_operand_due = True
+    for place, token in enumerate(found):
+        word = token[0]
+        if not is_operand_due:
+            is_name_test = words[place - 1] in ("/", "//", "::", "@") and re.match(r"[\w*]", word)
+            is_operand_due = not is_name_test and word not in ("/", "//", "::", "@", ".", "..", *"()]")
+        elif words[place + 1] == "(" and word not in ("(", "-"):
+            if word not in _OF_ARGUMENTS or words[place + 2] == ")":
+                return None
+        elif word not in ("(", "-"):
+            is_operand_due = False
+            if way := _WAY_UP.match(bare, token.start()):
+                ways.append(expression[way.start() : way.end()])
+            elif word[0] not in "/'\"0123456789":
+                return None
+    return tuple(dict.fromkeys(ways))
 
 
 def _without_strings(expression: str) -> str:
@@ -40,10 +80,10 @@ def pieces(expression: str) -> Iterator[str]:
 
 def _paths(expression: str) -> list[str]:
     """The sides of a union, without predicates or spaces."""
-    outline, removed = "".join(_without_strings(expression).split()), 1
+    bare, removed = "".join(_without_strings(expression).split()), 1
     while removed:
-        outline, removed = re.subn(r"\[[^][]*\]", "", outline)
-    return outline.split("|")
+        bare, removed = re.subn(r"\[[^][]*\]", "", bare)
+    return bare.split("|")
 
 
 def is_absolute(expression: str) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from copy import deepcopy
 from typing import Any
 
 from dql.dom.page import Page
@@ -10,9 +11,10 @@ from dql.dom.tree import RawNode
 from dql.language.errors import QueryError
 from dql.language.syntax import NOWHERE, Accessor, Hop, PageValue
 from dql.util.text import nearest
+from dql.values.counting import count_values, has_value
 from dql.values.hops import compile_hop
 from dql.values.own_node import watched
-from dql.values.reader import CompileContext, Many, Move, Reader
+from dql.values.reader import CompileContext, Key, Many, Move, Reader, whole_page
 from dql.values.registry import INTERNAL, PseudoElementRule, pseudo_elements
 
 _JSON = ("#field", "json", "js", "jsonld", "schema")  # These give JSON.
@@ -48,7 +50,10 @@ def _value(value: PageValue, context: CompileContext) -> Reader:
 
 
 def _through(hop: Hop, rest: Reader, bare: bool, context: CompileContext) -> Reader:
-    (first, every), read = watched(compile_hop(hop, context.dialect), hop, context), rest.read
+    first, every, runs = watched(compile_hop(hop, context.dialect), hop, context)
+    pieces = runs or (lambda page, node: [every(page, node)])
+    is_outside = hop.axis != "inside" or any(each.compounds[0].combinator == "~" for each in hop.selectors.options)
+    read = _shared(rest, lambda _, node: node, context).read if is_outside else rest.read
 
     def read_first(page: Page, node: RawNode) -> Any:
         found = first(page, node)
@@ -58,19 +63,35 @@ def _through(hop: Hop, rest: Reader, bare: bool, context: CompileContext) -> Rea
         return [read(page, found) for found in every(page, node)]
 
     def count(page: Page, node: RawNode) -> int:
-        return len(every(page, node)) if bare else sum(value is not None for value in read_all(page, node))
+        if bare:
+            return sum(map(len, pieces(page, node)))
+        return sum(count_values(read, page, piece) for piece in pieces(page, node))
 
     def exists(page: Page, node: RawNode) -> bool:
         if bare:
             return first(page, node) is not None
-        return any(read(page, found) is not None for found in every(page, node))
+        return any(has_value(read, page, piece) for piece in pieces(page, node))
 
-    return {
+    reader = {
         "first": Reader(read_first, rest.type),
         "all": Reader(read_all, rest.type + "[]"),
         "count": Reader(count, "BIGINT"),
         "exists": Reader(exists, "BOOLEAN"),
     }[hop.quantifier]
+    return _shared(reader, whole_page, context) if hop.axis == "page" else reader
+
+
+def _shared(reader: Reader, key_of: Key, context: CompileContext) -> Reader:
+    """Reads once for each key. Many rows reach the same place outside themselves, and may read all that is there."""
+    read = reader.read
+
+    def read_once(page: Page, node: RawNode) -> Any:
+        values: dict[Hashable, Any] = page.remember(read_once, dict)
+        if (key := key_of(page, node)) not in values:
+            values[key] = read(page, node)
+        return values[key] if context.in_scan else deepcopy(values[key])  # Python code may change its lists.
+
+    return Reader(read_once, reader.type)
 
 
 def _record(value: PageValue, context: CompileContext) -> Reader:
@@ -110,7 +131,8 @@ def _chain(
         raise QueryError(f"{first.span.text} cannot follow {after}, which gives a value", first.span)
     built = rule.build(first, context, source.read) if source else rule.build(first, context)
     if isinstance(built, Many):
-        return _quantified(built, first.span.text, quantifier, others, context)
+        reader = _quantified(built, first.span.text, quantifier, others, context)
+        return _shared(reader, built.shared, context) if built.shared else reader
     if not isinstance(built, Reader):
         return _after(built, _chain(others or [Accessor(first.span, "text")], quantifier, context))
     if others:
@@ -124,7 +146,7 @@ def _chain(
 def _quantified(
     many: Many, written: str, quantifier: str, others: Sequence[Accessor], context: CompileContext
 ) -> Reader:
-    find, type_, finish = many
+    find, type_, finish, _ = many
 
     def first(page: Page, node: RawNode) -> Any:
         return next((finish(page, found) for found in find(page, node)), None)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dql.dom.page import Page
 from dql.language.syntax import Accessor
-from dql.values.reader import CompileContext, Many
+from dql.values.reader import CompileContext, Many, whole_page
 
 
 def read_meta(accessor: Accessor, _: CompileContext) -> Many:
     name = accessor.arguments[0].text.strip().lower()
-    return Many(lambda page, _: meta_contents(page).get(name, ()))
+    return Many(lambda page, _: meta_contents(page).get(name, ()), shared=whole_page)
 
 
 def meta_contents(page: Page) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dql.dom.address import resolve
 from dql.dom.page import Page
-from dql.dom.text import BLOCKS, is_read
+from dql.dom.text import BLOCKS, SELDOM_READ, is_read
 from dql.dom.tree import COMMENT, TEXT, RawNode, Tree
 
 LINE, BLANK_LINE = "\n", "\n\n"
@@ -27,9 +27,10 @@ def _link(page: Page, node: RawNode, text: str) -> str:
     href = page.tree.attribute(node, "href")
     if href is None:
         return text
-    indent = text[: len(text) - len(text.lstrip())]
-    label = f"{text.strip()}:{BLANK_LINE}" if text.strip() else " "
-    return f"{indent}{label}{resolve(page, node, href).strip()}{BLANK_LINE}"
+    address = resolve(page, node, href).strip()
+    if label := text.rstrip():
+        return f"{label}:{BLANK_LINE}{address}{BLANK_LINE}"
+    return f"{text} {address}{BLANK_LINE}"
 
 
 TEXT_RULES: dict[str, TextRule] = {
@@ -41,44 +42,31 @@ TEXT_RULES: dict[str, TextRule] = {
     "br": TextRule(),  # Line breaks add up, unlike gaps; the traversal sees to that.
 }
 
-_GAPS = ("", " ", "\t", LINE, BLANK_LINE)  # Narrowest first.
+_GAPS = ("", " ", "\t", LINE, BLANK_LINE)  # Narrowest first. The walk knows a gap by its place here.
+_WIDTHS = {gap: width for width, gap in enumerate(_GAPS)}
+_SPACE, _LINE, _BLANK_LINE = _WIDTHS[" "], _WIDTHS[LINE], _WIDTHS[BLANK_LINE]
 _INLINE = TextRule()
+_DATA = TextRule(LINE, LINE)
 _SCRIPTS = {"sup": "^", "sub": "_"}
 _MATH_SCRIPTS = {"msup": "^", "msub": "_", "mfrac": "/"}
 
 
-class _Layout:
-    def __init__(self) -> None:
-        self._pieces: list[str] = []
-        self._gap = ""
+def _width(space: str) -> int:
+    """Of the gap that this white space counts as."""
+    if LINE in space:
+        return _BLANK_LINE if space.count(LINE) > 1 else _LINE
+    return _WIDTHS["\t"] if "\t" in space else _SPACE
 
-    def gap(self, gap: str) -> None:
-        self._gap = max(self._gap, gap, key=_GAPS.index)
 
-    def line_break(self) -> None:
-        self.gap(BLANK_LINE if LINE in self._gap else LINE)
-
-    def write(self, text: str) -> None:
-        """White space at the text's ends counts as gaps."""
-        body = text.strip()
-        self._gap_like(text[: len(text) - len(text.lstrip())])
-        if body:
-            self.write_verbatim(body)
-            self._gap_like(text[len(text.rstrip()) :])
-
-    def write_verbatim(self, text: str) -> None:
-        self._pieces += [self._gap, text]
-        self._gap = ""
-
-    def _gap_like(self, space: str) -> None:
-        if space:
-            self.gap(LINE * min(space.count(LINE), 2) or ("\t" if "\t" in space else " "))
-
-    def ends_in_digit(self) -> bool:
-        return not self._gap and bool(self._pieces) and self._pieces[-1][-1:].isdecimal()
-
-    def text(self) -> str:
-        return "".join(self._pieces) + self._gap
+def _write(pieces: list[str], gap: int, text: str) -> int:
+    """White space at the text's ends counts as gaps. Returns the gap that is due after it."""
+    body = text.strip()
+    if text[:1].isspace() and (width := _width(text[: text.find(body[0])] if body else text)) > gap:
+        gap = width
+    if not body:
+        return gap
+    pieces += _GAPS[gap], body
+    return _width(text[len(text.rstrip()) :]) if text[-1].isspace() else 0
 
 
 def _sign_before(tree: Tree, node: RawNode) -> str:
@@ -94,33 +82,67 @@ def plain_text(page: Page, top: RawNode) -> str:
     tree = page.shown
     if tree.tag(top) in (COMMENT, "template"):
         return page.text(top)
-    layouts = [_Layout()]  # One more for each open element whose text is to be rewritten.
+    lines = "\n".join(map(str.rstrip, _laid_out(page, top).split("\n")))
+    return re.sub("\n\n\n+", BLANK_LINE, lines).strip()
+
+
+def _laid_out(page: Page, top: RawNode) -> str:
+    tree = page.shown
+    text_type, element_type, each_child = tree.text_type, tree.element_type, tree.each_child
     verbatim = sum(TEXT_RULES.get(tree.tag(ancestor), _INLINE).verbatim for ancestor in tree.ancestors(top))
-    pending: list[tuple[RawNode, TextRule | None]] = [(top, None)]
-    while pending:
-        node, closing = pending.pop()
-        tag = tree.tag(node)
-        if closing:
-            verbatim -= closing.verbatim
-            if closing.rewrite:
-                inside = layouts.pop().text()
-                layouts[-1].write(closing.rewrite(page, node, inside))
-            elif tag == "br":
-                layouts[-1].line_break()
-            layouts[-1].gap(closing.after)
-        elif tag == TEXT and verbatim:
-            layouts[-1].write_verbatim(tree.raw_text(node))
-        elif tag == TEXT:
-            layouts[-1].write(re.sub(r"\s+", " ", tree.raw_text(node)))
-        elif tag[0] != "#" and (is_read(tree, node) or node is top or (tag in TEXT_RULES and tag != "title")):
-            if layouts[-1].ends_in_digit() and (sign := _sign_before(tree, node)):
-                layouts[-1].write(sign)
-            rule = TEXT_RULES.get(tag, TextRule(LINE, LINE) if tag in tree.data_tags else _INLINE)
-            layouts[-1].gap(rule.before)
-            verbatim += rule.verbatim
-            if rule.rewrite:
-                layouts.append(_Layout())
-            pending.append((node, rule))
-            pending += [(child, None) for child in reversed(tree.children(node))]
-    lines = "\n".join(line.rstrip() for line in layouts[0].text().split("\n"))
-    return re.sub(r"\n{3,}", BLANK_LINE, lines).strip()
+    pieces: list[str] = []
+    gap = 0  # What is due before the next piece.
+    set_aside = []  # The same two, for each open element whose text is to be rewritten.
+    element, name, rule, children = None, "", _INLINE, iter([top])
+    outer = []  # The same four, for the elements round it.
+    while True:
+        for node in children:
+            if (kind := type(node)) is text_type:
+                raw = node.data
+            elif (tag := node.tag if kind is element_type else tree.tag(node)) == TEXT:
+                raw = tree.raw_text(node)
+            elif tag[0] == "#" or (tag in SELDOM_READ and not (node is top or _is_shown(tree, node))):
+                continue
+            else:
+                if not gap and pieces and pieces[-1][-1:].isdecimal() and (sign := _sign_before(tree, node)):
+                    pieces.append(sign)
+                outer.append((element, name, rule, children))
+                element, name, children = node, tag, each_child(node)
+                rule = TEXT_RULES.get(tag) or (_DATA if tag in tree.data_tags else _INLINE)
+                if rule is not _INLINE:
+                    before, _, is_verbatim, rewrite = rule
+                    if (width := _WIDTHS[before]) > gap:
+                        gap = width
+                    verbatim += is_verbatim
+                    if rewrite:
+                        set_aside.append((pieces, gap))
+                        pieces, gap = [], 0
+                break
+            if verbatim:
+                pieces += _GAPS[gap], raw
+                gap = 0
+            elif raw.isspace():
+                gap = gap or _SPACE
+            elif raw:
+                pieces += _GAPS[gap or raw[0].isspace()], " ".join(raw.split())
+                gap = _SPACE if raw[-1].isspace() else 0
+        else:
+            if rule is not _INLINE:
+                _, after, is_verbatim, rewrite = rule
+                verbatim -= is_verbatim
+                if rewrite:
+                    inside = "".join(pieces) + _GAPS[gap]
+                    pieces, gap = set_aside.pop()
+                    gap = _write(pieces, gap, rewrite(page, element, inside))
+                elif name == "br":
+                    gap = _BLANK_LINE if gap >= _LINE else _LINE
+                if (width := _WIDTHS[after]) > gap:
+                    gap = width
+            if not outer:
+                return "".join(pieces)
+            element, name, rule, children = outer.pop()
+
+
+def _is_shown(tree: Tree, element: RawNode) -> bool:
+    """A plugin's rule can show what is otherwise not read."""
+    return is_read(tree, element) or (tree.tag(element) != "title" and tree.tag(element) in TEXT_RULES)

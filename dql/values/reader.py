@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from dql.dom.page import Page
@@ -12,6 +12,7 @@ from dql.language.syntax import Accessor
 from dql.values.diagnostics import Diagnostics
 
 Read = Callable[[Page, RawNode], Any]
+Key = Callable[[Page, RawNode], Hashable]
 Move = Callable[[Page, RawNode], tuple[Page, RawNode] | None]
 
 # What the scan gives for each type whose reading can fail: the value as text, or "!" and why it is none.
@@ -33,6 +34,7 @@ class Many(NamedTuple):
     find: Callable[[Page, RawNode], Iterable[Any]]  # In order, and lazily, as often the first is enough.
     type: str = "VARCHAR"  # Of each.
     finish: Callable[[Page, Any], Any] = lambda _, found: found  # Work that counting can do without.
+    shared: Key | None = None  # If it looks beyond the node: equal for nodes that have the same results.
 
 
 class CompileContext(NamedTuple):
@@ -43,6 +45,10 @@ class CompileContext(NamedTuple):
     in_scan: bool = False  # The values are bound for DuckDB, not for Python code.
     selectors: Selectors | None = None  # What matched the node that is read.
     plugin_types: Mapping[Accessor, str] = {}
+
+
+def whole_page(page: Page, node: RawNode) -> None:
+    """The `Key` of what is the same from every node."""
 
 
 def text(page: Page, node: RawNode) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 
 from dql.dom.describe import extent
-from dql.dom.mirror import mirror_of
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.syntax import Accessor
@@ -18,7 +17,8 @@ def parsel_value(accessor: Accessor, _: CompileContext) -> Many:
     [query] = accessor.arguments
     spider.check(accessor.name, query)
     results = partial(spider.results, language=accessor.name, query=query.text)
-    return Many(results, finish=lambda page, result: mirror_of(page).restore(result.get()))
+    shared = spider.shared_start(query.text) if accessor.name == "XPATH" else None
+    return Many(results, finish=spider.as_text, shared=shared)
 
 
 def extents_read(accessor: Accessor, _: CompileContext) -> Many:

@@ -17,7 +17,7 @@ from dql.values.basic import attribute
 from dql.values.diagnostics import Diagnostics
 from dql.values.js_literal import read_sequence, read_statement
 from dql.values.linked_data import Item, LinkedData, without_entities
-from dql.values.reader import CompileContext, Many, Read, Reader
+from dql.values.reader import CompileContext, Many, Read, Reader, whole_page
 
 # The comments that once hid a script from old browsers.
 _OPENING = r"^(?:(?://|/\*)?\s*+(?:<!\[CDATA\[(?://>)?|<!--(?://-->)?)\s*+(?:\*/)?\s*+)+"
@@ -58,7 +58,7 @@ def typed_objects(
         # Copies of a tee share one search, so that many rows do not repeat it.
         return copy(page.remember((wanted, *syntaxes), lambda: tee(search(page), 1)[0]))
 
-    return Many(find, "JSON")
+    return Many(find, "JSON", shared=whole_page)
 
 
 def _raw_text(page: Page, node: RawNode) -> str:
