@@ -1,11 +1,15 @@
-"""Plans an assertion over documents: a query for its verdicts, and SQL that tallies them."""
+"""Plans an assertion over documents: a query for its verdicts, and the outcome that they add up to."""
 
 from __future__ import annotations
 
 import json
+import marshal
+import sys
+from collections import Counter, UserList
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from dql.checks.outcome import Failure, Offender, Outcome
 from dql.checks.strictness import any_of, compared_totals, failing_on_null, is_true, needing_rows
@@ -27,9 +31,13 @@ from dql.language.syntax import (
     operation,
 )
 from dql.language.tree import Syntax
+from dql.planner.binder import UNORDERED_LIST
 from dql.planner.plan import Plan
 from dql.scan.log import Gap
 from dql.util.text import clipped, plural
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation as Relation
 
 OFFENDERS_KEPT = 100
 
@@ -71,22 +79,35 @@ class Claim:
             broken = operation("IS TRUE", claim, negated=True)
             items["holds"] = call("bool_and", is_true(claim))
             items["broken"] = Call(span, "count", condition=broken)
-            items["offenders"] = self._offenders(broken)
+            items |= self._offenders(broken)
         elif rows.condition or rows.group is not None:  # Then the matches alone do not say which lines count.
-            items["offenders"] = self._offenders(None)
+            items |= self._offenders(literal(True))
         items |= {"totals": _as_json(self._totals), "keys": _as_json(self._keys)}
         if self._per_document:
             items["doc"] = built_in(span, "doc")
         inner = plan(rows.replace(items=tuple(Item(span, value, f"#{name}") for name, value in items.items())))
         scan = inner.scans[0].judged(assertion.skip_errors)
-        self.plan = inner._replace(scans=(scan,), sql=self._tally(inner, list(items), with_documents), streaming=None)
+        self._lists_passing = with_documents and self._per_document
+        self._columns = list(items)
+        self.plan = inner._replace(scans=(scan,), sql=self._verdicts(inner), streaming=None)
 
-    def _offenders(self, condition: Expression | None) -> Expression:
-        place = [built_in(self.assertion.span, name) for name in ("doc", "#ordinal", "line")]
+    def _offenders(self, condition: Expression) -> dict[str, Expression]:
+        """min(x, n) takes room for n rows in each group that has one, so a page's first rows go in a plain list."""
+        doc, ordinal, line = (built_in(self.assertion.span, name) for name in ("doc", "#ordinal", "line"))
+        place = [ordinal, line] if self._per_document else [doc, ordinal, line]
         offender = call("row", *place, _as_json(list(map(_tried, self.evidence))))
-        return call("min", offender, literal(OFFENDERS_KEPT)).replace(condition=condition)
+        kept = literal(OFFENDERS_KEPT)
+        first = call("min", offender, kept)
+        if not self._per_document:
+            return {"offenders": first.replace(condition=condition)}
+        early, late = (operation("AND", condition, operation(sign, ordinal, kept)) for sign in ("<", ">="))
+        return {
+            "offenders": call(UNORDERED_LIST, offender).replace(condition=early),
+            "later": first.replace(condition=late),
+        }
 
-    def _tally(self, rows: Plan, columns: list[str], with_documents: bool) -> str:
+    def _verdicts(self, rows: Plan) -> str:
+        """A row for each thing judged. Gathered into one list, they would take several times the memory."""
         judged = f'SELECT *, "#holds" IS TRUE AS passed, row_number() OVER () AS place FROM ({rows.sql})'
         if self.assertion.allow_empty:
             judged += ' WHERE "#matches" > 0'
@@ -94,47 +115,71 @@ class Claim:
             self.assertion.rows.group is None and rows.grouping == "within"
         ):  # A plain value beside an aggregate splits a document.
             judged = f'FROM ({judged}) QUALIFY row_number() OVER (PARTITION BY "#doc" ORDER BY passed, place) = 1'
-        failure = ", ".join(f'{name} := "#{name}"' for name in columns)
-        passing = 'list("#doc" ORDER BY place) FILTER (passed)' if with_documents and self._per_document else "NULL"
-        return (
-            "SELECT count(*) AS checked,\n"
-            f"  list(struct_pack(place, {failure})) FILTER (NOT passed) AS failures,\n"
-            f'  histogram("#matches") AS spread, {passing} AS passing\n'
-            f"FROM ({judged})"
-        )
+            judged += " ORDER BY place"
+        columns = ", ".join(f'"#{name}"' for name in self._columns)
+        return f"SELECT passed, {columns} FROM ({judged})"
 
-    def outcome(self, tally: tuple[Any, ...] | None) -> Outcome:
-        """Still to be concluded. With no tally, there was no document to judge."""
+    def outcome(self, verdicts: Relation | None) -> Outcome:
+        """Still to be concluded. With no verdicts, there was no document to judge."""
         assertion = self.assertion
-        checked, failures, spread, passing = tally or (0, None, None, None)
-        outcome = Outcome(assertion.name, assertion.span, checked=checked)
-        if tally and (self._keys or not self._per_document):
+        outcome = Outcome(assertion.name, assertion.span)
+        if verdicts is None:
+            return outcome
+        spread: Counter[int] = Counter()
+        for passed, *values in verdicts.iter_rows():
+            row = dict(zip(self._columns, values, strict=True))
+            spread[row["matches"]] += 1
+            if not passed:
+                outcome.failures.append(self._failure(row))
+            elif self._lists_passing:
+                outcome.passed.append(row["doc"])
+        if self._keys or not self._per_document:
             outcome.unit = "group"
         elif assertion.rows.selectors:
-            outcome.spread = spread or {}
-        outcome.failures = [self._failure(each) for each in sorted(failures or (), key=lambda each: each["place"])]
-        outcome.passed = passing or []
+            outcome.spread = dict(sorted(spread.items()))
+        outcome.checked = spread.total()
         return outcome
 
     def _failure(self, row: dict[str, Any]) -> Failure:
         has_rows = bool(self.assertion.rows.selectors)
-        offenders = [
-            Offender(doc, ordinal, line if has_rows else None, _named(self._value_labels, values))
-            for doc, ordinal, line, values in row.get("offenders") or ()
-        ]
-        doc = row.get("doc") or (offenders[0].doc if offenders else None)
+        rows = sorted([*(row.get("offenders") or ()), *(row.get("later") or ())])[:OFFENDERS_KEPT]
+        rows = [(row["doc"], *each) for each in rows] if self._per_document else rows
+        doc = row.get("doc") or (rows[0][0] if rows else None)
         summary = plural(row["matches"], *(("match", "matches") if has_rows or not row["matches"] else ("document",)))
         if self._on_each_row and row["matches"]:
             summary = f"{row['broken']:,} of {summary}" if has_rows or not self._per_document else "does not hold"
         totals = _named(self._total_labels, row["totals"])
         return Failure(
             doc,
-            summary,
+            sys.intern(summary),
             row["matches"],
             group=_named(self._key_labels, row["keys"]) if row["matches"] else {},
             values={name: value for name, value in totals.items() if name.upper().replace(" ", "") != "COUNT(*)"},
-            offenders=offenders,
-            lines=[each.line for each in offenders if each.line and each.doc == doc],
+            offenders=_Offenders(rows, self._value_labels, has_rows) if rows else [],
+            lines=[line for name, _, line, _ in rows if has_rows and line and name == doc],
+        )
+
+
+class _Offenders(UserList[Offender]):
+    """Packed until they are read: a corpus can have millions, and a report shows a few."""
+
+    def __init__(self, rows: Any = (), labels: list[str] | None = None, has_lines: bool = True) -> None:
+        if labels is None:  # As a list makes its slices.
+            self.data = list(rows)
+        else:
+            self._packed = marshal.dumps([(sys.intern(doc), *rest) for doc, *rest in rows])
+            self._labels, self._has_lines = labels, has_lines
+
+    @cached_property
+    def data(self) -> list[Offender]:  # type: ignore[override]
+        return list(iter(self))
+
+    def __iter__(self) -> Iterator[Offender]:
+        if "data" in vars(self):
+            return iter(self.data)
+        return (
+            Offender(doc, ordinal, line if self._has_lines else None, _named(self._labels, values))
+            for doc, ordinal, line, values in marshal.loads(self._packed)
         )
 
 

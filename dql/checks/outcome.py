@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import MutableSequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -29,7 +30,7 @@ class Excerpt(NamedTuple):
     marked: int
 
 
-@dataclass
+@dataclass(slots=True)
 class Failure:
     """A document, group or table row for which an assertion does not hold."""
 
@@ -38,7 +39,7 @@ class Failure:
     matches: int | None = None
     group: dict[str, Any] = field(default_factory=dict)
     values: dict[str, Any] = field(default_factory=dict)  # The aggregates, or the table's row.
-    offenders: list[Offender] = field(default_factory=list)
+    offenders: MutableSequence[Offender] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     cause: str = ""  # The diagnosis, where one was made.
     cause_line: int | None = None

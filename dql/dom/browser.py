@@ -19,7 +19,7 @@ _NAMESPACES = {Namespace.HTML: "html", Namespace.SVG: "svg", Namespace.MATHML: "
 
 class BrowserTree(Tree):
     dialect = "browser"
-    is_turbohtml = True
+    has_own_xpath = True
     text_type, element_type = Text, Element
     each_child = staticmethod(iter)
 

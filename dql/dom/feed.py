@@ -13,6 +13,7 @@ from dql.dom.tree import RawNode
 
 class FeedTree(BrowserTree):
     data_tags = frozenset(["feed", "item"])
+    has_own_xpath = False  # It is put together from pieces, so texts may touch and names have capitals.
 
     def __init__(self, markup: bytes, encoding: str | None = None, address: str | None = None) -> None:
         self._feed = parse_feed(markup, encoding)

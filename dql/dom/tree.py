@@ -20,7 +20,7 @@ class Tree(ABC):
     dialect: str  # Which rules its selectors follow.
     document: RawNode
     root: RawNode
-    is_turbohtml = False  # Its nodes are turbohtml's, and it hides none of them.
+    has_own_xpath = False  # Whether turbohtml can run XPath on it: the parser built it, and no view hides a node.
     # Walks save a call on nodes of these types: they read the one's `data` and the other's `tag` themselves.
     text_type: type | None = None
     element_type: type | None = None

@@ -33,6 +33,7 @@ _ARITHMETIC = ("+", "-", "*", "/", "//", "%", "^", "**")
 _IN_SQL = {"[]": "({})[{}]", "[:]": "({})[{}:{}]", ".": "({})[{}]"}  # Where SQL's form is not DQL's.
 # Aggregates whose answer depends on the order of the rows.
 _ORDERED = "any_value arbitrary array_agg first group_concat last list listagg mode string_agg".split()
+UNORDERED_LIST = "#list"  # For DQL's own plans: it takes less memory. No query can spell it.
 _BY_RANK = ("arg_max", "arg_min", "argmax", "argmin", "max_by", "min_by")
 _BY_PLACE = ("row_number", "lag", "lead", "ntile", "first_value", "nth_value")
 _BY_PEERS = ("rank", "dense_rank", "rank_dense", "percent_rank", "cume_dist")
@@ -353,7 +354,7 @@ class Binder:
         return self._typed(Sql(span, template, operands))
 
     def _call(self, call: syntax.Call, names: Names) -> Sql:
-        span, name = call.span, call.name
+        span, name = call.span, "list" if call.name == UNORDERED_LIST else call.name
         if not re.fullmatch("[a-z_][a-z0-9_]*", name):
             name = verbatim(quoted(name))
         arguments: list[Sql] = []

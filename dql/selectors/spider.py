@@ -103,7 +103,7 @@ def natively(page: Page, node: RawNode, language: str, query: str, types: str) -
     """The results on the page's own tree. None if they need lxml, or if their type is not among `types`."""
     page = page.plain if type(page) is StringPage else page
     tree = page.tree
-    if not (tree.is_turbohtml and tree.is_element(node)):
+    if not (tree.has_own_xpath and tree.is_element(node)):
         return None
     path = native(page, css2xpath(query) if language == "CSS" else query)
     if not path or path.type not in types:

@@ -32,7 +32,7 @@ class SpiderMatcher(Matcher):
         return next(iter(self.all(page, scope)), None)
 
     def reading(self, page: Page) -> Page:
-        if page.tree.is_turbohtml:  # It has no strays.
+        if page.tree.has_own_xpath:  # It has no strays.
             return page.remember(StringPage, lambda: StringPage(page))
         return page.remember(StringPage, lambda: StringPage(page, mirror_of(page).strays(page.tree)))
 

@@ -65,7 +65,7 @@ class _NeedsLxml(Exception):
 
 def native(page: Page, expression: str) -> Native | None:
     """The valid expression for turbohtml, if that gives lxml's answer from any element of this page."""
-    found = _compiled(expression) if page.tree.is_turbohtml else None
+    found = _compiled(expression) if page.tree.has_own_xpath else None
     if found and found.reads_text_nodes and page.remember(_has_split_text, lambda: _has_split_text(page.tree.root)):
         return None
     return found

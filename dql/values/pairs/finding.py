@@ -9,13 +9,14 @@ from dql.dom.hidden import is_hidden
 from dql.dom.page import Page
 from dql.dom.text import is_read
 from dql.dom.tree import RawNode
-from dql.values.pairs.marks import key_of
+from dql.values.pairs.marks import COLONS, key_of, near_marks
 from dql.values.pairs.pair import Pair
 from dql.values.pairs.rows import pairs_by_row
 from dql.values.pairs.siblings import pairs_among
 
 _UNLABELLED = frozenset(["head", "select", "textarea", "button", "svg", "math", "pre", "code"])
 _TITLES = frozenset(["a", "h1", "h2", "h3", "h4", "h5", "h6", "title", "caption", "cite"])  # "Dune: Part Two"
+_LARGE = 1000  # In characters. In more text, it pays to find first where labels can be.
 _TABLE_PARTS = frozenset(["table", "thead", "tbody", "tfoot"])
 
 
@@ -42,7 +43,10 @@ def _among_children(page: Page, parent: RawNode, tag: str, in_plain_text: bool) 
 def _walk(page: Page, top: RawNode, clue: str) -> Iterable[tuple[Pair, int]]:
     """Each pair, with the number of values that it is inside."""
     tree = page.tree
-    page.text(top)  # One walk, for the text of everything below.
+    is_large = len(page.text(top)) > _LARGE  # This one walk also reads everything below.
+    marked = (
+        page.remember(near_marks, lambda: near_marks(tree)) if is_large and not clue and page.whole is page else None
+    )
     pending: list[tuple[RawNode, int, bool, Pair | None]] = [(top, 0, False, None)]
     while pending:
         node, depth, in_title, pair = pending.pop()
@@ -50,6 +54,8 @@ def _walk(page: Page, top: RawNode, clue: str) -> Iterable[tuple[Pair, int]]:
             yield pair, depth
             continue
         if not tree.is_element(node) or not (text := page.text(node)) or (clue and clue not in text.casefold()):
+            continue
+        if marked is not None and node not in marked and not any(map(text.__contains__, COLONS)):
             continue
         tag = tree.tag(node)
         if node != top and (tag in _UNLABELLED or not is_read(tree, node)):

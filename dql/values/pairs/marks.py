@@ -14,6 +14,7 @@ from dql.dom.tree import TEXT, RawNode, Tree
 COLONS = ":："
 CONTROLS = frozenset(["input", "select", "textarea"])
 PICTURES = frozenset(["img", "picture", "meter", "progress", "time", "data"])  # Values that need no text.
+_TELLING_TAGS = frozenset(["tr", "th", "dt", "dd", "label", "b", "strong"])
 _LONGEST = 120  # In characters, where the markup says that it is a label.
 _MOST_WORDS = 8  # Where only its looks do.
 _LABEL_CLASS = re.compile(
@@ -21,6 +22,8 @@ _LABEL_CLASS = re.compile(
     r"|(?:^|[_-])(?:spec|specs|specification|attr|attribute|prop|property|field|param|fact)[_-]*(?:name|title)$"
 )
 _VALUE_CLASS = re.compile(r"(?:^|[_-])(?:value|val)$")
+_ROLE_WORD = re.compile("label|lbl|key|term|name|title|val")  # One of these is in whatever those two match.
+_BOLD_STYLE = re.compile(r"(?i)font-weight\s*:\s*(?:bold|[6-9]00)")
 _BADGE_CLASS = re.compile(r"badge|label-(?:default|primary|success|info|warning|danger)")
 
 
@@ -73,6 +76,21 @@ def mark_of(page: Page, element: RawNode) -> Mark:
     if mark == Mark.BOLD and not has_colon and (text[-1] in "?!" or is_link(page, element)):
         return Mark.NONE
     return Mark.NONE if not (mark or has_colon) or not is_wordy(text) else Mark.COLON if has_colon else mark
+
+
+def near_marks(tree: Tree) -> set[RawNode]:
+    """The elements that are, or hold, markup which tells of a label or a value. Elsewhere a label needs a colon."""
+    found: set[RawNode] = set()
+    for element, (tag, classes, names) in zip(elements := tree.elements(), tree.labels(elements), strict=True):
+        if (
+            tag in _TELLING_TAGS
+            or (classes and any(_roles(classes)))
+            or ("style" in names and _own_mark(tree, element))
+        ):
+            while element is not None and element not in found:
+                found.add(element)
+                element = tree.parent(element)
+    return found
 
 
 def opens_with_label(page: Page, element: RawNode) -> bool:
@@ -140,13 +158,15 @@ def _own_mark(tree: Tree, element: RawNode) -> Mark:
     tag = tree.tag(element)
     if tag == "label" or _roles(tree.attribute(element, "class") or "")[0]:
         return Mark.CLASS
-    is_bold = re.search(r"(?i)font-weight\s*:\s*(?:bold|[6-9]00)", tree.attribute(element, "style") or "")
+    is_bold = _BOLD_STYLE.search(tree.attribute(element, "style") or "")
     return Mark.BOLD if tag in ("b", "strong") or is_bold else Mark.NONE
 
 
 @lru_cache(maxsize=4096)
 def _roles(classes: str) -> tuple[bool, bool]:
     """Whether the classes name a label, and whether a value."""
+    if not _ROLE_WORD.search(classes.lower()):
+        return False, False
     names = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", classes).lower().split()
     is_value = any(map(_VALUE_CLASS.search, names)) and not re.search(r"(?i)(?:key|label|name)[_-]*val", classes)
     return not is_value and any(map(_LABEL_CLASS.search, names)) and not _BADGE_CLASS.search(classes), is_value
