@@ -96,6 +96,11 @@ class BrowserTree(Tree):
         html: str = self._with_templates(node).inner_html
         return html
 
+    def start_tag(self, element: RawNode) -> str:
+        """turbohtml writes it faster, and stops after its first chunk. It escapes any > in a value."""
+        tag, end, _ = next(element.serialize_iter()).partition(">")
+        return f"{tag}>" if end else super().start_tag(element)
+
     def _with_templates(self, node: RawNode) -> RawNode:
         if self._has_templates and type(node) is Element and next(node.iter_elements("template", True), None):
             return self._as_written[node]

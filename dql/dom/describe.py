@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import lru_cache
+from itertools import pairwise
 
 from dql.dom.page import Page
 from dql.dom.strings import StringNode
@@ -37,8 +39,11 @@ def path(page: Page, node: RawNode) -> str | None:
     """None where no selector picks it: a spider's string, or what only XPath reaches."""
     if type(node) is StringNode:
         return None
-    *_, top = node, *page.tree.ancestors(node)
-    return css_path(page, node) if top in page.tree.children(page.tree.document) else None
+    tree = page.tree
+    if tree.has_own_xpath:  # Then XPath reaches nothing else.
+        return css_path(page, node)
+    *_, top = node, *tree.ancestors(node)
+    return css_path(page, node) if top in tree.children(tree.document) else None
 
 
 def css_path(page: Page, node: RawNode) -> str:
@@ -46,21 +51,21 @@ def css_path(page: Page, node: RawNode) -> str:
     tree = page.tree
     # Ids are folded because quirks mode matches them in any case.
     ids = page.remember("ids", lambda: Counter(_folded_id(tree, element) for element in tree.having("id")))
-    steps = []
-    while True:
+    paths: dict[RawNode, str] = page.remember(css_path, dict)  # Nodes share their ancestors.
+    below = []
+    while node not in paths:
         if (name := tree.attribute(node, "id")) and ids[name.lower()] == 1:
-            steps.append("#" + identifier(name))
-            break
-        parent = tree.parent(node)
-        if node is tree.root:
-            steps.append("html" if tree.tag(node) == "html" else ":root")
-            break
-        if parent is tree.document:
-            steps.append(_loose_step(page, node))
-            break
-        steps.append(_child_steps(page, parent)[node])
-        node = parent
-    return " > ".join(reversed(steps))
+            paths[node] = "#" + identifier(name)
+        elif node is tree.root:
+            paths[node] = "html" if tree.tag(node) == "html" else ":root"
+        elif (parent := tree.parent(node)) is tree.document:
+            paths[node] = _loose_step(page, node)
+        else:
+            below.append((node, parent))
+            node = parent
+    for node, parent in reversed(below):
+        paths[node] = f"{paths[parent]} > {_child_steps(page, parent)[node]}"
+    return paths[node]
 
 
 def _folded_id(tree: Tree, element: RawNode) -> str:
@@ -73,24 +78,30 @@ def _loose_step(page: Page, node: RawNode) -> str:
     return f":comment-node:nth({comments.index(node) + 1})"
 
 
+@lru_cache(maxsize=1024)
+def _is_plain(tag: str) -> bool:
+    return not is_reserved_tag(tag) and bool(_PLAIN_TAG.match(tag))
+
+
 def _child_steps(page: Page, parent: RawNode) -> dict[RawNode, str]:
     def name_each() -> dict[RawNode, str]:
         tree = page.tree
         tags = {child: tree.tag(child) for child in tree.children(parent)}
-        totals = Counter(tag.lower() for tag in tags.values())
-        seen: Counter[str] = Counter()
+        names = [tag.lower() for tag in tags.values()]
+        repeated = {tag for tag, after in pairwise(sorted(names)) if tag == after}
+        seen: dict[str, int] = {}
         steps = {}
         for child, tag in tags.items():
-            if tag == TEXT and not page.text(child):
+            if tag == TEXT and not tree.raw_text(child).strip():
                 continue
             kind = tag if tag[0] == "#" else "element"
-            seen[kind] += 1
+            place = seen[kind] = seen.get(kind, 0) + 1
             if kind != "element":
-                steps[child] = f":{kind[1:]}-node:nth({seen[kind]})"
-            elif is_reserved_tag(tag) or not _PLAIN_TAG.match(tag):
-                steps[child] = f":nth-child({seen[kind]})"
+                steps[child] = f":{kind[1:]}-node:nth({place})"
+            elif not _is_plain(tag):
+                steps[child] = f":nth-child({place})"
             else:
-                steps[child] = tag if totals[tag] == 1 else f"{tag}:nth-child({seen[kind]})"
+                steps[child] = f"{tag}:nth-child({place})" if tag in repeated else tag
         return steps
 
     return page.remember(("steps", parent), name_each)

@@ -53,14 +53,15 @@ class Texts:
         if place := self._places.get(node):
             return self._walks[place[0]][place[1] : place[2]].strip()
         tree = self._tree
-        tag = tree.tag(node)
-        if tag == "template" and tag not in tree.data_tags:
-            return ""
-        if tag in (TEXT, COMMENT):
-            return " ".join(tree.raw_text(node).split())
+        tag = node.tag if type(node) is tree.element_type else tree.tag(node)
+        if tag in (TEXT, COMMENT, "template") and tag not in tree.data_tags:
+            return "" if tag == "template" else collapse(tree.raw_text(node))
         children = tree.children(node)
-        if len(children) == 1 and (type(children[0]) is tree.text_type or tree.tag(children[0]) == TEXT):
-            return " ".join(tree.raw_text(node).split())
+        if len(children) == 1:
+            if type(only := children[0]) is tree.text_type:
+                return " ".join(only.data.split())
+            if type(only) is not tree.element_type and tree.tag(only) == TEXT:
+                return collapse(tree.raw_text(node))
         return self._walk(node) if children else ""
 
     def _walk(self, top: RawNode) -> str:

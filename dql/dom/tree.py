@@ -15,6 +15,8 @@ COMMENT = "#comment"
 DOCUMENT = "#document"
 OTHER = "#other"
 
+_ESCAPES = str.maketrans({"&": "&amp;", '"': "&quot;", "<": "&lt;", ">": "&gt;", "\xa0": "&nbsp;"})
+
 
 class Tree(ABC):
     dialect: str  # Which rules its selectors follow.
@@ -125,6 +127,10 @@ class Tree(ABC):
     def is_element(self, node: RawNode) -> bool:
         return self.tag(node)[0] != "#"
 
+    def start_tag(self, element: RawNode) -> str:
+        written = (f' {name}="{value.translate(_ESCAPES)}"' for name, value in self.attributes(element).items())
+        return f"<{self.tag(element)}{''.join(written)}>"
+
     def ancestors(self, node: RawNode) -> Iterable[RawNode]:
         """The elements above a node, nearest first."""
         while (node := self.parent(node)) is not None and node is not self.document:
@@ -132,11 +138,4 @@ class Tree(ABC):
 
 
 def start_tag(tree: Tree, node: RawNode) -> str:
-    if not tree.is_element(node):
-        return tree.tag(node)
-    written = "<" + tree.tag(node)
-    for name, value in tree.attributes(node).items():
-        escaped = value.replace("&", "&amp;").replace('"', "&quot;").replace("<", "&lt;").replace(">", "&gt;")
-        escaped = escaped.replace("\xa0", "&nbsp;")  # Five of these take less time than one `translate`.
-        written += f' {name}="{escaped}"'
-    return written + ">"
+    return tree.start_tag(node) if tree.is_element(node) else tree.tag(node)

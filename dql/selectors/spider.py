@@ -99,7 +99,9 @@ def as_text(page: Page, result: Any) -> str:
     return mirror.restore(Selector(root=mirror.twin(result), type="html").get())
 
 
-def natively(page: Page, node: RawNode, language: str, query: str, types: str) -> list[Any] | None:
+def natively(
+    page: Page, node: RawNode, language: str, query: str, types: str, with_places: bool = False
+) -> list[Any] | None:
     """The results on the page's own tree. None if they need lxml, or if their type is not among `types`."""
     page = page.plain if type(page) is StringPage else page
     tree = page.tree
@@ -108,7 +110,7 @@ def natively(page: Page, node: RawNode, language: str, query: str, types: str) -
     path = native(page, css2xpath(query) if language == "CSS" else query)
     if not path or path.type not in types:
         return None
-    found = path.run(node)
+    found = (path.run_with_places if with_places else path.run)(node)
     if not isinstance(found, list):
         return [found]
     return found[1:] if found and found[0] == tree.document else found  # lxml never gives the document.

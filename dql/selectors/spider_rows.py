@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from functools import partial
+
 from parsel import Selector
 
 from dql.dom.mirror import mirror_of
 from dql.dom.page import Page
 from dql.dom.strings import StringNode, StringPage
-from dql.dom.tree import RawNode
+from dql.dom.tree import TEXT, RawNode, Tree
 from dql.language import css
 from dql.selectors import spider
 from dql.selectors.filters import Needs, Nodes
 from dql.selectors.matcher import Matcher
 from dql.selectors.spider_text import Path, anatomy
-from dql.selectors.xpath_native import ELEMENTS
+from dql.selectors.xpath_native import ATTRIBUTES, ELEMENTS, TEXTS
 
 
 class SpiderMatcher(Matcher):
@@ -44,7 +47,37 @@ def results(page: Page, scope: RawNode, language: str, query: str) -> list[RawNo
         return []
     if (elements := spider.natively(page, start, language, query, ELEMENTS)) is not None:
         return elements
+    if (strings := _native_strings(page, start, language, query)) is not None:
+        return strings
     return [_as_node(page, each) for each in spider.evaluated(page, start, language, query)]
+
+
+def _native_strings(page: Page, start: RawNode, language: str, query: str) -> list[RawNode] | None:
+    """turbohtml gives a text's element but not its node. None unless its words tell which child that is."""
+    found = spider.natively(page, start, language, query, TEXTS + ATTRIBUTES, with_places=True)
+    if found is None or not all(each.is_text or each.attrname.islower() for each in found):
+        return None
+    tree, places = page.tree, {}
+    for (holder, text), number in Counter((each.getparent(), str(each)) for each in found if each.is_text).items():
+        alike = page.remember((_texts_in, holder), partial(_texts_in, tree, holder))[text]
+        if len(alike) != number:
+            return None
+        places[holder, text] = iter(alike)
+    return [
+        StringNode(text, holder, next(places[holder, text]))
+        if each.is_text
+        else StringNode(text, holder, holder, each.attrname)
+        for each in found
+        for holder, text in [(each.getparent(), str(each))]
+    ]
+
+
+def _texts_in(tree: Tree, element: RawNode) -> dict[str, list[RawNode]]:
+    texts: dict[str, list[RawNode]] = {}
+    for child in tree.children(element):
+        if tree.tag(child) == TEXT:
+            texts.setdefault(tree.raw_text(child), []).append(child)
+    return texts
 
 
 def _as_node(page: Page, result: RawNode) -> RawNode:

@@ -1,14 +1,14 @@
 """The part of XPath on which turbohtml gives lxml's answers, so that a page need not be copied into lxml.
 
 Only what is listed here runs natively, and tests/selectors/test_native_xpath.py holds it to the copy's answers. Left
-out are conversions between numbers and strings, names that are not in lower case, and functions written in Python.
+out are conversions between numbers and strings, names that are not in lower case, and most of EXSLT.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from dql.dom.page import Page
@@ -50,6 +50,7 @@ _CLASS_TEST = re.compile(r"contains\(concat\(' ', normalize-space\(@class\), ' '
 
 class Native(NamedTuple):
     run: Callable[[RawNode], Any]
+    run_with_places: Callable[[RawNode], Any]  # Its strings know their element.
     type: str
     reads_text_nodes: bool
 
@@ -85,9 +86,14 @@ def _compiled(expression: str) -> Native | None:
 
     try:
         text, type_ = _Translator(expression).whole()
-        return Native(XPath(text), type_, "text()" in text)
+        compiled = partial(XPath, text, extensions={(None, "python-search"): _search})
+        return Native(compiled(), compiled(smart_strings=True), type_, "text()" in text)
     except (_NeedsLxml, RecursionError, ValueError):  # The last two are for one that is nested too deep.
         return None
+
+
+def _search(_: object, text: str, pattern: str) -> bool:
+    return re.search(pattern, text) is not None
 
 
 def _require(condition: object) -> None:
@@ -217,6 +223,9 @@ class _Translator:
             _require(arguments and self._context == ELEMENTS and self._in_predicate)
             _require(all(re.fullmatch(r"""'[\w-]+'|"[\w-]+\"""", each.text) for each in arguments))
             return _Part(f"({' and '.join(_class_test(each.text[1:-1]) for each in arguments)})", BOOLEAN)
+        if name == "re:test":  # A pattern from the page could be invalid, which lxml's way reports.
+            _require(len(arguments) == 2 and arguments[0].type in NODES + STRING and arguments[1].text[0] in "'\"")
+            return _Part(f"python-search(string({arguments[0].text}), {arguments[1].text})", BOOLEAN)
         _require(name in _FUNCTIONS)
         takes, gives = _FUNCTIONS[name]
         _require(re.fullmatch(takes, "".join(each.type for each in arguments)))

@@ -9,7 +9,8 @@ from parsel import Selector, css2xpath
 from dql.dom.browser import BrowserTree
 from dql.dom.mirror import mirror_of
 from dql.dom.page import Page
-from dql.selectors import spider
+from dql.dom.strings import StringNode
+from dql.selectors import spider, spider_rows
 from dql.selectors.xpath_native import native
 from dql.sources.document import Document
 from tests.support.generated import SCALE, SEED, random_page
@@ -38,6 +39,7 @@ SPIDERS = [
     *map(css2xpath, ["li:nth-child(2n+1) > a:not(.active)::text", "h2 + p, h2 ~ ul", "div#main *::attr(class)"]),
     "//title/text()",
     "normalize-space(//h1)",
+    r"//a[re:test(@href, '\d{4}/\d\d')]/@href",
     "(//p)[last()]//text()",
     "count(//a[starts-with(@href, 'http')])",
     "//div[has-class('content')]//h2",
@@ -91,6 +93,7 @@ def boolean(random, depth):
         [
             f"{left} {random.choice(['=', '=', '!='])} {right}",
             f"{random.choice(['contains', 'starts-with'])}({left}, {right})",
+            f"re:test({left}, '^[a-z]$|x.')",
             f"not({left}) {random.choice(['and', 'or'])} {right}",
             f"{number(random, depth)} {random.choice(['=', '!=', '<', '>='])} {number(random, 0)}",
         ]
@@ -119,6 +122,20 @@ def by_dql(page, element, expression):
     return [spider.as_text(page, each) for each in spider.results(page, element, "XPATH", expression)]
 
 
+def described(nodes):
+    return [
+        (each.text, each.holder, each.place, each.attribute) if type(each) is StringNode else each for each in nodes
+    ]
+
+
+def rows(page, element, expression):
+    return described(spider_rows.results(page, element, "XPATH", expression))
+
+
+def rows_by_lxml(page, element, expression):
+    return described(spider_rows._as_node(page, each) for each in spider.evaluated(page, element, "XPATH", expression))
+
+
 def generated(random):
     for _ in range(40 * SCALE):
         soup = random_soup(random, random.choice(list(WIDTHS.values())))
@@ -137,6 +154,7 @@ def test_generated_expressions():
             for element in page.tree.root, random.choice(page.tree.elements()):
                 expected = by_parsel(page, element, expression)
                 assert by_dql(page, element, expression) == expected, (expression, markup, element)
+                assert rows(page, element, expression) == rows_by_lxml(page, element, expression), (expression, markup)
                 with_results += bool(expected)
     assert with_results > 500
 
