@@ -16,7 +16,9 @@ from dql.planner.sql import is_number_type
 from dql.util.text import plural, printable, quoted
 
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
+_MARKS = r"\\`*\[\]<>|&~$"
+_MARKDOWN = re.compile(rf"[{_MARKS}]|(?<![^\W_])_|_(?![^\W_])")
+_MAYBE_MARKDOWN = re.compile(f"[{_MARKS}_]")  # Several times as fast, and most cells have none.
 
 
 def write_jsonl(stream: Rows, file: TextIO) -> None:
@@ -84,8 +86,7 @@ class _UnixLines:
 
 def write_markdown(stream: Rows, file: TextIO) -> None:
     def line(cells: Cells) -> str:
-        escaped = (_MARKDOWN.sub(r"\\\g<0>", cell or "") for cell in cells)
-        return "| " + " | ".join(printable(re.sub(r"\r\n?|\n", "<br>", cell), _entity) for cell in escaped) + " |\n"
+        return "| " + " | ".join([_markdown_cell(cell) if cell else "" for cell in cells]) + " |\n"
 
     rule = "".join("| --: " if is_number_type(type_) else "| --- " for type_ in stream.types) + "|\n"
     heading = line(tuple(stream.columns)) + rule
@@ -93,6 +94,11 @@ def write_markdown(stream: Rows, file: TextIO) -> None:
         file.write(heading + "".join(map(line, batch)))
         heading = ""
     file.write(heading)
+
+
+def _markdown_cell(text: str) -> str:
+    escaped = _MARKDOWN.sub(r"\\\g<0>", text) if _MAYBE_MARKDOWN.search(text) else text
+    return escaped if escaped.isprintable() else printable(re.sub(r"\r\n?|\n", "<br>", escaped), _entity)
 
 
 def _entity(character: str) -> str:

@@ -25,9 +25,13 @@ def time_text(useful: str) -> Read:
 
 def language_of(page: Page, node: RawNode | None) -> str:
     """The code of the language that is declared for the node, without its region."""
-    tree = page.tree
-    while node is not None:
+    tree, below = page.tree, []
+    known: dict[RawNode, str] = page.remember(language_of, lambda: {None: ""})  # Nodes share their ancestors.
+    while node not in known:
         if tree.is_element(node) and (tag := tree.attribute(node, "lang")):
-            return re.split("[-_]", tag.strip().lower())[0][:3]
-        node = tree.parent(node)
-    return ""
+            known[node] = re.split("[-_]", tag.strip().lower())[0][:3]
+        else:
+            below.append(node)
+            node = tree.parent(node)
+    known.update(dict.fromkeys(below, known[node]))
+    return known[node]
