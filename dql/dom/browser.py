@@ -21,7 +21,7 @@ class BrowserTree(Tree):
     dialect = "browser"
     has_own_xpath = True
     text_type, element_type = Text, Element
-    each_child = staticmethod(iter)
+    each_child = staticmethod(iter)  # type: ignore[assignment]
 
     def __init__(self, markup: bytes | str, labels: Labels = Labels(), remark: str | None = None) -> None:  # noqa: B008
         self._markup, self._labels = markup, labels

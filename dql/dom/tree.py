@@ -24,8 +24,8 @@ class Tree(ABC):
     root: RawNode
     has_own_xpath = False  # Whether turbohtml can run XPath on it: the parser built it, and no view hides a node.
     # Walks save a call on nodes of these types: they read the one's `data` and the other's `tag` themselves.
-    text_type: type | None = None
-    element_type: type | None = None
+    text_type: Any = None
+    element_type: Any = None
     data_tags: frozenset[str] = frozenset()  # Names that HTML has no rules for here. Their text stands apart.
 
     @abstractmethod

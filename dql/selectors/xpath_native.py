@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
-from dql.selectors.xpath_text import tokens
+from dql.selectors.xpath_text import tokens, ways_out
 
 # The types of expressions. The first four are sets of nodes.
 ELEMENTS, TEXTS, ATTRIBUTES, MIXED, STRING, NUMBER, BOOLEAN = "ETAMsnb"
@@ -42,9 +42,11 @@ _OPERATORS = [  # Loosest first, with the same two.
 ]
 _AXES = """child descendant descendant-or-self self parent ancestor ancestor-or-self following-sibling
 preceding-sibling attribute""".split()
+_MANY_CHILDREN = 2000
 _ALL_BELOW = "descendant-or-self::node()"
 # The second form is cssselect's. It differs from the first at the document, so it must follow a test for elements.
 _EACH_BELOW = re.compile(r"descendant-or-self::node\(\)/$|(?<=[\w*\]]/)descendant-or-self::\*/$")
+_OUT_AND_DOWN = re.compile(r"(?:^/|\.\.|parent::|ancestor).*(?:child|descendant)::")
 _CLASS_TEST = re.compile(r"contains\(concat\(' ', normalize-space\(@class\), ' '\), ' ([\w-]+) '\)")
 
 
@@ -52,7 +54,7 @@ class Native(NamedTuple):
     run: Callable[[RawNode], Any]
     run_with_places: Callable[[RawNode], Any]  # Its strings know their element.
     type: str
-    reads_text_nodes: bool
+    obstacles: tuple[Callable[[RawNode], bool], ...]  # Tests of a root, for pages on which lxml must run it.
 
 
 class _Part(NamedTuple):
@@ -67,9 +69,15 @@ class _NeedsLxml(Exception):
 def native(page: Page, expression: str) -> Native | None:
     """The valid expression for turbohtml, if that gives lxml's answer from any element of this page."""
     found = _compiled(expression) if page.tree.has_own_xpath else None
-    if found and found.reads_text_nodes and page.remember(_has_split_text, lambda: _has_split_text(page.tree.root)):
-        return None
+    for obstacle in found.obstacles if found else ():
+        if page.remember(obstacle, partial(obstacle, page.tree.root)):
+            return None
     return found
+
+
+def _has_long_list(root: RawNode) -> bool:
+    """Where only the first node matters, as in following-sibling::*[1], lxml stops there and turbohtml reads on."""
+    return max(map(len, root.iter_elements(include_self=True))) > _MANY_CHILDREN
 
 
 def _has_split_text(root: RawNode) -> bool:
@@ -85,9 +93,10 @@ def _compiled(expression: str) -> Native | None:
     from turbohtml import XPath
 
     try:
-        text, type_ = _Translator(expression).whole()
+        text, type_ = (translator := _Translator(expression)).whole()
         compiled = partial(XPath, text, extensions={(None, "python-search"): _search})
-        return Native(compiled(), compiled(smart_strings=True), type_, "text()" in text)
+        obstacles = (_has_split_text,) * ("text()" in text) + (_has_long_list,) * translator.rereads
+        return Native(compiled(), compiled(smart_strings=True), type_, obstacles)
     except (_NeedsLxml, RecursionError, ValueError):  # The last two are for one that is nested too deep.
         return None
 
@@ -116,6 +125,8 @@ class _Translator:
     def __init__(self, expression: str) -> None:
         self._tokens = ["", "", *reversed([token[0] for token in tokens(expression)])]
         self._context = ELEMENTS
+        self._is_shared = ways_out(expression) is not None
+        self.rereads = False  # Whether many nodes may each go through one list outside themselves.
         self._in_predicate = self._is_positional = False
 
     def whole(self) -> _Part:
@@ -163,6 +174,8 @@ class _Translator:
             part = self._step("", self._context)
         while slash := self._take("/", "//"):
             part = self._step(f"{part.text}/{_ALL_BELOW}/" if slash == "//" else f"{part.text}/", part.type)
+        is_repeated = self._in_predicate or not self._is_shared
+        self.rereads |= "-sibling::" in part.text or (is_repeated and bool(_OUT_AND_DOWN.search(part.text)))
         return part
 
     def _step(self, before: str, context: str) -> _Part:

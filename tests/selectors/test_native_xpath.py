@@ -193,3 +193,7 @@ def test_real_pages(data):
 def test_usual_selectors_need_no_copy():
     page = page_of("<p>")
     assert [each for each in SPIDERS if not native(page, each)] == []
+
+
+def test_siblings_in_a_long_list_are_left_to_lxml():
+    assert not native(page_of("<br>" * 3000), "//br/following-sibling::br[1]")
