@@ -125,6 +125,7 @@ class _Translator:
     def __init__(self, expression: str) -> None:
         self._tokens = ["", "", *reversed([token[0] for token in tokens(expression)])]
         self._context = ELEMENTS
+        self._may_reach_document = ".." in self._tokens
         self._is_shared = ways_out(expression) is not None
         self.rereads = False  # Whether many nodes may each go through one list outside themselves.
         self._in_predicate = self._is_positional = False
@@ -238,6 +239,7 @@ class _Translator:
             return _Part(f"({' and '.join(_class_test(each.text[1:-1]) for each in arguments)})", BOOLEAN)
         if name == "re:test":  # A pattern from the page could be invalid, which lxml's way reports.
             _require(len(arguments) == 2 and arguments[0].type in NODES + STRING and arguments[1].text[0] in "'\"")
+            _require(not self._may_reach_document)  # lxml hands no document to a function.
             return _Part(f"python-search(string({arguments[0].text}), {arguments[1].text})", BOOLEAN)
         _require(name in _FUNCTIONS)
         takes, gives = _FUNCTIONS[name]
