@@ -97,9 +97,9 @@ class BrowserTree(Tree):
         return html
 
     def start_tag(self, element: RawNode) -> str:
-        """turbohtml writes it faster, and stops after its first chunk. It escapes any > in a value."""
+        """turbohtml writes it faster, and stops after its first chunk. It escapes any > in a value, and also CR."""
         tag, end, _ = next(element.serialize_iter()).partition(">")
-        return f"{tag}>" if end else super().start_tag(element)
+        return f"{tag}>" if end and "&#" not in tag else super().start_tag(element)
 
     def _with_templates(self, node: RawNode) -> RawNode:
         if self._has_templates and type(node) is Element and next(node.iter_elements("template", True), None):

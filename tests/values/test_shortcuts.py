@@ -50,7 +50,8 @@ def test_text_and_plain():
 
 
 def test_start_tags():
-    for markup in [*markups(100), f"<p title='{'>' * 100_000}'>x"]:
+    characters = "".join(f"<i title='&#{code};' a{chr(code)}=b></i>" for code in range(1, 300))
+    for markup in [*markups(100), characters, f"<p title='{'>' * 100_000}'>x"]:
         tree = BrowserTree(markup)
         for element in tree.elements():
             assert tree.start_tag(element) == Tree.start_tag(tree, element)
