@@ -19,7 +19,13 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.scan
 	$(BIN)/python -m benchmarks.selectors
 	$(BIN)/python -m benchmarks.checks
+	$(BIN)/python -m benchmarks.skipping
+	$(BIN)/python -m benchmarks.sessions
+	$(BIN)/python -m benchmarks.warc
+	$(BIN)/python -m benchmarks.features
 	$(BIN)/python -m benchmarks.learning
+	$(BIN)/python -m benchmarks.examples --peer
+	$(BIN)/python -m benchmarks.repairs
 	$(BIN)/python -m benchmarks.index
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.tables
@@ -28,7 +34,6 @@ bench: .venv/.group-bench
 	$(BIN)/python -m benchmarks.suggest
 	$(BIN)/python -m benchmarks.audit
 	$(BIN)/python -m benchmarks.audit_source
-	$(BIN)/python -m benchmarks.tables
 	$(BIN)/python -m benchmarks.prices
 	$(BIN)/python -m benchmarks.dates
 	$(BIN)/python -m benchmarks.recipes

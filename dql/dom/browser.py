@@ -19,6 +19,9 @@ _NAMESPACES = {Namespace.HTML: "html", Namespace.SVG: "svg", Namespace.MATHML: "
 
 class BrowserTree(Tree):
     dialect = "browser"
+    has_own_xpath = True
+    text_type, element_type = Text, Element
+    each_child = staticmethod(iter)  # type: ignore[assignment]
 
     def __init__(self, markup: bytes | str, labels: Labels = Labels(), remark: str | None = None) -> None:  # noqa: B008
         self._markup, self._labels = markup, labels
@@ -55,6 +58,9 @@ class BrowserTree(Tree):
     def tag(self, node: RawNode) -> str:
         return node.tag if type(node) is Element else _KINDS.get(type(node), OTHER)
 
+    def is_element(self, node: RawNode) -> bool:
+        return type(node) is Element
+
     def namespace(self, node: RawNode) -> str | None:
         return _NAMESPACES[node.namespace] if type(node) is Element else None
 
@@ -89,6 +95,11 @@ class BrowserTree(Tree):
     def inner_html(self, node: RawNode) -> str:
         html: str = self._with_templates(node).inner_html
         return html
+
+    def start_tag(self, element: RawNode) -> str:
+        """turbohtml writes it faster, and stops after its first chunk. It escapes any > in a value, and also CR."""
+        tag, end, _ = next(element.serialize_iter()).partition(">")
+        return f"{tag}>" if end and "&#" not in tag else super().start_tag(element)
 
     def _with_templates(self, node: RawNode) -> RawNode:
         if self._has_templates and type(node) is Element and next(node.iter_elements("template", True), None):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 RawNode = Any
@@ -22,6 +22,10 @@ class Tree(ABC):
     dialect: str  # Which rules its selectors follow.
     document: RawNode
     root: RawNode
+    has_own_xpath = False  # Whether turbohtml can run XPath on it: the parser built it, and no view hides a node.
+    # Walks save a call on nodes of these types: they read the one's `data` and the other's `tag` themselves.
+    text_type: Any = None
+    element_type: Any = None
     data_tags: frozenset[str] = frozenset()  # Names that HTML has no rules for here. Their text stands apart.
 
     @abstractmethod
@@ -73,6 +77,9 @@ class Tree(ABC):
     @abstractmethod
     def base_href(self) -> str | None: ...
 
+    def each_child(self, node: RawNode) -> Iterator[RawNode]:
+        return iter(self.children(node))
+
     def elements(self) -> Sequence[RawNode]:
         return list(filter(self.is_element, self.descendants()))
 
@@ -120,6 +127,10 @@ class Tree(ABC):
     def is_element(self, node: RawNode) -> bool:
         return self.tag(node)[0] != "#"
 
+    def start_tag(self, element: RawNode) -> str:
+        written = (f' {name}="{value.translate(_ESCAPES)}"' for name, value in self.attributes(element).items())
+        return f"<{self.tag(element)}{''.join(written)}>"
+
     def ancestors(self, node: RawNode) -> Iterable[RawNode]:
         """The elements above a node, nearest first."""
         while (node := self.parent(node)) is not None and node is not self.document:
@@ -127,7 +138,4 @@ class Tree(ABC):
 
 
 def start_tag(tree: Tree, node: RawNode) -> str:
-    if not tree.is_element(node):
-        return tree.tag(node)
-    attributes = tree.attributes(node).items()
-    return f"<{tree.tag(node)}" + "".join(f' {name}="{value.translate(_ESCAPES)}"' for name, value in attributes) + ">"
+    return tree.start_tag(node) if tree.is_element(node) else tree.tag(node)
