@@ -19,7 +19,8 @@ from benchmarks.breakages import KINDS, Field, Site, save, sites
 from benchmarks.corpora import DATA
 from benchmarks.drift_edits import Element
 from benchmarks.halves import HALVES, half_of
-from benchmarks.repairs import print_calibration
+from benchmarks.measure import calibration
+from benchmarks.repairs import BANDS
 from dql.checks.engines.probes import Probe, named_probes
 from dql.language.bare import spider_call
 from dql.learn.drift.findings import BROKEN, Finding
@@ -92,7 +93,7 @@ def _report(name: str, found: list[Trial]) -> None:
             alarms, repairs = sum(trial.is_alarm for trial in some), Counter(trial.repair for trial in some)
             mended = f"{repairs['right']} right and {repairs['wrong']} wrong repairs"
             print(f"  {kind:10} {alarms} alarms in {len(some)} ({alarms / len(some):.1%}), {mended}")
-    print_calibration([(trial.confidence, trial.repair == "right") for trial in broken if trial.confidence])
+    print(calibration([(each.confidence, each.repair == "right") for each in broken if each.confidence], BANDS))
 
 
 def main() -> None:

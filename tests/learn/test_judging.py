@@ -229,7 +229,7 @@ def test_a_review(judged):
 def test_each_page_is_parsed_once(judged, monkeypatch):
     parsed = []
     monkeypatch.setattr(
-        job, "parse", lambda document, *rest: parsed.append(document.name) or pages.parse(document, *rest)
+        job, "parse", lambda markup, how: parsed.append(markup.document.name) or pages.parse(markup, how)
     )
     [found] = judged([probe(".cost")], [detail(1), listing(0, 2)], [*map(detail, range(130)), listing(0, 2)])
     assert (found.verdict, len(parsed), len(set(parsed))) == ("ok", 133, 133)

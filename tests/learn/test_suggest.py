@@ -41,7 +41,8 @@ def failures(script, documents):
     ids=lambda value: str(value)[:20],
 )
 def test_new_pages_pass_unless_they_changed(site, old, new, failing):
-    site({f"old/{name}": page for name, page in (products(8) | recipes(6)).items()})
+    count = 12 if "review" in str(failing) else 8  # It takes more pages to show that all have reviews.
+    site({f"old/{name}": page for name, page in (products(count) | recipes(6)).items()})
     site({"new/a.html": product(20).replace(old, new), "new/b.html": product(21), "new/c.html": recipe(9)})
     failed = failures(dql.suggest("old").script, "new")
     assert any(name.startswith(failing) for name in failed) if failing else failed == []

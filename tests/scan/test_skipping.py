@@ -135,7 +135,7 @@ def outcome(session, statement):
 
 
 def connect(documents=".", **options):
-    session = dql.connect(jobs=1, **options)
+    session = dql.connect(jobs=1, page_cache=0, **options)
     session.query(f"USE {documents}")
     return session
 

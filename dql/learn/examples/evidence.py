@@ -52,7 +52,7 @@ class Evidence:
             "cost": min(proposal.cost, 12) / 4,
             "position": ":nth" in reading.selector or reading.selector.endswith(":last"),
             "by words": bool(proposal.label),
-            "by the page's own words": bool(proposal.label) and not self._is_template(proposal.label),
+            "by the page's own words": bool(proposal.label) and 1 - self._steadiness(proposal.label),
             "first of several": reading.rival(unit) is not None,
             "pattern": bool(reading.pattern),
             "attribute": bool(reading.attribute),
@@ -100,8 +100,8 @@ class Evidence:
         theirs, ours = share_named(other, words), share_named(self._name, words)
         return theirs == 1 and (ours < 1 or len(words_in(other)) > len(words_in(self._name)))
 
-    def _is_template(self, label: str) -> bool:
-        return label.endswith((":", "：")) or bool(self._sample.commonness(label))
+    def _steadiness(self, label: str) -> float:
+        return 1 if label.endswith((":", "：")) else self._sample.commonness(label)
 
     def on_row(self, proposal: Proposal, unit: Unit, value: Value) -> Signs:
         reading = proposal.reading

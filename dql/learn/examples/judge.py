@@ -20,6 +20,7 @@ _FIRST_ROUND = 4
 _FINALISTS = 16
 _ALIKE = 5  # Of the readings of one place that a few rows cannot tell apart, this many go on.
 _NARROWED = 2
+_OF_THE_TEMPLATE = ("confirmed", "shown and stated", "stated")  # Places that copy each other do so on every page.
 _HOPELESS = 7  # How far behind the best a score may be.
 _TELLING = (
     "cost",
@@ -100,9 +101,10 @@ class Judge:
     def _trial(self, proposal: Proposal, answers: tuple[Answer, ...], rows: list[Signs]) -> Trial:
         signs = self._evidence.of_form(proposal, self._examples[proposal.unit])
         for row in rows:
-            for name, amount in row.items():  # More rows are more evidence, but they are not independent.
-                if amount:
-                    signs[name] = signs.get(name, 0) + amount * (1 + math.log(len(rows))) / len(rows)
+            for name, amount in row.items():
+                if amount:  # More rows are more evidence, but they are not independent.
+                    weight = 1 if name in _OF_THE_TEMPLATE else 1 + math.log(len(rows))
+                    signs[name] = signs.get(name, 0) + amount * weight / len(rows)
         return Trial(proposal, answers, rows, signs, score(MODEL, signs))
 
 
