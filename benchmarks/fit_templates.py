@@ -8,14 +8,12 @@ from __future__ import annotations
 import argparse
 import random
 from collections.abc import Iterator
-from itertools import pairwise
-from statistics import fmean
 
 import dql
 from benchmarks.fitting import Labelled, fit_probability, save
 from benchmarks.halves import DEVELOPMENT, HELD_OUT
 from benchmarks.labelled_sites import Site, sites, table_of, texts_in
-from benchmarks.measure import share
+from benchmarks.measure import calibration
 from dql.api.templates import LOW_CONFIDENCE
 from dql.dom.page import Page
 from dql.language import printer
@@ -81,10 +79,7 @@ def confidence_examples(site: Site) -> Iterator[Labelled]:
 
 def show_calibration(name: str, judged: list[tuple[float, bool]]) -> None:
     print(f"confidence, {name}:")
-    for low, high in pairwise((0, 0.8, LOW_CONFIDENCE, 0.95, 1.01)):
-        if band := [(chance, is_right) for chance, is_right in judged if low <= chance < high]:
-            right = share(sum(is_right for _, is_right in band), len(band))
-            print(f"  from {low:.2f}: {fmean(chance for chance, _ in band):.1%} expected, right {right}")
+    print(calibration(judged, (0, 0.8, LOW_CONFIDENCE, 0.95)))
 
 
 def fit_confidence() -> None:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from dql.learn.drift.layout import Layout, dice
 from dql.learn.drift.likeness import OF_LISTS
 from dql.learn.drift.places import Places
-from dql.learn.drift.portrait import Cue, Portrait, folded, portray, said_on
+from dql.learn.drift.portrait import Cue, Portrait, portray, said_on
 from dql.learn.drift.profile import Past, Profile
 from dql.learn.drift.shortlist import Option, could_be_value, shortlist
-from dql.learn.features.texts import kind_likeness
+from dql.learn.features.texts import folded, kind_likeness
 from dql.util.text import clipped
 
 # The kinds of cue that are weighed, and how a reason puts each.

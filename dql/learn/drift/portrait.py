@@ -15,8 +15,9 @@ from dql.dom.text import BLOCKS
 from dql.learn.drift.layout import Layout, dice
 from dql.learn.features.description import describe
 from dql.learn.features.names import is_utility
+from dql.learn.features.places import HEADINGS
 from dql.learn.features.statements import Key, statements
-from dql.learn.features.texts import comparable
+from dql.learn.features.texts import folded
 from dql.learn.features.topics import singular, topics_of
 from dql.learn.features.wording import found, words_in
 
@@ -28,7 +29,6 @@ _MOST_ITEMS = 200  # Of a list, that are compared with what the page states.
 _MOST_STATEMENTS = 300
 _MOST_INSIDE = 12
 _ECHO = 0.4  # The share of their words that a text and a statement must have in common.
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
 class Portrait(NamedTuple):
@@ -70,10 +70,6 @@ def name_words(names: tuple[str, ...]) -> frozenset[str]:
     """A name that a tool made counts too, as `Story_title__x7Kq2` still says what it is."""
     words = (word for name in names if not is_utility(name) for word in words_in(name))
     return frozenset(singular(word) for word in words if len(word) > 2)
-
-
-def folded(text: str) -> str:
-    return comparable(text).casefold()
 
 
 def said_on(layout: Layout) -> dict[str, Statement]:
@@ -187,7 +183,7 @@ def _measures(layout: Layout, numbers: Sequence[int], some: Sequence[int], value
         "pieces": fmean(log1p(layout.texts_in(number)) for number in some),
         "blocks": fmean(log1p(_blocks_in(layout, number)) for number in some),
         "h1": fmean("h1" in each for each in tags),
-        "heading": fmean(not each.isdisjoint(_HEADINGS) for each in tags),
+        "heading": fmean(not each.isdisjoint(HEADINGS) for each in tags),
         "link": fmean("a" in each for each in tags),
         "item": fmean("li" in each for each in tags),
         "headline": float(len(numbers) == 1 and sizes[0] <= LONGEST_VALUE and described[0].is_headline),

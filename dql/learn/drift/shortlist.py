@@ -13,7 +13,8 @@ from math import log, sqrt
 from dql.dom.text import UNREAD
 from dql.learn.drift.layout import Layout
 from dql.learn.drift.likeness import Likeness
-from dql.learn.drift.portrait import LONGEST_VALUE, Cue, folded, name_words, said_on
+from dql.learn.drift.portrait import LONGEST_VALUE, Cue, name_words, said_on
+from dql.learn.features.texts import folded
 from dql.learn.features.topics import topics_of
 
 Option = tuple[int, ...]  # The numbers of a node, or of a list's items.

@@ -140,7 +140,8 @@ def shares(trials: Sequence[Trial]) -> list[float]:
     """How likely each is to be the right one."""
     best = max(each.score for each in trials)
     odds = [math.exp(each.score - best) for each in trials]
-    return [each / sum(odds) for each in odds]
+    total = sum(odds)
+    return [each / total for each in odds]
 
 
 def grounds(trials: Sequence[Trial]) -> Signs:

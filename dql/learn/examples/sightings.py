@@ -13,14 +13,13 @@ from dql.dom.tree import TEXT, RawNode
 from dql.language.errors import Error
 from dql.learn.examples.given import Example, node_of
 from dql.learn.examples.patterns import find_words
-from dql.learn.features.places import text_nodes
+from dql.learn.features.places import HEADINGS, text_nodes
 from dql.learn.features.texts import comparable
 from dql.learn.matching import matches
 from dql.learn.reading import Unit, reach
 from dql.util.text import clipped
 
 _UNSEEN = 4.0  # The user most likely took the value from what the page shows.
-_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _SHORT = 4  # So few characters turn up by chance in any long text or address.
 
 
@@ -112,7 +111,7 @@ def _in_text(page: Page, place: RawNode, value: str, top: RawNode) -> Iterator[S
     if lineage[-1] != top and tree.is_element(lineage[-1]) and is_in_prose(page, lineage[-1]):
         cost += 4
     around = {tree.tag(each) for each in (place, *tree.ancestors(place))}
-    cost += _UNSEEN if "head" in around else 0 if around & _HEADINGS else 1
+    cost += _UNSEEN if "head" in around else 0 if around & HEADINGS else 1
     for height, node in enumerate(lineage):
         yield Sighting(node, cost + (0.7 if tree.tag(node) == TEXT else 0.2 * height), place, "", is_part)
 

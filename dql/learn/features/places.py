@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable
 
 from dql.dom.hidden import is_hidden
 from dql.dom.page import Page
@@ -12,6 +13,7 @@ from dql.dom.tree import TEXT, RawNode
 from dql.learn.features.names import is_generated
 from dql.learn.matching import matches
 
+HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _LEVELS = 4
 _UNSHOWN = UNREAD | {"head", "noscript"}
 
@@ -19,17 +21,21 @@ _UNSHOWN = UNREAD | {"head", "noscript"}
 def is_shown(page: Page, node: RawNode) -> bool:
     """As far as the markup says. Style sheets are not read."""
     tree = page.tree
-    known: dict[RawNode, bool] = page.remember(is_shown, lambda: {tree.document: True})
+    return not is_within(page, node, "unshown", lambda each: tree.tag(each) in _UNSHOWN or is_hidden(tree, each))
+
+
+def is_within(page: Page, node: RawNode, kind: str, test: Callable[[RawNode], bool]) -> bool:
+    """Whether it, or an element round it, passes the test. Answers are kept under `kind`."""
+    tree = page.tree
+    known: dict[RawNode, bool] = page.remember((is_within, kind), lambda: {tree.document: False})
     pending = []
     while node not in known:
         pending.append(node)
         node = tree.parent(node)
-    shown = known[node]
+    inside = known[node]
     for each in reversed(pending):
-        shown = known[each] = shown and not (
-            tree.is_element(each) and (tree.tag(each) in _UNSHOWN or is_hidden(tree, each))
-        )
-    return shown
+        inside = known[each] = inside or (tree.is_element(each) and test(each))
+    return inside
 
 
 def heading_before(page: Page, node: RawNode) -> RawNode | None:

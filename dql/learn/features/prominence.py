@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
+from dql.learn.features.places import is_within
 from dql.learn.features.statements import is_stated
 from dql.learn.features.wording import FRAME, found, words_of
 
@@ -37,12 +38,4 @@ def is_in_frame(page: Page, node: RawNode) -> bool:
         return {above for each in headlines for above in page.tree.ancestors(each)}
 
     main = page.remember("main", round_headlines)
-    known: dict[RawNode, bool] = page.remember(is_in_frame, lambda: {page.tree.document: False})
-    pending = []
-    while node not in known:
-        pending.append(node)
-        node = page.tree.parent(node)
-    inside = known[node]
-    for each in reversed(pending):
-        inside = known[each] = inside or (page.tree.is_element(each) and is_frame(each))
-    return inside
+    return is_within(page, node, "frame", is_frame)

@@ -12,7 +12,7 @@ from dql.dom.page import Page
 from dql.dom.text import collapse
 from dql.language.css import Argument
 from dql.language.syntax import NOWHERE, Accessor, Converted, Expression, PageValue, literal, operation
-from dql.learn.features.texts import comparable
+from dql.learn.features.texts import folded
 from dql.values.diagnostics import Diagnostics
 from dql.values.json_texts import texts_of
 from dql.values.meta import meta_contents
@@ -78,11 +78,11 @@ def keys_stating(page: Page, text: str) -> list[Key]:
     def index() -> dict[str, list[Key]]:
         keys: dict[str, list[Key]] = {}
         for key, texts in statements(page).items():
-            for each in {_folded(each) for each in (*texts, ",".join(texts), "".join(texts))} - {""}:
+            for each in {folded(each) for each in (*texts, ",".join(texts), "".join(texts))} - {""}:
                 keys.setdefault(each, []).append(key)
         return keys
 
-    return page.remember(keys_stating, index).get(_folded(text), [])
+    return page.remember(keys_stating, index).get(folded(text), [])
 
 
 def is_stated(page: Page, text: str) -> bool:
@@ -94,10 +94,6 @@ def subject_types(keys: Iterable[Key]) -> Counter[str]:
     """How much is said of each type of object. That which says most is the subject, unless it is the page itself."""
     own = (key for key in keys if key.source == "schema" and len(key.path) == 1 and not key.is_aside)
     return Counter(key.name for key in own if key.name != "WebPage")
-
-
-def _folded(text: str) -> str:
-    return comparable(text).casefold()
 
 
 def _first_objects(page: Page) -> dict[str, dict[str, Any]]:

@@ -21,6 +21,10 @@ def comparable(text: str) -> str:
     return "".join(text.split())
 
 
+def folded(text: str) -> str:
+    return comparable(text).casefold()
+
+
 @lru_cache(maxsize=8192)
 def canonical(text: str) -> str:
     """The same, and an amount however it is written: 1,299.50 and 1299,5 are one."""

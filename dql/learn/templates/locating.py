@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dql.dom.tree import TEXT, RawNode
 from dql.learn.candidates import Candidate, candidates, compounds, regions
 from dql.learn.features.names import class_marks
+from dql.learn.features.places import HEADINGS
 from dql.learn.features.wording import DATA, FIELDS, best_mark, has_meaning, words_in
 from dql.learn.matching import matches
 from dql.learn.templates.pieces import RUN, Piece
@@ -29,7 +30,6 @@ _NOT_UNIQUE = 1.0  # A first match is right less surely than an only one.
 _LAYOUT = 1.2
 _ENOUGH_PAGES = 4  # To show that words which are no label belong to the template.
 _TELLING_TAGS = frozenset("h1 title time".split())
-_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _HIGHEST = 8
 
 
@@ -165,7 +165,7 @@ def _proposals(part: Part, scopes: list[Piece], arguments: set[str]) -> Iterator
     plain = [Candidate(part.name, 1.0)] if part.name else steps * (origin(scope) is scope.node)
     for height, box in enumerate(islice(_boxes(piece, scope), 2)):
         plain += [Candidate(f"{box} {step.selector}", 1 + step.cost / 3 + height / 10) for step in steps]
-    if (parent := piece.page.tree.parent(piece.node)) != scope.node and piece.page.tree.tag(parent) in _HEADINGS:
+    if (parent := piece.page.tree.parent(piece.node)) != scope.node and piece.page.tree.tag(parent) in HEADINGS:
         plain += [Candidate(f"{piece.page.tree.tag(parent)} {step.selector}", 1.5) for step in steps]
     yield iter(sorted(plain, key=lambda each: each.cost))
     for scope in dict.fromkeys([holders[0], holders[-1]]):
