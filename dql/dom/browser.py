@@ -75,8 +75,8 @@ class BrowserTree(Tree):
         nodes: Iterable[RawNode] = self.document.descendants
         return nodes
 
-    def having(self, attribute: str) -> list[RawNode]:
-        return self.select(f"[{attribute}]", self.document)
+    def having(self, attribute: str, tag: str = "*") -> list[RawNode]:
+        return self.select(f"{tag}[{attribute}]", self.document)
 
     def attribute(self, node: RawNode, name: str) -> str | None:
         return node.attr(name) if type(node) is Element else None

@@ -52,11 +52,12 @@ def decode(markup: bytes | str, labels: Labels) -> Decoded:
     """HTML, in the encoding that Scrapy's call names, which follows Chromium."""
     if isinstance(markup, str):
         return Decoded(markup)
-    header = labels.given and f"text/html; charset={labels.given}"
-    encoding = html_encoding(header, markup, url=labels.url)
-    if encoding == "utf-8" and (labels.given or not markup.isascii()):
-        with suppress(UnicodeDecodeError):  # Most pages, which then need no search for lost bytes.
-            return Decoded(markup.decode("utf-8-sig"), encoding)
+    given = labels.given
+    encoding = "utf-8" if given == "UTF-8" and markup.startswith(b"<") else None  # Most pages.
+    encoding = encoding or html_encoding(given and f"text/html; charset={given}", markup, url=labels.url)
+    if encoding == "utf-8" and (given or not markup.isascii()):
+        with suppress(UnicodeDecodeError):  # Then there is no need to search for lost bytes.
+            return Decoded(markup.decode().removeprefix("\ufeff"), encoding)
     text = html_to_unicode(f"charset={encoding}", markup)[1]
     return Decoded(text, encoding, None if labels.chosen else _doubt(markup, text, encoding, labels))
 

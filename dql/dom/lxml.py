@@ -83,8 +83,9 @@ class LxmlTree(Tree):
             yield (node := pending.pop())
             pending += reversed(self.children(node))
 
-    def having(self, attribute: str) -> list[RawNode]:
-        return self.select(f"descendant-or-self::*[@{attribute}]", self.document)
+    def having(self, attribute: str, tag: str = "*") -> list[RawNode]:
+        found = self.select(f"descendant-or-self::*[@{attribute}]", self.document)
+        return found if tag == "*" else [node for node in found if self.tag(node) == tag]
 
     def attribute(self, node: RawNode, name: str) -> str | None:
         # Not `get`, which reads braces as a namespace and raises on names that a page can hold.

@@ -77,7 +77,7 @@ def load(document: Document, read_options: ReadOptions) -> Page:
 
 
 def read_markup(document: Document, read_options: ReadOptions) -> Markup:
-    markup = read(document, read_options.limits)
+    markup = read(document, read_options.limits, read_options.in_worker)
     if is_singlefile_zip(markup):
         from dql.sources.archives.singlefile import saved_page
 

@@ -74,8 +74,8 @@ class PrunedTree(Tree):
     def select(self, query: str, scope: RawNode) -> list[RawNode]:
         return self._remaining(self._whole.select(query, scope))
 
-    def having(self, attribute: str) -> list[RawNode]:
-        return self._remaining(self._whole.having(attribute))
+    def having(self, attribute: str, tag: str = "*") -> list[RawNode]:
+        return self._remaining(self._whole.having(attribute, tag))
 
     def descendants(self) -> Iterable[RawNode]:
         return self._remaining(self._whole.descendants())

@@ -95,8 +95,8 @@ class _StringTree(Tree):
     def is_valueless(self, node: RawNode, name: str) -> bool:
         return type(node) is not StringNode and self.whole.is_valueless(node, name)
 
-    def having(self, attribute: str) -> list[RawNode]:
-        return self.whole.having(attribute)
+    def having(self, attribute: str, tag: str = "*") -> list[RawNode]:
+        return self.whole.having(attribute, tag)
 
     def base_href(self) -> str | None:
         return self.whole.base_href()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 RawNode = Any
@@ -51,8 +52,8 @@ class Tree(ABC):
         """Every node below the document, in tree order."""
 
     @abstractmethod
-    def having(self, attribute: str) -> list[RawNode]:
-        """The elements that have an attribute with this plain, lower-case name."""
+    def having(self, attribute: str, tag: str = "*") -> list[RawNode]:
+        """The elements that have an attribute with this plain, lower-case name. A tag makes it quicker."""
 
     @abstractmethod
     def attribute(self, node: RawNode, name: str) -> str | None: ...
@@ -123,6 +124,11 @@ class Tree(ABC):
     def diagnostics(self) -> Iterable[str]:
         """What the user should know about how this page was read. Pages that say the same share a note."""
         return ()
+
+    @cached_property
+    def facts(self) -> dict[object, bool]:
+        """Answers that no query can change, which last as long as a session keeps the tree."""
+        return {}
 
     def is_element(self, node: RawNode) -> bool:
         return self.tag(node)[0] != "#"

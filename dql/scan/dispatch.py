@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _SMALL_INPUT = 8 << 20  # Below this, starting workers takes longer than the scan.
 _MANY_FILES = 20_000  # From here on, even looking at the files is worth the workers.
 _FIRST_BATCH, _LARGEST_BATCH = 1 << 20, 8 << 20
+_LARGEST_QUICK = 32 << 20  # Where few pages may need parsing, a batch must hold more to be worth its trip.
 _LARGEST_CARRIED = 2 << 20  # For a batch out of containers, which carries its pages' bytes with it.
 _IN_FLIGHT = 64 << 20  # With this many such bytes under way, the next batch waits.
 _OVERHEAD = 2048  # What opening a document costs, as bytes parsed.
@@ -150,7 +151,8 @@ class Dispatcher:
         terms = self.keeping.terms(corpus, workers) if pool or not (self._pool or self._cluster) else None
         homes = dict(self.keeping.homes) if pool and terms else {}
         task = partial(run_batch, job, read_options._replace(in_worker=bool(pool)), plugins, terms=terms)
-        batches = _batches(corpus, max(workers, 1), may_stop_early, executor is self._cluster, homes)
+        largest = _LARGEST_QUICK if terms or (job.need and not may_stop_early) else _LARGEST_BATCH
+        batches = _batches(corpus, max(workers, 1), largest, may_stop_early, executor is self._cluster, homes)
         running: deque[tuple[Batch, Future[BatchResult[T]]]] = deque()
         documents = done = 0
         try:
@@ -210,7 +212,7 @@ def _has_room(running: list[Batch], workers: int) -> bool:
 
 
 def _batches(
-    corpus: Corpus, workers: int, may_stop_early: bool, is_remote: bool, homes: Mapping[str, int]
+    corpus: Corpus, workers: int, largest: int, may_stop_early: bool, is_remote: bool, homes: Mapping[str, int]
 ) -> Iterator[Batch]:
     """Batches grow, so that the first rows come soon, and then shrink, so that workers finish together.
 
@@ -225,9 +227,10 @@ def _batches(
             yield document.carried()
 
     streamed = corpus.has_containers  # Then the end is not known until it comes.
-    largest = _LARGEST_CARRIED if streamed else _LARGEST_BATCH
+    largest = _LARGEST_CARRIED if streamed else largest
     total = corpus.work + _OVERHEAD * len(corpus)
     first = 0 if may_stop_early else _FIRST_BATCH
+    least = min(_FIRST_BATCH, total // workers // 8)
     batch: Batch = []
     weight = dealt = 0
     for each in corpus.dealt(for_cluster) if is_remote and not corpus.has_errors else corpus:
@@ -237,7 +240,7 @@ def _batches(
         batch.append(each)
         weight += each.work + _OVERHEAD
         fair = largest if streamed or may_stop_early else (total - dealt) // workers // 2
-        if weight >= min(largest, max(first, dealt), fair):
+        if weight >= min(largest, max(first, dealt), fair if may_stop_early else max(fair, least)):
             yield batch
             batch, dealt, weight = [], dealt + weight, 0
     if batch:

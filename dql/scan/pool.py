@@ -17,12 +17,18 @@ from concurrent.futures import Executor, Future
 from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, BinaryIO, cast
+from typing import IO, Any, NamedTuple, cast
 
 from dql.scan.job import WorkerDied
-from dql.scan.worker import receive, send
+from dql.scan.worker import Channel
 
-_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from dql.scan.worker import serve; serve()"
+_BOOT = "import sys; sys.path[:] = sys.argv[2:]; from dql.scan.worker import serve; serve(int(sys.argv[1]))"
+_SHARED_BYTES = 8 << 20
+
+
+class _Worker(NamedTuple):
+    process: subprocess.Popen[bytes]
+    channel: Channel
 
 
 class Task(Future[Any]):
@@ -40,7 +46,7 @@ class WorkerPool(Executor):
         self._tasks: deque[Task] = deque()
         self._lock = threading.Condition()
         self._closed = False
-        self._processes = [_start_worker(in_background) for _ in range(size)]
+        self._workers = [_start_worker(in_background) for _ in range(size)]
         self._threads = [threading.Thread(target=self._feed, args=(n,), daemon=True) for n in range(size)]
         for thread in self._threads:
             thread.start()
@@ -63,7 +69,7 @@ class WorkerPool(Executor):
         """Ends the workers at once, whatever they are doing."""
         with self._lock:
             self._closed = True
-            for process in self._processes:
+            for process, _ in self._workers:
                 process.kill()
             while self._tasks:
                 self._tasks.pop().cancel()
@@ -89,17 +95,17 @@ class WorkerPool(Executor):
                     task.set_result(self._run(slot, call))
                 except Exception as error:
                     task.set_exception(error)
-        _reap(self._processes[slot])
+        _reap(self._workers[slot].process)
 
     def _run(self, slot: int, call: list[bytes]) -> Any:
         with self._lock:
-            if self._processes[slot].poll() is not None and not self._closed:
-                _reap(self._processes[slot])
-                self._processes[slot] = _start_worker(self._in_background)
-        process = self._processes[slot]
+            if self._workers[slot].process.poll() is not None and not self._closed:
+                _reap(self._workers[slot].process)
+                self._workers[slot] = _start_worker(self._in_background)
+        process, channel = self._workers[slot]
         try:
-            send(cast(BinaryIO, process.stdin), *call)
-            result, error = pickle.loads(receive(cast(BinaryIO, process.stdout)))
+            channel.send(*call)
+            result, error = pickle.loads(channel.receive())
         except (OSError, EOFError):
             raise WorkerDied(process.wait()) from None
         if error:
@@ -107,22 +113,32 @@ class WorkerPool(Executor):
         return result
 
 
-def _start_worker(in_background: bool) -> subprocess.Popen[bytes]:
-    # In a session of its own, Ctrl-C reaches only the parent, which then ends the workers.
-    paths = [os.path.abspath(path) for path in sys.path]
-    pipe = subprocess.PIPE
-    process = subprocess.Popen([sys.executable, "-c", _BOOT, *paths], stdin=pipe, stdout=pipe, start_new_session=True)
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):  # Batches that carry their pages then cross in fewer turns.
-            fcntl.fcntl(cast(BinaryIO, process.stdin), fcntl.F_SETPIPE_SZ, 1 << 20)
+def _start_worker(in_background: bool) -> _Worker:
+    shared_file = _shared_file()
+    process = subprocess.Popen(
+        [sys.executable, "-c", _BOOT, str(shared_file), *map(os.path.abspath, sys.path)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        pass_fds=[shared_file] * (shared_file >= 0),
+        start_new_session=True,  # Then Ctrl-C reaches only the parent, which ends the workers.
+    )
     if in_background and hasattr(os, "setpriority"):
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, process.pid, 19)
             # Linux shares the cores out between sessions first, and only then by priority.
             Path(f"/proc/{process.pid}/autogroup").write_text("19")
-    return process
+    return _Worker(process, Channel(cast(IO[bytes], process.stdout), cast(IO[bytes], process.stdin), shared_file))
+
+
+def _shared_file() -> int:
+    """A descriptor, or -1 where the system has no files in memory or limits their size."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(AttributeError, OSError), open(os.memfd_create("dql"), "wb") as file:
+            file.truncate(_SHARED_BYTES)
+            return fcntl.fcntl(file, fcntl.F_DUPFD_CLOEXEC, 3)  # Clear of the standard streams, which may be closed.
+    return -1
 
 
 def _reap(process: subprocess.Popen[bytes]) -> None:

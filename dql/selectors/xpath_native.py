@@ -68,9 +68,12 @@ class _NeedsLxml(Exception):
 
 def native(page: Page, expression: str) -> Native | None:
     """The valid expression for turbohtml, if that gives lxml's answer from any element of this page."""
-    found = _compiled(expression) if page.tree.has_own_xpath else None
+    tree = page.tree
+    found = _compiled(expression) if tree.has_own_xpath else None
     for obstacle in found.obstacles if found else ():
-        if page.remember(obstacle, partial(obstacle, page.tree.root)):
+        if obstacle not in tree.facts:
+            tree.facts[obstacle] = obstacle(tree.root)
+        if tree.facts[obstacle]:
             return None
     return found
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import io
+import mmap
 import os
+from contextlib import suppress
 from datetime import datetime
 from typing import IO, Any, NamedTuple
 
@@ -17,6 +19,7 @@ EMPTY_BODY = "the body is empty"
 USUAL_RATIO = 8  # About how many times larger a page is once unpacked.
 _LARGEST_READ = 1 << 20
 _MOST_LAYERS = 4
+_WORTH_MAPPING = 32 << 10
 
 
 class Document(NamedTuple):
@@ -94,11 +97,11 @@ def check_limits(limits: Limits) -> None:
         raise Error("the timeout and the largest document's size must be numbers above 0")
 
 
-def read(document: Document, limits: Limits = Limits()) -> bytes:  # noqa: B008
+def read(document: Document, limits: Limits = Limits(), in_worker: bool = False) -> bytes:  # noqa: B008
     if document.problem:
         raise Unreadable(document.problem)
     try:
-        data = document.data or b"" if document.path is None else _read_file(document.path, limits)
+        data = document.data or b"" if document.path is None else _read_file(document.path, limits, in_worker)
         if len(data) > limits.size:
             raise Unreadable(too_large(limits))
         data = _unpacked(data, list(document.codings), limits)
@@ -109,13 +112,18 @@ def read(document: Document, limits: Limits = Limits()) -> bytes:  # noqa: B008
     return data
 
 
-def _read_file(path: str, limits: Limits) -> bytes:
+def _read_file(path: str, limits: Limits, in_worker: bool) -> bytes:
     """A file object would cost a third as much again, on a page that is not parsed."""
     descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
     try:
         size = os.fstat(descriptor).st_size
         if size > limits.size:
             raise Unreadable(too_large(limits))
+        # Up to four times as fast as a read. A file that shrinks meanwhile ends the process, so only a worker may,
+        # whose batch is then run again. Not every file can be mapped.
+        if in_worker and size >= _WORTH_MAPPING:
+            with suppress(OSError, ValueError), mmap.mmap(descriptor, size, access=mmap.ACCESS_READ) as mapped:
+                return mapped[:]
         data = os.read(descriptor, size + 1)
         if len(data) == size:
             return data

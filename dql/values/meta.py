@@ -17,11 +17,13 @@ def meta_contents(page: Page) -> dict[str, list[str]]:
 
 
 def _contents(page: Page) -> dict[str, list[str]]:
-    tree = page.tree
+    attribute = page.tree.attribute
     contents: dict[str, list[str]] = {}
-    for node in tree.having("content"):
-        if tree.tag(node) == "meta" and (content := tree.attribute(node, "content") or "").strip():
-            names = [tree.attribute(node, "name") or "", *(tree.attribute(node, "property") or "").split()]
-            for name in {name.strip().lower() for name in names} - {""}:
+    for node in page.tree.having("content", "meta"):
+        if (content := attribute(node, "content")) and not content.isspace():
+            names = (attribute(node, "property") or "").lower().split()
+            if name := (attribute(node, "name") or "").strip():
+                names.append(name.lower())
+            for name in names if len(names) < 2 else dict.fromkeys(names):
                 contents.setdefault(name, []).append(content)
     return contents

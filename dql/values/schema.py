@@ -113,13 +113,23 @@ class _Items:
     def _by_id(self) -> dict[str | None, RawNode]:
         return {self._tree.attribute(node, "id"): node for node in reversed(self._tree.having("id"))}
 
+    @cached_property
+    def _towards_properties(self) -> set[RawNode]:
+        """The properties and all above them. The rest of a page need not be walked."""
+        found: set[RawNode] = set()
+        for node in self._tree.having(self._syntax.property):
+            while node is not None and node not in found:
+                found.add(node)
+                node = self._tree.parent(node)
+        return found
+
     def _properties(self, item: RawNode) -> Iterator[RawNode]:
         """https://html.spec.whatwg.org/multipage/microdata.html#the-properties-of-an-item"""
-        tree, seen = self._tree, {item}
+        tree, seen, worth_a_look = self._tree, {item}, self._towards_properties
         referred = [self._by_id[name] for name in self._words(item, "itemref") if name in self._by_id]
         pending = [*tree.children(item), *referred][::-1]
         while pending:
-            if not tree.is_element(node := pending.pop()) or node in seen:
+            if (node := pending.pop()) not in worth_a_look or node in seen:
                 continue
             seen.add(node)
             self._visits += 1

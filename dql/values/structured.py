@@ -88,8 +88,8 @@ def _parsed(text: str, read: Callable[[str], Any], page: Page, diagnostics: Diag
 
 def json_ld(page: Page, diagnostics: Diagnostics) -> LinkedData:
     tree, data = page.tree, LinkedData()
-    for node in tree.having("type"):
+    for node in tree.having("type", "script"):
         media_type = (tree.attribute(node, "type") or "").partition(";")[0].strip().lower()
-        if media_type == "application/ld+json" and tree.tag(node) == "script":
+        if media_type == "application/ld+json":
             _parsed(tree.raw_text(node), lambda text: data.add(read_sequence(text)), page, diagnostics)
     return data
