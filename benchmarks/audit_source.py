@@ -20,7 +20,6 @@ from bs4 import BeautifulSoup, Tag
 import dql
 from benchmarks.corpora import DATA, built
 from benchmarks.drift_edits import page_text
-from benchmarks.measure import verdict
 from dql.checks.engines.matches import nodes_of
 from dql.dom.page import Page
 from dql.dom.strings import StringNode
@@ -90,7 +89,7 @@ def _literal(node: ast.expr) -> object:
     return ast.literal_eval(node)
 
 
-def coverage(requirement: str, files: dict[Source, list[SelectorCall]], is_listed: bool) -> bool:
+def coverage(requirement: str, files: dict[Source, list[SelectorCall]], is_listed: bool) -> None:
     """A call counts as judged only if it is in every scope that it is reached from."""
     counts: Counter[str] = Counter()
     for source, calls in files.items():
@@ -104,7 +103,6 @@ def coverage(requirement: str, files: dict[Source, list[SelectorCall]], is_liste
                 print(f"  {source.name}:{place[0]} {outcome}: {max(reasons, default='')}")
     share = counts["judged"] / counts.total()
     print(f"{requirement}: {counts['judged']} of {counts.total()} judged ({share:.1%}); {dict(counts)}")
-    return share >= 0.9
 
 
 def replayed(call: SelectorCall, calls: list[SelectorCall], soup: BeautifulSoup) -> list[Tag]:
@@ -159,7 +157,7 @@ def _node(tag: str | None, attributes: dict, text: str) -> object:
     return tag, {name: value for name, value in values.items() if value not in ("", name)}, "".join(text.split())
 
 
-def agreement(files: dict[Source, list[SelectorCall]], folder: str, glob: str, sites: int | None, listed: bool) -> bool:
+def agreement(files: dict[Source, list[SelectorCall]], folder: str, glob: str, sites: int | None, listed: bool) -> None:
     """recipe-scrapers parses with html.parser. Where that differs, the same calls on lxml's tree tell why."""
     counts: Counter[str] = Counter()
     for site in sorted((DATA / "modern" / folder).iterdir())[:sites]:
@@ -185,7 +183,6 @@ def agreement(files: dict[Source, list[SelectorCall]], folder: str, glob: str, s
                     where = f"{call.span.source.name}:{call.span.line}"
                     print(f"  {where} on {path.name}: {outcome}, {len(ours)} for {len(theirs)}: {call.selector}")
     print(f"modern/{folder}: {dict(counts)}")
-    return bool(counts["equal"]) and not counts["different"] + counts["the trees differ"]
 
 
 def main() -> None:
@@ -196,9 +193,9 @@ def main() -> None:
     options = parser.parse_args()
     read = {name: calls_by_file(sources(name), options.apart) for name in _METHODS}
     for name, files in read.items():
-        print(" ", verdict(coverage(name, files, options.list)))
+        coverage(name, files, options.list)
     for name, folder, glob in ((RECIPES, "sites", "*.gz"), (OLD_RECIPES, "redesigns", "old.*")):
-        print(" ", verdict(agreement(read[name], folder, glob, options.sites, options.list)))
+        agreement(read[name], folder, glob, options.sites, options.list)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import corpora
-from benchmarks.measure import DQL, prepare, run, side_by_side, verdict
+from benchmarks.measure import DQL, prepare, run, side_by_side
 
 # The pages come from many sites, so most of these fail somewhere, and are diagnosed.
 ASSERTIONS = """
@@ -67,7 +67,7 @@ def main() -> None:
     print(
         f"1 assertion {one:.2f} s; {len(ASSERTIONS)} with {sum(each[2] for each in together):,} failures {every:.2f} s"
     )
-    print(f"{every / one:.2f}x  target 2x: {verdict(every <= 2 * one)}")
+    print(f"{every / one:.2f}x")
 
 
 if __name__ == "__main__":

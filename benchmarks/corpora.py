@@ -44,6 +44,18 @@ def news(copies: int = 20) -> Path:
     return built(f"news-{copies}", build)
 
 
+def small_pages(count: int) -> Path:
+    """Each has five links."""
+
+    def build(folder: Path) -> None:
+        for number in range(count):
+            (part := folder / f"{number // 1000:03}").mkdir(exist_ok=True)
+            links = "".join(f'<li><a href="/{number}/{item}">Item {item} of page {number}</a>' for item in range(5))
+            (part / f"{number}.html").write_text(f"<!DOCTYPE html><title>Page {number}</title><ul>{links}</ul>")
+
+    return built(f"small-{count}", build)
+
+
 def java_api() -> Path:
     if not JAVA_API.exists():
         sys.exit("install Debian's openjdk-17-doc")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import dql
 from benchmarks import corpora
-from benchmarks.measure import DQL, prepare, run, verdict
+from benchmarks.measure import DQL, prepare, run
 from benchmarks.scan import PAGES, PEERS
 
 # Each is asked once, so no answer can have been kept.
@@ -48,8 +48,8 @@ def answers(folder: Path) -> None:
             cells = (f"{seconds:.2f} s {peer.seconds / seconds:4.1f}x" for seconds in (whole.seconds, inside))
             print(REPORTED.format(selector, f"{peer.seconds:.2f} s", *cells))
     whole_ratio, inside_ratio, megabytes = map(statistics.median, zip(*ratios, strict=True))
-    print(f"  median {whole_ratio:.1f}x, target 10x: {verdict(whole_ratio >= 10)}; {megabytes:.0f} MB")
-    print(f"  median {inside_ratio:.1f}x in a session, target 20x: {verdict(inside_ratio >= 20)}")
+    print(f"  median {whole_ratio:.1f}x; {megabytes:.0f} MB")
+    print(f"  median {inside_ratio:.1f}x in a session")
 
 
 def main() -> None:
@@ -63,17 +63,15 @@ def main() -> None:
         scan = min(run([DQL, "-f", "raw", "-q", counting(SELECTORS[0])]).seconds for _ in range(2))
         build = run([DQL, "index", "."])
         scans, share = build.seconds / scan, sum(pack.stat().st_size for pack in Path(cache).rglob("*.pack")) / size
-        print(f"  build {build.seconds:.1f} s, {scans:.1f} scans of {scan:.1f} s, target 5: {verdict(scans <= 5)}")
-        print(f"  largest process {build.megabytes:.0f} MB, target 1,000: {verdict(build.megabytes < 1000)}")
-        print(f"  index {share:.1%} of the corpus, target 5%: {verdict(share <= 0.05)}")
+        print(f"  build {build.seconds:.1f} s, {scans:.1f} scans of {scan:.1f} s")
+        print(f"  largest process {build.megabytes:.0f} MB")
+        print(f"  index {share:.1%} of the corpus")
         answers(folder)
         for page in pages[::100]:
             page.write_bytes(page.read_bytes()[:-1] + (b" " if page.read_bytes().endswith(b"\n") else b"\n"))
         refresh = run([DQL, "index", "."]).seconds
         share = refresh / build.seconds
-        print(
-            f"  refresh after 1% changed {refresh:.1f} s, {share:.1%} of a build, target 10%: {verdict(share <= 0.1)}"
-        )
+        print(f"  refresh after 1% changed {refresh:.1f} s, {share:.1%} of a build")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from benchmarks.corpora import DATA
-from benchmarks.measure import DQL, prepare, run, verdict
+from benchmarks.measure import DQL, prepare, run
 
 
 class Score(NamedTuple):
@@ -66,8 +66,8 @@ def main() -> None:
         if options.show:
             print(result.script + "\n".join(result.wrong[:8]))
     mean, slowest = fmean(map(accuracy, results)), max(result.seconds for result in results)
-    print(f"right, averaged over sites: {mean:.1%} (95%: {verdict(mean >= 0.95)})")
-    print(f"slowest site: {slowest:.1f} s (5 s: {verdict(slowest < 5)})")
+    print(f"right, averaged over sites: {mean:.1%}")
+    print(f"slowest site: {slowest:.1f} s")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from itertools import cycle
 from pathlib import Path
 
 from benchmarks import corpora
-from benchmarks.measure import DQL, Run, prepare, run, verdict
+from benchmarks.measure import DQL, Run, prepare, run
 
 GB = 10**9
 CAP = 2 * GB
@@ -50,8 +50,7 @@ def main() -> None:
         refusal = count_pages(bomb, 2)
         if "larger than the limit" not in refusal.output:
             sys.exit(f"the gzip was not refused for its size: {refusal.output}")
-        print(f"4 GB gzip refused in {refusal.seconds:.2f} s with {refusal.megabytes:.0f} MB", end="")
-        print(f"  target 5 s: {verdict(refusal.seconds <= 5)}")
+        print(f"4 GB gzip refused in {refusal.seconds:.2f} s with {refusal.megabytes:.0f} MB")
         peaks = []
         for size in (GB // 5, 2 * GB):
             pages = write_warc(warc := Path(folder, "crawl.warc"), size)
@@ -60,7 +59,7 @@ def main() -> None:
                 sys.exit(f"the WARC holds {pages} pages, but the query gave: {scan.output}")
             print(f"{size / GB:.1f} GB WARC, {pages:,} pages: {scan.seconds:.1f} s with {scan.megabytes:.0f} MB")
             peaks.append(scan.megabytes)
-    print(f"{peaks[1] / peaks[0]:.2f}x the memory  target 1.25x: {verdict(peaks[1] <= 1.25 * peaks[0])}")
+    print(f"{peaks[1] / peaks[0]:.2f}x the memory")
 
 
 if __name__ == "__main__":

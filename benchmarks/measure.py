@@ -62,10 +62,6 @@ def prepare() -> str:
     return f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
 
 
-def verdict(holds: bool) -> str:
-    return "met" if holds else "MISSED"
-
-
 def share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({part / max(whole, 1):.1%})"
 

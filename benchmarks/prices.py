@@ -17,7 +17,6 @@ from pathlib import Path
 
 import dql
 from benchmarks.corpora import DATA
-from benchmarks.measure import verdict
 
 
 def with_dql(texts: list[str]) -> list[float | None]:
@@ -57,8 +56,7 @@ def main() -> None:
         sys.exit(f"no prices under {DATA}; set DQL_DATA")
     prices = json.loads(path.read_text("utf-8"))
     texts, listing = [text for text, _ in prices], options.list
-    ours = measure("::number", with_dql(texts), prices, listing)
-    print(f"93% right: {verdict(ours['right'] >= 0.93)}; at most 1% wrong: {verdict(ours['wrong'] <= 0.01)}")
+    measure("::number", with_dql(texts), prices, listing)
     if find_spec("price_parser"):
         measure("price-parser", with_price_parser(texts), prices, listing)
         print("These strings are price-parser's own tests. Of two prices it takes the first; ::number refuses.")

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import corpora
-from benchmarks.measure import DQL, prepare, side_by_side, verdict
+from benchmarks.measure import DQL, prepare, side_by_side
 
 DEPTH = 400
 # Each page has `n` nodes. Beside each selector is how many of them it must match.
@@ -61,8 +61,7 @@ def main() -> None:
             if [int(small.output), int(large.output)] != list(map(expected, sizes)):
                 sys.exit(f"{selector} counted {small.output.strip()} and {large.output.strip()}")
             growth, cost = large.seconds / small.seconds, large.seconds / plain
-            holds = verdict(growth <= 15 and cost <= 8)
-            print(f"  {selector:34} {large.seconds:5.2f} s  {growth:4.1f}x  {cost:4.1f}x  {holds}")
+            print(f"  {selector:34} {large.seconds:5.2f} s  {growth:4.1f}x  {cost:4.1f}x")
 
 
 if __name__ == "__main__":

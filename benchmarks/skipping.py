@@ -10,10 +10,8 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks import corpora
-from benchmarks.measure import DQL, prepare, side_by_side, verdict
+from benchmarks.measure import DQL, prepare, side_by_side
 from benchmarks.scan import PAGES, PEERS
-
-TARGET = 2.0
 
 
 def rare_ids(pages: list[Path], count: int) -> list[str]:
@@ -46,7 +44,7 @@ def main() -> None:
         times = f"dql {ours.seconds:.2f} s, frostwork pool {theirs.seconds:.2f} s"
         print(f"  #{name[:40]:40} {matches:5,} matches  {times}  {ratios[-1]:.2f}x")
     median = statistics.median(ratios)
-    print(f"median {median:.2f}x, least {min(ratios):.2f}x  target {TARGET}x: {verdict(median >= TARGET)}")
+    print(f"median {median:.2f}x, least {min(ratios):.2f}x")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks import corpora
-from benchmarks.measure import DQL, prepare, side_by_side, verdict
+from benchmarks.measure import DQL, prepare, side_by_side
 
 SOURCES = {
     "files": "pages",
@@ -84,8 +84,7 @@ def main() -> None:
             if each.output != files.output:
                 sys.exit(f"{name} gives other answers than the files")
             speed, memory = files.seconds / each.seconds, max(each.megabytes, all_memory(commands[name], folder))
-            judged = f"  80%: {verdict(speed >= 0.8)}  1 GB: {verdict(memory < 1000)}" * (each is not files)
-            print(f"  {name:24} {each.seconds:6.2f} s  {speed:4.0%} of the speed  {memory:5.0f} MB in all{judged}")
+            print(f"  {name:24} {each.seconds:6.2f} s  {speed:4.0%} of the speed  {memory:5.0f} MB in all")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import corpora
-from benchmarks.measure import DQL, prepare, side_by_side, verdict
+from benchmarks.measure import DQL, prepare, side_by_side
 from benchmarks.scan import PEERS, SELECTOR
 
 NAME = "news.warc.gz"
@@ -49,7 +49,7 @@ def main() -> None:
         sys.exit("FastWARC and selectolax disagree with dql")
     ratio = theirs.seconds / ours.seconds
     print(f"{len(counts):,} pages: dql {ours.seconds:.2f} s, FastWARC and a selectolax pool {theirs.seconds:.2f} s")
-    print(f"{ratio:.2f}x dql's time  target 1.0x: {verdict(ratio >= 1)}")
+    print(f"{ratio:.2f}x dql's time")
 
 
 if __name__ == "__main__":

@@ -157,7 +157,9 @@ def _show_outcome(outcome: dql.Outcome, format_: str, file: TextIO | None) -> in
         report.write(file, with_tally=False)
         return report.exit_status
     if file and format_ in ("json", "jsonl"):
-        file.write(json.dumps(json.loads(report.json())["assertions"][0]) + "\n")
+        from dql.checks.reports.machine import as_data
+
+        file.write(json.dumps(as_data(outcome)) + "\n")
     if outcome.status != "pass":
         report.write(sys.stderr, with_tally=False)
     return report.exit_status

@@ -78,7 +78,13 @@ class LxmlTree(Tree):
         return children
 
     def descendants(self) -> Iterator[RawNode]:
-        pending = list(reversed(self.children(self.document)))
+        return self._with_all_below(self.children(self.document))
+
+    def strays(self) -> Iterator[RawNode]:
+        return self._with_all_below(list(self.root.itersiblings(etree.Element)))
+
+    def _with_all_below(self, nodes: Sequence[RawNode]) -> Iterator[RawNode]:
+        pending = list(reversed(nodes))
         while pending:
             yield (node := pending.pop())
             pending += reversed(self.children(node))

@@ -12,12 +12,15 @@ class Order:
 
     def __init__(self, tree: Tree) -> None:
         self.nodes = [tree.document, *tree.descendants()]
+        inside = len(self.nodes)
+        self.nodes += tree.strays()
         self.number = dict(zip(self.nodes, range(len(self.nodes)), strict=True))
         self.parent = [-1, *map(self.number.__getitem__, map(tree.parent, self.nodes[1:]))]
         self.last = last = list(range(len(self.nodes)))
         for child, parent in zip(range(len(last) - 1, 0, -1), reversed(self.parent), strict=False):
             if last[parent] == parent:
                 last[parent] = last[child]
+        last[0] = inside - 1
 
     def sorted(self, nodes: Iterable[RawNode]) -> list[RawNode]:
         return sorted(set(nodes), key=self.number.__getitem__)

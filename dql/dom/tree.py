@@ -125,6 +125,10 @@ class Tree(ABC):
         """What the user should know about how this page was read. Pages that say the same share a note."""
         return ()
 
+    def strays(self) -> Iterable[RawNode]:
+        """Nodes beside the root that no search of the document finds, though XPath or a step sideways can."""
+        return ()
+
     @cached_property
     def facts(self) -> dict[object, bool]:
         """Answers that no query can change, which last as long as a session keeps the tree."""
