@@ -36,8 +36,7 @@ def outcome(found: float | None, amount: float) -> str:
     return "refused" if found is None else "right" if math.isclose(found, amount) else "wrong"
 
 
-def measure(name: str, found: list[float | None], prices: list[tuple[str, float]], listing: bool) -> dict[str, float]:
-    """The share of each outcome."""
+def measure(name: str, found: list[float | None], prices: list[tuple[str, float]], listing: bool) -> None:
     outcomes = [outcome(each, amount) for each, (_, amount) in zip(found, prices, strict=True)]
     counts = Counter(outcomes)
     shares = {each: counts[each] / len(prices) for each in ("right", "refused", "wrong")}
@@ -45,7 +44,6 @@ def measure(name: str, found: list[float | None], prices: list[tuple[str, float]
     for result, each, (text, amount) in zip(outcomes, found, prices, strict=True):
         if listing and result != "right":
             print(f"  {result:8} {text!r}: {each}, labelled {amount}")
-    return shares
 
 
 def main() -> None:

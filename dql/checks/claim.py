@@ -6,7 +6,7 @@ import json
 import marshal
 import sys
 from collections import Counter, UserList
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -89,6 +89,7 @@ class Claim:
         scan = inner.scans[0].judged(assertion.skip_errors)
         self._lists_passing = with_documents and self._per_document
         self._columns = list(items)
+        self.is_within_documents = inner.streaming is not None
         self.plan = inner._replace(scans=(scan,), sql=self._verdicts(inner), streaming=None)
 
     def _offenders(self, condition: Expression) -> dict[str, Expression]:
@@ -121,14 +122,14 @@ class Claim:
         columns = ", ".join(f'"#{name}"' for name in self._columns)
         return f"SELECT passed, {columns} FROM ({judged})"
 
-    def outcome(self, verdicts: Relation | None) -> Outcome:
+    def outcome(self, verdicts: Iterable[Relation] | None) -> Outcome:
         """Still to be concluded. With no verdicts, there was no document to judge."""
         assertion = self.assertion
         outcome = Outcome(assertion.name, assertion.span)
         if verdicts is None:
             return outcome
         spread: Counter[int] = Counter()
-        for passed, *values in verdicts.iter_rows():
+        for passed, *values in (row for part in verdicts for row in part.iter_rows()):
             row = dict(zip(self._columns, values, strict=True))
             spread[row["matches"]] += 1
             if not passed:

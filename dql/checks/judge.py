@@ -63,7 +63,7 @@ class Judge:
             for claim, staging in zip(claims, stagings, strict=True):
                 [scan] = staging.scans
                 try:
-                    outcome = claim.outcome(staging.run() if scan.documents else None)
+                    outcome = claim.outcome(staging.results(claim.is_within_documents) if scan.documents else None)
                     conclude(claim.assertion, outcome, runner.failed_pages(scan.errors_read), scan.documents)
                 except DataError as error:
                     outcome = Outcome(claim.assertion.name, claim.assertion.span, error=error)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _NAMES_KEPT = 5
 _BATCH_ROWS = 100_000
+_DOCUMENTS_AT_ONCE = 20_000
 _BATCH_CHARACTERS = 32 << 20
 
 
@@ -50,12 +51,20 @@ class Staging:
 
     def run(self) -> Relation:
         """The plan's result over everything added since the last run."""
+        [whole] = self.results(by_documents=False)
+        return whole
+
+    def results(self, by_documents: bool) -> Iterator[Relation]:
+        """SQL that stays within each document can run on some at a time. Groups take far more memory than rows."""
+        starts = range(0, self.scans[0].documents, _DOCUMENTS_AT_ONCE) if by_documents else ()
+        conditions = [f" WHERE d >= {start} AND d < {start + _DOCUMENTS_AT_ONCE}" for start in starts] or [""]
         with ExitStack() as stack:
             tables = [stack.enter_context(scan.tables()) for scan in self.scans]
-            try:
-                return self._database.fetch(self._sql(tables))
-            except Rejected as rejected:
-                raise self._blame(rejected, tables) from None
+            for only in conditions:
+                try:
+                    yield self._database.fetch(self._sql(tables, self.scans[0] if only else None, only))
+                except Rejected as rejected:
+                    raise self._blame(rejected, tables) from None
 
     def shape(self) -> Shape:
         """Binds the SQL without running it."""
