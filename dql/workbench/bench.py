@@ -13,13 +13,12 @@ import dql
 from dql.api.survey import Survey
 from dql.interactive.sanitizing import SanitizedPage
 from dql.language import printer, syntax
-from dql.language.parser import parse
 from dql.output.writer import Writer
 from dql.util.text import clipped
+from dql.workbench.copies import copies
 from dql.workbench.spread import Spread
 from dql.workbench.table import table
 from dql.workbench.typed import Typed
-from dql.workbench.view_source import view_source
 
 Answer = dict[str, Any]
 
@@ -71,7 +70,7 @@ class Bench:
             "total": sum(spread.counts.values()),
             "verdict": outcome and {"status": outcome.status, "headline": outcome.headline},
             "notes": spread.notes + plan,
-            "copies": self._copies(typed, spread),
+            "copies": copies(session, typed, spread),
         }
 
     def stop(self) -> Answer:
@@ -135,21 +134,6 @@ class Bench:
         """The one on show, if it can be, as numbers mean nothing in a file that has changed since."""
         last = self._last_shown
         return last[1] if last and last[0] == doc else self._showing.sanitized(doc)
-
-    def _copies(self, typed: Typed, spread: Spread) -> Answer:
-        """For each form, its `text`, or the `reason` that there is none."""
-
-        def script(*statements: syntax.Statement) -> Answer:
-            return {"text": printer.script([self._querying.use, *statements])}
-
-        written = parse(typed.text).statements[0]
-        assertions = [written] if isinstance(written, syntax.Assert) else spread.assertions()
-        try:
-            view = {"text": view_source(typed.select, spread.documents_by_count)}
-        except dql.Error as error:
-            view = {"reason": error.message}
-        no_assertion = {"reason": "nothing was found to assert"}
-        return {"query": script(written), "assert": script(*assertions) if assertions else no_assertion, "view": view}
 
 
 def _index(survey: Survey) -> None:
