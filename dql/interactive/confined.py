@@ -87,7 +87,7 @@ class ConfinedSession(Session):
         with self._lock:
             runner = self._holding(doc).aside()
             for page in runner.load([doc]):
-                return SanitizedPage(page)
+                return SanitizedPage(page, runner)
             raise runner.unreadable(doc) or Error(f"{doc} has gone")
 
     def require(self, doc: str) -> None:

@@ -15,6 +15,7 @@ from dql.dom.page import Page
 from dql.dom.tree import TEXT, RawNode
 from dql.language.errors import Error
 from dql.objects.node import Node
+from dql.scan.runner import Runner
 
 # Only what is listed is kept, and none of it loads, runs or leads anywhere.
 _HTML = {
@@ -48,12 +49,13 @@ class Shown(NamedTuple):
 class SanitizedPage:
     """Nodes keep their numbers in DQL's own tree. Style sheets stay, so show it where they can fetch nothing."""
 
-    def __init__(self, page: Page) -> None:
-        self._page = page
+    def __init__(self, page: Page, runner: Runner) -> None:
+        self.page = page
+        self._runner = runner
         self.is_quirks = page.tree.is_quirks()
 
     def __iter__(self) -> Iterator[Shown]:
-        tree, order = self._page.tree, self._page.order
+        tree, order = self.page.tree, self.page.order
         holders = {0: (0, 0)}  # For each element, where its children go, and at what depth.
         for number, node in enumerate(order.nodes):
             if not number or order.parent[number] not in holders:
@@ -68,9 +70,9 @@ class SanitizedPage:
                     holders[number] = (number, depth + 1) if depth < _DEEPEST else (parent, depth)
 
     def node(self, number: int) -> Node:
-        if not 0 < number < len(nodes := self._page.order.nodes):
-            raise Error(f"{self._page.document.name} has no node {number}")
-        return Node(self._page, nodes[number])
+        if not 0 < number < len(nodes := self.page.order.nodes):
+            raise Error(f"{self.page.document.name} has no node {number}")
+        return Node(self.page, nodes[number])
 
     def number(self, path: str) -> int | None:
         """Of the node with this ::path."""
@@ -78,12 +80,12 @@ class SanitizedPage:
 
     def lineage(self, number: int) -> list[tuple[int, str]]:
         """The number and a short name of each element from the root down to this node."""
-        tree, node = self._page.tree, self.node(number)._raw
-        return [(self._page.order.number[each], label(tree, each)) for each in [node, *tree.ancestors(node)][::-1]]
+        tree, node = self.page.tree, self.node(number)._raw
+        return [(self.page.order.number[each], label(tree, each)) for each in [node, *tree.ancestors(node)][::-1]]
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        page, tree = self._page, self._page.tree
+        page, tree = self.page, self.page.tree
         return {
             css_path(page, node): number
             for number, node in enumerate(page.order.nodes)
@@ -91,7 +93,7 @@ class SanitizedPage:
         }
 
     def _harmless_tag(self, node: RawNode) -> str:
-        tree = self._page.tree
+        tree = self.page.tree
         tag = tree.tag(node)
         if tree.dialect == "xml":  # Its names mean nothing to a browser.
             return "div"
@@ -102,7 +104,7 @@ class SanitizedPage:
         return tag if tag in _HTML else "dql-frame" if tag in _FRAMES else "span"
 
     def _harmless_attributes(self, node: RawNode, tag: str) -> dict[str, str]:
-        written = self._page.tree.attributes(node)
+        written = self.page.tree.attributes(node)
         kept = {name: value for name, value in written.items() if _ATTRIBUTE.fullmatch(name)}
         if tag == "a" and "href" in written:
             kept["data-dql-link"] = ""
