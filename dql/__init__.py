@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from dql.language.errors import QueryError as QueryError
     from dql.learn.examples.induction import Learnt as Learnt
     from dql.learn.examples.induction import LearntField as LearntField
-    from dql.learn.examples.induction import RankedSelector as RankedSelector
+    from dql.learn.examples.ranking import RankedSelector as RankedSelector
     from dql.net.collect.fetch import Fetched as Fetched
     from dql.net.collect.fetch import fetch as fetch
     from dql.objects.declare import exists as exists
@@ -69,7 +69,8 @@ _EXPORTS = {
     "dql.api.engines": "Differences compare_engines",
     "dql.api.learning": "PageString learn_essence learn_fields learn_records page_strings rank_selectors"
     " smallest_subtree",
-    "dql.learn.examples.induction": "Learnt LearntField RankedSelector",
+    "dql.learn.examples.induction": "Learnt LearntField",
+    "dql.learn.examples.ranking": "RankedSelector",
     "dql.interactive.confined": "ConfinedSession",
     "dql.api.report": "CheckFailed Report",
     "dql.checks.outcome": "Failure Outcome",

@@ -20,9 +20,10 @@ from dql.dom.text import collapse
 from dql.language import writing
 from dql.language.errors import Error
 from dql.language.printer import unparse
-from dql.learn.examples import induction, subtrees
+from dql.learn.examples import essence, induction, subtrees
 from dql.learn.examples.given import Label, checked
-from dql.learn.examples.induction import Learnt, RankedSelector
+from dql.learn.examples.induction import Learnt
+from dql.learn.examples.ranking import RankedSelector, selectors_for
 from dql.learn.examples.sample import SIZE, Sample
 from dql.learn.features.places import text_nodes
 from dql.learn.matching import matches
@@ -44,31 +45,31 @@ class PageString(NamedTuple):
 def learn_fields(documents: Documents, examples: Examples, *, session: Session | None = None) -> Learnt:
     """A query with a row a page, from `{page: {field: value}}`. None says that the page has no such value."""
     labels = _labels(examples)
-    with _sampled(documents, labels, session) as (sample, use):
-        return induction.from_examples(sample, labels, False, use)
+    with sampled(documents, labels, session) as (sample, use):
+        return induction.from_examples(sample, list(labels.items()), False, use)
 
 
 def learn_records(documents: Documents, examples: Examples, *, session: Session | None = None) -> Learnt:
     """A query with a row a repeated item, from the values of one such item on each page of `examples`."""
     labels = _labels(examples)
-    with _sampled(documents, labels, session) as (sample, use):
-        return induction.from_examples(sample, labels, True, use)
+    with sampled(documents, labels, session) as (sample, use):
+        return induction.from_examples(sample, list(labels.items()), True, use)
 
 
 def learn_essence(
     documents: Documents, page: Path, strings: Iterable[str], *, session: Session | None = None
 ) -> Learnt:
     """A query for each page's counterpart of the smallest subtree of `page` that holds these strings."""
-    with _sampled(documents, [page], session) as (sample, use):
+    with sampled(documents, [page], session) as (sample, use):
         seen = _only(sample)
-        return induction.from_subtree(sample, seen, subtrees.smallest_subtree(seen, _strings(strings)), use)
+        return essence.from_subtrees(sample, {seen: subtrees.smallest_subtree(seen, _strings(strings))}, use)
 
 
 def smallest_subtree(
     documents: Documents, page: Path, strings: Iterable[str], *, session: Session | None = None
 ) -> PageString:
     """The smallest element of the page that holds all these strings."""
-    with _sampled(documents, [page], session, 0) as (sample, _):
+    with sampled(documents, [page], session, 0) as (sample, _):
         seen = _only(sample)
         node = subtrees.smallest_subtree(seen, _strings(strings))
         return PageString(seen.text(node), css_path(seen, node))
@@ -76,7 +77,7 @@ def smallest_subtree(
 
 def page_strings(documents: Documents, page: Path, *, session: Session | None = None) -> list[PageString]:
     """The page's text nodes in order, less those that are blank or in the head, a script or a style."""
-    with _sampled(documents, [page], session, 0) as (sample, _):
+    with sampled(documents, [page], session, 0) as (sample, _):
         seen = _only(sample)
         unseen = set(matches(seen, "html > head :text-node"))
         return [PageString(seen.text(node), css_path(seen, node)) for node in text_nodes(seen) if node not in unseen]
@@ -86,15 +87,15 @@ def rank_selectors(
     documents: Documents, page: Path, path: str, *, most: int = 5, session: Session | None = None
 ) -> list[RankedSelector]:
     """Selectors for the node of `page` at this ::path, those that hold best on the other pages first."""
-    with _sampled(documents, [page], session) as (sample, _):
+    with sampled(documents, [page], session) as (sample, _):
         seen = _only(sample)
         if not (found := matches(seen, path)):
             raise Error(f"nothing on {seen.document.name} matches {path}")
-        return induction.selectors_for(sample, seen, found[0], max(most, 1))
+        return selectors_for(sample, seen, found[:1], max(most, 1))
 
 
 @contextmanager
-def _sampled(
+def sampled(
     documents: Documents, named: Iterable[Path], session: Session | None, size: int = SIZE
 ) -> Iterator[tuple[Sample, str]]:
     """The sample, and the USE that names its corpus."""

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import time
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -21,6 +22,7 @@ from dql.language import syntax, writing
 from dql.language.errors import Error, QueryError
 from dql.scan.runner import Runner
 from dql.sources.corpus import Corpus
+from dql.sources.measure import signature
 from dql.sources.urls import is_url
 from dql.util.text import clipped
 
@@ -90,6 +92,15 @@ class ConfinedSession(Session):
                 return SanitizedPage(page, runner)
             raise runner.unreadable(doc) or Error(f"{doc} has gone")
 
+    def versions(self, docs: Collection[str]) -> dict[str, str]:
+        """For each of these documents, a text that changes when its file does. It waits for no other work."""
+        found: dict[str, str] = {}
+        listed = self._listed.corpus.only(set(docs)) if self._listed and docs else None
+        for each in listed.dealt(lambda container, _: iter([container])) if listed else ():
+            held = (doc for doc in docs if doc == each.name or doc.startswith(f"{each.name}#"))
+            found |= dict.fromkeys(held, _version(getattr(each, "path", None)))
+        return {doc: found.get(doc, "") for doc in docs}
+
     def require(self, doc: str) -> None:
         """Raise unless this is exactly the name of one of the documents."""
         self._holding(doc)
@@ -119,6 +130,10 @@ class ConfinedSession(Session):
             raise Cancelled from None
         finally:
             self._lock.release()
+
+    def raise_if_superseded(self) -> None:
+        """For work that would otherwise run on, or take its own cancellation for a result."""
+        self._workspace.dispatcher.raise_if_cancelled()
 
     def close(self) -> None:
         """It cancels what another thread is running."""
@@ -157,3 +172,10 @@ class ConfinedSession(Session):
         if documents is not None:
             raise Error(_ONE_CORPUS)
         return super()._corpus(None)
+
+
+def _version(path: str | None) -> str:
+    try:
+        return str(signature(os.stat(path), 0)) if path else ""
+    except OSError:
+        return "gone"

@@ -77,7 +77,7 @@ class Reading(NamedTuple):
     many: bool = False
     separators: tuple[str, ...] = ()  # They split one text into a list; with `many`, one joins the list into a text.
     via: Via = Via()
-    convert: str = ""  # number, date, or duration, which is given in minutes.
+    convert: str = ""  # number, date, url, or duration, which is given in minutes.
 
     @property
     def has_place(self) -> bool:
@@ -86,7 +86,7 @@ class Reading(NamedTuple):
 
     @property
     def type(self) -> str:
-        return {"": "text", "duration": "number"}.get(self.convert, self.convert)
+        return {"": "text", "url": "text", "duration": "number"}.get(self.convert, self.convert)
 
     def nodes(self, unit: Unit) -> Sequence[RawNode]:
         if not self.selector:
@@ -129,6 +129,8 @@ class Reading(NamedTuple):
         """The part of the expression that is read from the page."""
         name, argument, path = self.via
         before = [attribute_accessor(NOWHERE, self.attribute)] if self.attribute else []
+        if self.convert == "url":
+            return _starting_at(self.selector, "all" if self.many else "first", [_accessor("url", self.attribute)])
         if name == "without":
             before.append(Accessor(NOWHERE, name, selectors=parse_selector(argument)))
         elif name:
@@ -143,7 +145,7 @@ class Reading(NamedTuple):
     def expression(self, blanks: bool = False) -> Expression:
         """With `blanks`, empty text becomes NULL. So does a text that can be read in two ways."""
         value = self.scanned()
-        if self.convert or self.via.name == "label" or (self.via.is_json and self.pattern):
+        if self.type != "text" or self.via.name == "label" or (self.via.is_json and self.pattern):
             value = call("try", value)
         if self.convert == "duration":
             return operation("/", call("epoch", value), literal(60))
@@ -166,12 +168,17 @@ class Recipe(NamedTuple):
         values = filter(None, (reading.value(unit) for reading in self.readings))
         return [str(value) for value in values] or None if self.joined else next(values, None)
 
+    def converted(self, kind: str) -> Recipe:
+        """An address must be a whole attribute."""
+        fitting = (each for each in self.readings if kind != "url" or (each.attribute and not each.pattern))
+        return self._replace(readings=tuple(each._replace(convert=kind) for each in fitting))
+
     def expression(self, units: Sequence[Unit]) -> Expression:
         parts = [reading.expression(any(map(reading.has_blanks, units))) for reading in self.readings]
         if self.joined:
             if len({each.type for each in self.readings}) > 1:
                 parts = [Operation(NOWHERE, "CAST", (each,), word="VARCHAR") for each in parts]
-            elif self.readings[0].convert:
+            elif self.readings[0].type != "text":
                 return operation("LIST", *parts)
             return _without_blanks(operation("LIST", *parts))
         if len(parts) < 2:

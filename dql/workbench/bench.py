@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import tempfile
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -14,8 +15,10 @@ from dql.api.survey import Survey
 from dql.interactive.sanitizing import SanitizedPage
 from dql.language import printer, syntax
 from dql.output.writer import Writer
-from dql.util.text import clipped
+from dql.scan.dispatch import Progress
+from dql.workbench import lessons, picking
 from dql.workbench.copies import copies
+from dql.workbench.revision import Column, Written, revised
 from dql.workbench.spread import Spread
 from dql.workbench.table import table
 from dql.workbench.typed import Typed
@@ -34,27 +37,53 @@ class Bench:
             def session(**own: Any) -> dql.ConfinedSession:
                 return stack.enter_context(dql.ConfinedSession(documents, **{**options, "page_cache": 0, **own}))
 
-            self._querying = session(page_cache=options.get("page_cache"))
-            self._learning, self._exporting = session(), session()
+            self._querying = session(page_cache=options.get("page_cache"), on_progress=self._report)
+            self._filtering, self._exporting = session(), session()
+            self._learning, self._offering = session(), session()
             self._showing, self._marking = session(jobs=1, cluster=None), session(jobs=1, cluster=None)
             self._showing.names()  # No documents is an error before any address is printed.
             survey = self._querying.survey()
             stack.callback(survey.close)
             self.close = stack.pop_all().close
-        self._last_shown: tuple[str, SanitizedPage] | None = None
+        self._last_shown: tuple[str, str, SanitizedPage] | None = None
+        self._progress: Progress | None = None
+        self._work: object = None
         self._indexer = threading.Thread(target=_index, args=[survey])
         self._indexer.start()
 
     def corpus(self) -> Answer:
-        return {"use": printer.unparse(self._showing.use, broken=False), "names": self._showing.names()}
+        return {
+            "use": printer.unparse(self._showing.use, broken=False),
+            "names": self._showing.names(),
+            "work": self._work,
+        }
 
-    def status(self) -> Answer:
-        return {"isIndexing": self._indexer.is_alive()}
+    def keep(self, work: object) -> Answer:
+        """For a tab that is opened later."""
+        self._work = work
+        return {}
+
+    def status(self, doc: str) -> Answer:
+        progress = self._progress
+        return {
+            "isIndexing": self._indexer.is_alive(),
+            "progress": progress and progress._asdict(),
+            "version": self._version(doc),
+        }
 
     def rows(self, text: str, start: int) -> Answer:
         typed = Typed(text)
         with self._querying.superseding(), typed.located():
-            return table(self._querying, typed.select, start)
+            return self._with_versions(table(self._querying, typed.select, start))
+
+    def page_rows(self, text: str, doc: str, start: int) -> Answer:
+        typed = Typed(text)
+        with self._filtering.superseding(), typed.located():
+            return self._with_versions(table(self._filtering, typed.select, start, doc))
+
+    def _with_versions(self, found: Answer) -> Answer:
+        """A row's place holds only as long as its page stays as it is."""
+        return found | {"versions": self._showing.versions({row["place"][0] for row in found["rows"] if row["place"]})}
 
     def spread(self, text: str) -> Answer:
         typed, session = Typed(text), self._querying
@@ -74,86 +103,101 @@ class Bench:
         }
 
     def stop(self) -> Answer:
-        with self._querying.superseding(), self._marking.superseding():
+        with self._querying.superseding(), self._marking.superseding(), self._filtering.superseding():
             return {}
 
-    def download(self, text: str, format_: str, file: IO[bytes]) -> None:
-        typed, written = Typed(text), io.TextIOWrapper(file, "utf-8", "replace", newline="")
-        with self._exporting.superseding(), typed.located():
-            Writer(written, format_).write(stream := self._exporting.select(typed.select))
-        if stream.log.read_nothing:
-            raise dql.Error("no document could be read", None, stream.errors[0].message)
-        written.detach()
+    def download(self, text: str, format_: str) -> IO[bytes]:
+        """A file that is whole before it is sent, so that an error can still be told."""
+        if format_ not in ("csv", "json"):
+            raise dql.Error("the request has no valid format")
+        with ExitStack() as stack:
+            file = stack.enter_context(tempfile.TemporaryFile())
+            typed, written = Typed(text), io.TextIOWrapper(file, "utf-8", "replace", newline="")
+            with self._exporting.superseding(), typed.located():
+                Writer(written, format_).write(stream := self._exporting.select(typed.select))
+            if stream.log.read_nothing:
+                raise dql.Error("no document could be read", None, stream.errors[0].message)
+            stack.pop_all()
+            return written.detach()
 
     def page(self, doc: str) -> Answer:
         with self._showing.superseding():
-            sanitized = self._showing.sanitized(doc)
-            self._last_shown = doc, sanitized
+            sanitized, version = self._load(doc)
             nodes = list(islice(sanitized, _MOST_NODES))
-        return {"nodes": nodes, "isQuirks": sanitized.is_quirks, "isCut": len(nodes) == _MOST_NODES}
+        return {"nodes": nodes, "isQuirks": sanitized.is_quirks, "isCut": len(nodes) == _MOST_NODES, "version": version}
 
-    def marks(self, text: str, doc: str, start: int) -> Answer:
+    def marks(self, text: str, doc: str) -> Answer:
         typed, session = Typed(text), self._marking
         with session.superseding(), typed.located():
             marks = [mark._asdict() for mark in session.marks(typed.select, doc)]
-            return {"marks": marks, "table": table(session, typed.select, start, doc)}
+        return {"marks": marks, "version": self._version(doc)}
 
-    def node(self, doc: str, number: int) -> Answer:
-        sanitized = self._sanitized(doc)
-        return {"text": sanitized.node(number).text, "lineage": sanitized.lineage(number)}
+    def node(self, doc: str, version: str, number: int, text_number: int) -> Answer:
+        """`text_number` is that of the text node which was pointed at, or 0."""
+        sanitized = self._sanitized(doc, version)
+        element, text = sanitized.node(number), sanitized.node(text_number) if text_number else None
+        return {
+            "path": element.path,
+            "text": text and {"path": text.path, "text": text.text},
+            "lineage": sanitized.lineage(number),
+            "offers": picking.offered(sanitized.page, element._raw, text and text._raw),
+        }
 
-    def selectors(self, doc: str, number: int) -> Answer:
-        path = self._sanitized(doc).node(number).path
-        with self._learning.superseding():
-            ranked = dql.rank_selectors(None, doc, path, session=self._learning)
-        return {"selectors": [each._asdict() | {"typed": _as_typed(each.selector)} for each in ranked]}
+    def numbers(self, doc: str, version: str, paths: list[str]) -> Answer:
+        return {"numbers": list(map(self._sanitized(doc, version).number, paths))}
 
-    def strings(self, doc: str) -> Answer:
-        sanitized = self._sanitized(doc)
+    def strings(self, doc: str, version: str) -> Answer:
+        sanitized = self._sanitized(doc, version)
         found = dql.page_strings(None, doc, session=self._showing)
-        return {"strings": [{"text": text, "number": sanitized.number(path)} for text, path in found]}
+        return {"strings": [{"text": text, "path": path, "number": sanitized.number(path)} for text, path in found]}
 
-    def subtree(self, doc: str, strings: list[str]) -> Answer:
-        sanitized = self._sanitized(doc)
-        text, path = dql.smallest_subtree(None, doc, strings, session=self._showing)
-        return {"text": clipped(text, 200), "number": sanitized.number(path)}
+    def selectors(self, doc: str, path: str) -> Answer:
+        with self._offering.superseding():
+            self._offering.require(doc)
+            return {"groups": picking.selectors(self._offering, doc, path)}
 
-    def essence(self, doc: str, strings: list[str]) -> Answer:
+    def offers(self, doc: str, path: str, text_path: str, where: str) -> Answer:
+        with self._offering.superseding():
+            return {"offers": picking.previewed(self._offering, doc, path, text_path, where)}
+
+    def essence(self, ticks: dict[str, list[str]], text: str, written: Written) -> Answer:
         with self._learning.superseding():
-            self._learning.require(doc)
-            return _lesson(dql.learn_essence(None, doc, strings, session=self._learning))
+            lesson, subtrees = picking.essence_of(self._learning, ticks) if ticks else ({}, {})
+        new = Written({"": Column(lesson["name"], lesson["expression"])}) if "name" in lesson else written
+        return {"lesson": lesson, "subtrees": subtrees} | _revision(text, written, new if ticks else Written({}))
 
-    def record(self, examples: dict[str, Any], repeats: bool) -> Answer:
-        learn = dql.learn_records if repeats else dql.learn_fields
+    def record(self, fields: list[lessons.Field], repeats: bool, text: str, written: Written) -> Answer:
+        revised(text, written, written)  # Before the work of learning, as it may refuse.
         with self._learning.superseding():
-            for doc in examples:
-                self._learning.require(doc)
-            return _lesson(learn(None, examples, session=self._learning))
+            new, taught = lessons.learnt(self._learning, fields, repeats, written)
+        return {"lessons": taught} | _revision(text, written, new)
 
-    def _sanitized(self, doc: str) -> SanitizedPage:
-        """The one on show, if it can be, as numbers mean nothing in a file that has changed since."""
+    def _version(self, doc: str) -> str:
+        return self._showing.versions([doc])[doc]
+
+    def _load(self, doc: str) -> tuple[SanitizedPage, str]:
+        self._showing.require(doc)
+        version = self._version(doc)  # First, so that a change during the reading shows.
+        self._last_shown = doc, version, (sanitized := self._showing.sanitized(doc))
+        return sanitized, version
+
+    def _sanitized(self, doc: str, version: str) -> SanitizedPage:
+        """The page as it was shown. Its numbers mean nothing in a file that has changed since."""
+        self._showing.require(doc)
+        if version != self._version(doc):
+            raise dql.Error(f"{doc} has changed since it was shown", None, "it is being shown again")
         last = self._last_shown
-        return last[1] if last and last[0] == doc else self._showing.sanitized(doc)
+        return last[2] if last and last[:2] == (doc, version) else self._load(doc)[0]
+
+    def _report(self, progress: Progress) -> None:
+        self._progress = None if progress.finished else progress
+
+
+def _revision(text: str, old: Written, new: Written) -> Answer:
+    return {"text": revised(text, old, new), "written": new}
 
 
 def _index(survey: Survey) -> None:
     with suppress(dql.Error):  # Queries are only slower without the index.
         survey.load()
     survey.close()
-
-
-def _as_typed(selector: str) -> str:
-    """Braces keep one that starts like a statement, as `select.size` does, a selector."""
-    with suppress(dql.Error):
-        if Typed(selector).text != selector:
-            return selector
-    return f"{{{selector}}}"
-
-
-def _lesson(learnt: dql.Learnt) -> Answer:
-    return {
-        "query": learnt.query,
-        "fields": [field._asdict() for field in learnt.fields],
-        "doubts": [doubt._asdict() for doubt in learnt.label_next],
-        "notes": learnt.notes,
-    }

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import inspect
 import json
 import mimetypes
-import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,20 +17,13 @@ from starlette.staticfiles import StaticFiles
 
 import dql
 from dql.interactive.confined import Cancelled
+from dql.workbench.arguments import arguments_for
 from dql.workbench.bench import Bench
 from dql.workbench.guard import FRAME_POLICY
+from dql.workbench.lessons import explained
 
-_REQUESTS = "corpus status rows spread stop page marks node selectors strings subtree essence record".split()
-_IS_VALID: dict[str, Callable[[Any], bool]] = {
-    "text": lambda value: isinstance(value, str),
-    "doc": lambda value: isinstance(value, str),
-    "start": lambda value: isinstance(value, int) and 0 <= value < 2**53,
-    "number": lambda value: isinstance(value, int),
-    "strings": lambda value: isinstance(value, list) and all(isinstance(each, str) for each in value),
-    "examples": lambda value: isinstance(value, dict),
-    "repeats": lambda value: isinstance(value, bool),
-    "format": lambda value: value in ("csv", "json"),
-}
+_REQUESTS = """corpus keep status rows page_rows spread stop page marks node numbers strings selectors offers essence
+record""".split()
 
 
 def application(bench: Bench, token: str) -> Starlette:
@@ -42,19 +33,13 @@ def application(bench: Bench, token: str) -> Starlette:
         method = getattr(bench, name)
 
         async def answer(request: Request) -> Response:
-            arguments = await _arguments(request, *inspect.signature(method).parameters)
-            return await run_in_threadpool(lambda: _json(method(*arguments)))
+            arguments = arguments_for(method, await _body(request))
+            return await run_in_threadpool(lambda: _json(method(**arguments)))
 
         return Route(f"/api/{name}", answer, methods=["POST"])
 
     async def download(request: Request) -> Response:
-        text, format_ = await _arguments(request, "text", "format")
-        file = tempfile.TemporaryFile()  # noqa: SIM115  # Whole before it is sent, so that an error can still be told.
-        try:
-            await run_in_threadpool(bench.download, text, format_, file)
-        except BaseException:
-            file.close()
-            raise
+        file = await run_in_threadpool(bench.download, **arguments_for(bench.download, await _body(request)))
         return StreamingResponse(_emptied(file), media_type="application/octet-stream")
 
     routes = [
@@ -67,16 +52,11 @@ def application(bench: Bench, token: str) -> Starlette:
     return Starlette(routes=[Mount(f"/{token}", routes=routes)], exception_handlers=handlers)
 
 
-async def _arguments(request: Request, *names: str) -> list[Any]:
+async def _body(request: Request) -> object:
     try:
-        given = await request.json()
+        return await request.json()
     except (ValueError, RecursionError):
-        given = None
-    if not isinstance(given, dict):
-        raise dql.Error("the request must be a JSON object")
-    if wrong := [name for name in names if not _IS_VALID[name](given.get(name))]:
-        raise dql.Error(f"the request has no valid {wrong[0]}")
-    return [given[name] for name in names]
+        return None
 
 
 def _frame(request: Request) -> Response:
@@ -88,7 +68,7 @@ def _frame(request: Request) -> Response:
 def _explained(_: Request, error: dql.Error) -> Response:
     span = error.span
     place = span and [span.source.text[: span.start], span.text, span.source.text[span.end :]]
-    answer = {"message": error.message, "hints": error.hints, "place": place}
+    answer = explained(error) | {"place": place}
     return _json(answer, 409 if isinstance(error, Cancelled) else 400)
 
 

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence, Set
+from itertools import combinations
 from typing import NamedTuple
 
 from dql.language.errors import Error
 from dql.learn.examples import lists, proposals
 from dql.learn.examples.evidence import Evidence
-from dql.learn.examples.fit import fit_of
-from dql.learn.examples.given import Label, items_of
+from dql.learn.examples.fit import fit_of, items_read
+from dql.learn.examples.given import Example, Label, items_of
 from dql.learn.examples.judge import Judge, Trial, confidence, shares
 from dql.learn.examples.proposals import Proposal
 from dql.learn.examples.sample import Sample
 from dql.learn.examples.sightings import not_found, sightings_of
-from dql.learn.reading import Reading, Recipe, Unit
+from dql.learn.reading import Reading, Recipe, Unit, strings_of
+from dql.util.text import clipped
 
 Texts = Mapping[Unit, Sequence[str]]
 
@@ -22,6 +24,7 @@ _SEEDS = 3
 _ROUGH = 0.5  # The least overlap with a list that is worth offering.
 _MOST_SCATTERED = 4
 _RIVALS = 3
+_ROWS = 60  # How many records the choices are made on.
 
 
 class Choice(NamedTuple):
@@ -37,6 +40,12 @@ class Lesson(NamedTuple):
     units: Sequence[Unit]  # The rows to judge on.
     firsts: Mapping[str, str]  # Each field's first example.
     values: Set[str]  # Every field's examples, which no selector may lean on.
+
+    @classmethod
+    def of(cls, sample: Sample, units: Sequence[Unit], examples: Mapping[str, Sequence[str]]) -> Lesson:
+        firsts = {name: texts[0] for name, texts in examples.items() if texts}
+        values = {text for texts in examples.values() for text in texts}
+        return cls(sample, units[:: len(units) // _ROWS + 1], firsts, values)
 
 
 def learn_field(name: str, labels: Mapping[Unit, Label], lesson: Lesson) -> Choice:
@@ -72,6 +81,8 @@ def pool_of(name: str, labels: Mapping[Unit, Label], lesson: Lesson) -> list[Pro
         found = lists.for_list(unit, items, name) if is_list else proposals.for_value(unit, items[0], name)
         fits = [(each, fit_of(each.reading, unit, texts)) for each in found if each.label not in lesson.values]
         fitting = [each for each, fit in fits if fit.holds]
+        if is_list and all(each.node for each in items):
+            fitting = _of_nodes(fitting, items)
         if not fitting and len(items) > _MOST_SCATTERED:
             nearest = max((fit.overlap for _, fit in fits), default=0)
             fitting = [each for each, fit in fits if fit.overlap >= max(_ROUGH, nearest - 0.1)]
@@ -80,6 +91,45 @@ def pool_of(name: str, labels: Mapping[Unit, Label], lesson: Lesson) -> list[Pro
                 raise not_found(unit.page, name, item.text, item.node)
         pool += fitting
     return list({each.reading: each for each in sorted(pool, key=lambda each: -each.cost)}.values())
+
+
+def _of_nodes(pool: list[Proposal], items: list[Example]) -> list[Proposal]:
+    """Those that read just these nodes, else those that go on beyond them. Or the items may be parts of one."""
+    counts = [(each, items_read(each.reading, each.unit, items)) for each in pool if each.reading.many]
+    exact = [each for each, count in counts if count == len(items)]
+    return exact or [each for each, count in counts if count] or [each for each in pool if not each.reading.many]
+
+
+def contradiction(name: str, labels: Mapping[Unit, Label], recipe: Recipe, lesson: Lesson) -> str | None:
+    """Says which two examples cannot both be meant: no recipe gives both, or each has its own value on the other's row.
+
+    A fallback or a position may then fit the two by luck, and be nonsense everywhere else.
+    """
+    texts = {unit: [each.text for each in items_of(label)] for unit, label in labels.items()}
+    [first, *others] = recipe.readings or [Reading("")]
+    is_strained = bool(others or first.pattern) or ":nth" in first.selector or first.selector.endswith(":last")
+    if len(labels) < 2 or not (is_strained or _fit(recipe, texts) < len(texts)):
+        return None
+    alone = {unit: learn_field(name, {unit: label}, lesson).recipe for unit, label in labels.items()}
+
+    def disputes(one: Unit, other: Unit) -> bool:
+        return bool(alone[one].value(other)) and not fit_of(alone[one], other, texts[other]).holds
+
+    for earlier, later in sorted(combinations(labels, 2), key=lambda pair: -list(labels).index(pair[1])):
+        both = {unit: texts[unit] for unit in (earlier, later)}
+        is_mutual = disputes(earlier, later) and disputes(later, earlier)
+        if is_mutual or (_fit(recipe, both) < 2 and (disputes(earlier, later) or disputes(later, earlier))):
+            one, other = (earlier, later) if disputes(earlier, later) else (later, earlier)
+            return (
+                f"the examples of {name} contradict each other: where {one.page.document.name} has"
+                f" {_shown(texts[one])}, {other.page.document.name} has {_shown(strings_of(alone[one].value(other)))},"
+                f" not {_shown(texts[other])}"
+            )
+    return None
+
+
+def _shown(texts: Sequence[str]) -> str:
+    return f"'{clipped(', '.join(texts), 50)}'" if texts else "nothing"
 
 
 def _fit(recipe: Recipe, texts: Texts) -> int:

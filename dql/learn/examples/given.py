@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from dql.dom.page import Page
@@ -23,8 +23,10 @@ class Example(NamedTuple):
     text: str = ""
     node: str = ""
     attribute: str = ""
+    convert: str = ""  # One of CONVERSIONS, for the text once it has been found.
 
 
+CONVERSIONS = ("number", "date", "url")
 Label = Example | list[Example] | None
 
 
@@ -51,12 +53,16 @@ def with_texts(page: Page, label: Label) -> Label:
     return list(map(completed, label)) if isinstance(label, list) else label and completed(label)
 
 
+def conversion_of(labels: Iterable[Label]) -> str:
+    return next((each.convert for label in labels for each in items_of(label) if each.convert), "")
+
+
 def checked(examples: Any) -> dict[str, dict[str, Label]]:
     """The examples with white space collapsed, as ::text has it."""
     if not isinstance(examples, Mapping) or not all(isinstance(each, Mapping) for each in examples.values()):
         raise Error("the examples must map each page to its fields", None, _SHAPE)
     found = {
-        str(page): {_name(name): _label(name, value) for name, value in fields.items()}
+        str(page): {_name(name): checked_label(name, value) for name, value in fields.items()}
         for page, fields in examples.items()
     }
     if not any(value for fields in found.values() for value in fields.values()):
@@ -76,9 +82,12 @@ def _name(name: object) -> str:
     return name
 
 
-def _label(name: str, value: object) -> Label:
+def checked_label(name: str, value: object) -> Label:
     if isinstance(value, list | tuple):
-        return [_example(name, each) for each in value] or None
+        items = [_example(name, each) for each in value]
+        if conversion_of([items]) not in ("", "url"):
+            raise Error(f"{name}: the items of a list cannot be converted to a {conversion_of([items])}")
+        return items or None
     return None if value is None else _example(name, value)
 
 
@@ -86,7 +95,11 @@ def _example(name: str, value: object) -> Example:
     if not isinstance(value, Mapping):
         return Example(_text(name, value))
     if "node" not in value or not value.keys() <= set(Example._fields):
-        raise Error(f"{name}: {clipped(repr(value))} must have a node, and may have a text and an attribute")
+        raise Error(f"{name}: {clipped(repr(value))} must have a node, and may have a text, attribute and convert")
+    if value.get("convert", "number") not in CONVERSIONS or (
+        value.get("convert") == "url" and "attribute" not in value
+    ):
+        raise Error(f"{name}: convert must be number, date or, for an attribute, url")
     node = value["node"] if isinstance(value["node"], str) else ""
     parse_selector(node)
     return Example(**{key: _text(name, each) for key, each in value.items()})._replace(node=node)

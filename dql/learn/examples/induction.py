@@ -2,31 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from dql.dom.describe import css_path
 from dql.dom.page import Page
-from dql.dom.tree import RawNode
 from dql.language.errors import DocumentError, Error
 from dql.language.parser import parse_as_written, parse_selector
 from dql.language.printer import unparse
 from dql.language.syntax import NOWHERE, Item, Select
-from dql.learn.examples import proposals
 from dql.learn.examples.boilerplate import without_boilerplate
 from dql.learn.examples.coverage import Counting, Doubt, doubts, units_of
-from dql.learn.examples.fields import Choice, Lesson, judge_of, learn_field
+from dql.learn.examples.fields import Choice, Lesson, contradiction, learn_field
 from dql.learn.examples.fit import fit_of
-from dql.learn.examples.given import Label, items_of, with_texts
-from dql.learn.examples.judge import Trial, confidence
+from dql.learn.examples.given import Label, conversion_of, items_of, with_texts
 from dql.learn.examples.records import learn_rows, row_holding
 from dql.learn.examples.sample import Sample
-from dql.learn.examples.sightings import Sighting, not_found, sightings_of
-from dql.learn.reading import Reading, Recipe, Unit
-
-_ROWS = 60  # How many records the choices are made on.
+from dql.learn.examples.sightings import not_found, sightings_of
+from dql.learn.reading import Unit
 
 
 class LearntField(NamedTuple):
@@ -54,6 +46,7 @@ class Learnt(NamedTuple):
     notes: list[str]
     errors: list[DocumentError]
     refused: dict[str, Error]  # Why a field could not be learnt.
+    contradictions: dict[str, str]  # For a field, which of its examples cannot both be meant.
 
     @property
     def query(self) -> str:
@@ -68,23 +61,13 @@ class Learnt(NamedTuple):
         return f"{self.use};\n{self.query};\n"
 
 
-class RankedSelector(NamedTuple):
-    """It matches on `found` of the `pages`, and just once on `unique` of them."""
-
-    selector: str
-    found: int
-    unique: int
-    pages: int
-
-
-def from_examples(sample: Sample, examples: Mapping[str, Mapping[str, Label]], records: bool, use: str) -> Learnt:
-    """A field whose example is refused is NULL, unless all are."""
-    names = list(dict.fromkeys(name for record in examples.values() for name in record))
+def from_examples(
+    sample: Sample, examples: Sequence[tuple[str, Mapping[str, Label]]], records: bool, use: str
+) -> Learnt:
+    """Each example is a row, with its page. A field whose example is refused is NULL, unless all are."""
+    names = list(dict.fromkeys(name for _, record in examples for name in record))
     refused: dict[str, Error] = {}
-    given = [
-        (sample.named[page], _checked(sample.named[page], record, records, refused))
-        for page, record in examples.items()
-    ]
+    given = [(sample.named[page], _checked(sample.named[page], record, records, refused)) for page, record in examples]
     if not any(label for _, record in given for label in record.values()):
         raise next(iter(refused.values()))
     where = ""
@@ -97,18 +80,17 @@ def from_examples(sample: Sample, examples: Mapping[str, Mapping[str, Label]], r
         labelled = [(Unit(page), record) for page, record in given]
     units = [unit for page in sample.pages.values() for unit in units_of(page, where)]
     seen = {name: [each.text for _, record in given for each in items_of(record.get(name))] for name in names}
-    lesson = Lesson(
-        sample,
-        units[:: len(units) // _ROWS + 1],
-        {name: texts[0] for name, texts in seen.items() if texts},
-        {text for each in seen.values() for text in each},
-    )
+    lesson = Lesson.of(sample, units, seen)
+    contradictions = {}
     choices = dict.fromkeys(names, Choice())
     notes: list[str] = []
     for name in names:
         labels = {unit: record[name] for unit, record in labelled if name in record}
         try:
             choices[name] = Choice() if name in refused else learn_field(name, labels, lesson)
+            if name not in refused and (conflict := contradiction(name, labels, choices[name].recipe, lesson)):
+                contradictions[name], choices[name] = conflict, choices[name]._replace(confidence=0.0)
+                notes.append(conflict)
         except Error as refusal:
             refused[name] = refusal
         notes += (
@@ -121,7 +103,11 @@ def from_examples(sample: Sample, examples: Mapping[str, Mapping[str, Label]], r
     if records:
         recipes = {name: each.recipe for name, each in choices.items() if each.recipe.readings}
         where = without_boilerplate(where, sample, recipes, seen)
-    return _report(sample, where, choices, seen, units, use, notes)._replace(refused=refused)
+    for name in names:
+        if kind := conversion_of(record.get(name) for _, record in given):
+            choices[name], seen[name] = Choice(choices[name].recipe.converted(kind), choices[name].confidence), []
+    learnt = report(sample, where, choices, seen, units, use, notes)
+    return learnt._replace(refused=refused, contradictions=contradictions)
 
 
 def _checked(page: Page, record: Mapping[str, Label], records: bool, refused: dict[str, Error]) -> dict[str, Label]:
@@ -151,47 +137,7 @@ def _remarks(name: str, labels: Mapping[Unit, Label], choices: Mapping[str, Choi
             yield f"{name} {trouble} on {unit.page.document.name}"
 
 
-def from_subtree(sample: Sample, page: Page, node: RawNode, use: str) -> Learnt:
-    choice = Choice(Recipe((Reading(css_path(page, node)),)))
-    if trials := _ranked(sample, page, node):
-        choice = Choice(Recipe((trials[0].proposal.reading,)), confidence(trials))
-    return _report(sample, "", {"essence": choice}, {}, [Unit(each) for each in sample.pages.values()], use, [])
-
-
-def selectors_for(sample: Sample, page: Page, node: RawNode, most: int) -> list[RankedSelector]:
-    distinct: dict[str, str] = {}  # By what each starts from, so that they are real alternatives.
-    for reading in [each.proposal.reading for each in _ranked(sample, page, node, 4 * most)] or [
-        Reading(css_path(page, node))
-    ]:
-        distinct.setdefault(re.sub(r"^\w+(?=\.)", "", reading.selector.split()[0]), reading.selector)
-        if len(distinct) == most:
-            break
-    counts = _MatchCounts(tuple(distinct.values()))
-    pages = [counts(each) for each in sample.pages.values()]
-    pages += [found for _, found in sample.all.map(counts, set(sample.all.names) - set(sample.pages))]
-    return [
-        RankedSelector(selector, sum(map(bool, numbers)), numbers.count(1), len(pages))
-        for selector, numbers in zip(counts.selectors, zip(*pages, strict=True), strict=True)
-    ]
-
-
-@dataclass
-class _MatchCounts:
-    selectors: tuple[str, ...]
-
-    def __call__(self, page: Page) -> list[int]:
-        return [len(units_of(page, selector)) for selector in self.selectors]
-
-
-def _ranked(sample: Sample, page: Page, node: RawNode, alike: int = 1) -> list[Trial]:
-    text = page.text(node)
-    found = proposals.at(Unit(page), Sighting(node, 0, node), text, most=100)
-    pool = [each for each in found if each.reading == Reading(each.reading.selector)]
-    lesson = Lesson(sample, [Unit(each) for each in sample.pages.values()], {}, set())
-    return judge_of("", {Unit(page): [text]}, lesson).rank(pool, alike) if pool else []
-
-
-def _report(
+def report(
     sample: Sample,
     where: str,
     choices: Mapping[str, Choice],
@@ -216,5 +162,5 @@ def _report(
     learnt = [name for name, recipe in recipes.items() if recipe.readings]
     label_next = doubts(tallies, learnt, {page.document.name for page in sample.named.values()})
     return Learnt(
-        use, fields, where, len(tallies), label_next, [*sample.all.log.notes, *notes], sample.all.log.errors, {}
+        use, fields, where, len(tallies), label_next, [*sample.all.log.notes, *notes], sample.all.log.errors, {}, {}
     )

@@ -61,6 +61,12 @@ def row_holding(page: Page, selector: str, record: Mapping[str, Label]) -> RawNo
     return rows[-1] if len(rows) > 1 and not any(_is_in(page, node, rows[0]) for node in groups[0]) else rows[0]
 
 
+def row_round(page: Page, selector: str, node: RawNode) -> RawNode | None:
+    """The row that holds the node, or else that it continues."""
+    earlier = [row for row in matches(page, selector) if page.order.number[row] <= page.order.number[node]]
+    return next((row for row in earlier[::-1][:_ROWS] if _within(page, row, [node])), None)
+
+
 def _nodes(page: Page, record: Mapping[str, Label]) -> list[list[RawNode]]:
     """For each value, the nodes that show it best."""
     groups = []

@@ -29,10 +29,16 @@ def label_of(page: Page, node: RawNode) -> str:
     return page.remember((label_of, node), lambda: next(filter(is_label, map(name_of, _labels(page, node))), ""))
 
 
+def opening_label(text: str) -> str:
+    """Such as `Phone:`, with its colon; or nothing."""
+    found = OPENING_LABEL.match(text)
+    return found[0] if found and text[found.end() :][:1] == " " and found[0].count(" ") < 4 else ""
+
+
 def _labels(page: Page, node: RawNode) -> Iterator[str]:
-    tree, text = page.tree, page.text(node)
-    if (opening := OPENING_LABEL.match(text)) and text[opening.end() :][:1] == " " and opening[0].count(" ") < 4:
-        yield opening[0]
+    tree = page.tree
+    if opening := opening_label(page.text(node)):
+        yield opening
     for each in _lineage(page, node):
         parent = tree.parent(each)
         yield from (pair.label for pair in pairs_at(page, parent) if each in pair.pieces and not pair.doubt)

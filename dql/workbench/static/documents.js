@@ -57,12 +57,19 @@ function barButton(bar, longest) {
   return button;
 }
 
+function markStale(isStale) {
+  byId("spread").inert = isStale;
+  byId("corpus").classList.toggle("stale", isStale);
+}
+
+on("stale", () => markStale(true));
 on("spread", spread => {
   const bars = spread?.bars ?? [];
   const longest = Math.max(...bars.map(bar => bar.documents));
   [counted, chosenBar] = [spread?.documents, null];
   byId("spread").hidden = !bars.length;
-  byId("spread-title").textContent = `${spread?.unit === "values" ? "Values" : "Matches"} per document`;
+  byId("spread-title").textContent = spread?.heading ?? (spread?.unit === "values" ? "Values" : "Matches");
+  markStale(false);
   byId("chart").replaceChildren(...bars.map(bar => barButton(bar, longest)));
   filter();
 });

@@ -32,3 +32,14 @@ export function explanation({ message, hints = [], place }) {
   }
   return element("div", { className: "problem" }, ...parts, ...hints.map(hint => element("div", {}, muted(hint))));
 }
+
+/** A double click must not act twice, as another button may have slid under the pointer. */
+export const button = (label, action, properties = {}) =>
+  element("button", { onclick: event => event.detail > 1 || action(), ...properties }, label);
+
+export const cardButton = (properties, ...parts) => element("button", { className: "card", ...properties }, ...parts);
+
+export const samplesOf = samples =>
+  element("ul", { className: "samples" }, ...samples.map(text => element("li", { className: "clipped", title: text ?? "" }, text ?? nothing())));
+
+const nothing = () => element("span", { className: "odd" }, "nothing");

@@ -1,77 +1,86 @@
 // The Essence tool: the smallest subtree that holds the ticked strings, and its like on every page.
 
+import { exampleRow, lessonParts } from "./cards.js";
 import { byId, element, explanation } from "./elements.js";
-import { mark, reveal } from "./frame.js";
-import { learner } from "./lesson.js";
+import { mark } from "./frame.js";
 import { List } from "./list.js";
-import { isOnShow } from "./page.js";
 import { newestOnly } from "./requests.js";
-import { on, state } from "./state.js";
+import { reveal } from "./sight.js";
+import { isOnShow, on, state } from "./state.js";
+import { teach } from "./teaching.js";
+import { change, work } from "./work.js";
 
-const learn = learner(byId("essence-lesson"));
-const load = newestOnly(problem => byId("essence-lesson").replaceChildren(explanation(problem)));
-const nothing = () => ({ doc: state.doc, strings: new Map(), subtree: null });
-let ticks = nothing();
+const complain = problem => byId("essence-problem").replaceChildren(explanation(problem));
+const load = newestOnly(complain);
+const outline = newestOnly(() => {}); // The page has changed, and is being shown again.
+const ticksOn = doc => work.essence.ticks[doc] ?? [];
 let listing = null;
 
 const list = new List(byId("strings"), {
   render: ({ text }) => [element("span", { className: "clipped" }, text.slice(0, 200))],
-  isSelected: ({ number }) => ticks.doc === state.doc && ticks.strings.has(number),
+  isSelected: ({ path }) => ticksOn(state.doc).some(tick => tick.path === path),
   choose: string => {
-    toggle(string);
+    toggle(state.doc, string);
     reveal(string.number);
   },
 });
 
-export function open() {
-  if (listing || !isOnShow() || byId("essence").hidden) return;
-  listing = load(async ask => list.show((await ask("strings", { doc: state.doc })).strings));
-}
-
-export async function pick({ text }) {
+export async function pick({ doc, textNumber }) {
   await listing;
-  const index = list.items.findIndex(({ number }) => number === text);
-  if (index < 0) return;
+  const index = list.items.findIndex(({ number }) => number === textNumber);
+  if (index < 0 || doc !== state.doc) return;
   list.moveTo(index);
-  toggle(list.items[index]);
+  toggle(doc, list.items[index]);
 }
 
-function toggle({ number, text }) {
-  if (ticks.doc !== state.doc) ticks = nothing();
-  if (!ticks.strings.delete(number)) ticks.strings.set(number, text);
-  update();
-}
-
-function update() {
-  const asked = { doc: ticks.doc, strings: [...ticks.strings.values()] };
-  ticks.subtree = null;
-  draw();
-  if (!asked.strings.length) return learn();
-  learn(async ask => {
-    ticks.subtree = (await ask("subtree", asked)).number;
-    draw();
-    return ask("essence", asked);
-  });
+function toggle(doc, { path, text }) {
+  const others = ticksOn(doc).filter(tick => tick.path !== path);
+  const ticks = { ...work.essence.ticks, [doc]: others };
+  if (others.length === ticksOn(doc).length) others.push({ path, text: text.slice(0, 200) });
+  if (!others.length) delete ticks[doc];
+  change({ essence: { ...work.essence, ticks, lesson: null, subtrees: {} } });
 }
 
 function draw() {
-  const isHere = isOnShow() && ticks.doc === state.doc;
-  mark("ticked", isHere ? [...ticks.strings.keys()] : []);
-  mark("subtree", isHere ? [ticks.subtree] : []);
-  byId("untick").hidden = !ticks.strings.size;
+  if (work.tool !== "essence") return outline(() => mark("subtree", []));
+  const { ticks, lesson, subtrees } = work.essence;
+  const rows = Object.entries(ticks).flatMap(([doc, strings]) =>
+    strings.map(tick => exampleRow({ doc, path: tick.path, shown: tick.text }, () => toggle(doc, tick))),
+  );
+  byId("ticks").replaceChildren(...rows);
+  byId("essence-lesson").replaceChildren(...(rows.length ? lessonParts(lesson) : []));
   list.draw();
+  if (!isOnShow()) return;
+  listing ??= load(async ask => list.show((await ask("strings", state.shown)).strings));
+  outline(async ask => {
+    const paths = [subtrees[state.doc] ?? "", ...ticksOn(state.doc).map(tick => tick.path)];
+    const [subtree, ...ticked] = (await ask("numbers", { ...state.shown, paths })).numbers;
+    mark("subtree", [subtree]);
+    mark("ticked", ticked);
+  });
 }
 
-on("doc", () => {
+function forgetPage() {
   listing = null;
   load();
+  outline();
   list.show([]);
-});
+}
+
+const tickedPaths = () => Object.entries(work.essence.ticks).map(([doc, ticks]) => [doc, ticks.map(tick => tick.path)]);
+
+teach(
+  "essence",
+  byId("essence-problem"),
+  () => (tickedPaths().length ? tickedPaths() : null),
+  async (ask, query) => {
+    const answer = await ask("essence", { ...query, ticks: Object.fromEntries(tickedPaths()) });
+    return [answer, { lesson: answer.lesson, subtrees: answer.subtrees }];
+  },
+);
+on("work", draw);
+on("doc", forgetPage);
 on("page-shown", () => {
-  open();
+  forgetPage();
   draw();
 });
-byId("untick").onclick = () => {
-  ticks = nothing();
-  update();
-};

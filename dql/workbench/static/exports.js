@@ -41,5 +41,5 @@ for (const button of copiers) {
   button.onclick = () => copy(button, label).catch(report);
 }
 for (const button of downloaders) button.onclick = () => download(button).catch(report);
-on("query", () => offer(null));
+on("stale", () => offer(null));
 on("spread", offer);

@@ -1,6 +1,6 @@
-// Builds a saved page in the sandboxed frame, node by node, and marks nodes by their numbers in DQL's tree.
+// Builds a saved page in a sandboxed frame, node by node, and marks nodes by their numbers in DQL's tree.
 
-import { byId } from "./elements.js";
+import { byId, element } from "./elements.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const STYLE = `
@@ -10,7 +10,7 @@ const STYLE = `
   :where([data-dql-link]) { color: #1a4fc4; text-decoration: underline; }
   dql-unseen { display: none !important; }
   dql-frame { display: inline-block; min-width: 4em; min-height: 2em; background: #8882; }
-  * { cursor: default !important; }
+  * { cursor: default !important; scroll-behavior: auto !important; }
   [data-dql-match] { outline: 2px solid #2160d4 !important; box-shadow: inset 0 0 0 100vmax #2160d40f !important; }
   [data-dql-value], [data-dql-ticked] { outline: 1px solid #149155 !important; box-shadow: inset 0 0 0 100vmax #14915522 !important; }
   [data-dql-subtree] { outline: 3px solid #8b3fd9 !important; }
@@ -20,42 +20,55 @@ const STYLE = `
   ::highlight(ticked) { color: #000; background: #b5efcd; }
   ::highlight(chosen), ::highlight(cursor) { color: #000; background: #ffd9a0; }`;
 
-const frame = byId("page");
-const marked = new Map();
+let frame = null;
+let marked = new Map();
 let nodes = new Map();
 let numbers = new Map();
-let loading;
 
 export const numberOf = node => numbers.get(node);
 
+export const nodeAt = number => nodes.get(number);
+
 export const allNodes = () => [...nodes.values()];
 
-/** Gives the frame's document, in the page's own mode. It is a new one only if the mode has changed. */
-export function prepare(isQuirks) {
-  const address = isQuirks ? "frame?quirks" : "frame";
-  if (frame.getAttribute("src") !== address) {
-    loading = new Promise(resolve => frame.addEventListener("load", resolve, { once: true })).then(() => {
-      const sheet = new frame.contentWindow.CSSStyleSheet();
-      sheet.replaceSync(STYLE);
-      frame.contentDocument.adoptedStyleSheets = [sheet];
-      return frame.contentDocument;
-    });
-    frame.src = address;
-  }
-  return loading;
+export const shownPage = () => frame?.contentDocument;
+
+export const elementOf = node => (node?.nodeType === Node.TEXT_NODE ? node.parentElement : node);
+
+/** Each page gets a new frame, which takes the old one's place only when it is whole. Loading another address in the
+ * old one would also be a step for the Back button. */
+export async function build(shown, isQuirks, signal) {
+  const title = "The saved page. Up and Down choose a text, and Enter picks it.";
+  const next = element("iframe", { title, sandbox: "allow-same-origin", referrerPolicy: "no-referrer", className: "loading" });
+  next.src = isQuirks ? "frame?quirks" : "frame";
+  await new Promise(resolve => byId("stage").prepend(Object.assign(next, { onload: resolve })));
+  if (signal.aborted) next.remove();
+  signal.throwIfAborted();
+  const hadFocus = frame && document.activeElement === frame;
+  clear();
+  frame = Object.assign(next, { id: "page", className: "" });
+  fill(frame.contentDocument, shown);
+  if (hadFocus) frame.contentWindow.focus();
+  return frame.contentDocument;
 }
 
-export function build(page, shown) {
-  for (const kind of marked.keys()) mark(kind, []);
-  nodes = new Map([[0, page.createDocumentFragment()]]);
+export function clear() {
+  frame?.remove();
+  [frame, marked, nodes, numbers] = [null, new Map(), new Map(), new Map()];
+}
+
+function fill(page, shown) {
+  const sheet = new page.defaultView.CSSStyleSheet();
+  sheet.replaceSync(STYLE);
+  page.adoptedStyleSheets = [sheet];
+  nodes.set(0, page.createDocumentFragment());
   for (const [number, parent, tag, content] of shown) {
     const node = tag === "#text" ? page.createTextNode(content) : makeElement(page, tag, content);
     nodes.set(number, nodes.get(parent).appendChild(node));
   }
   page.documentElement.replaceWith(nodes.get(0).firstElementChild ?? page.createElement("html"));
-  nodes.delete(0);
+  for (const notOwn of [0, -1]) nodes.delete(notOwn);
   numbers = new Map([...nodes].map(([number, node]) => [node, number]));
-  frame.contentWindow.scrollTo(0, 0);
 }
 
 function makeElement(page, tag, attributes) {
@@ -67,8 +80,9 @@ function makeElement(page, tag, attributes) {
 
 /** Text nodes are highlighted rather than wrapped, which would change what the page's own styles match. */
 export function mark(kind, wanted) {
+  if (!frame) return;
   const view = frame.contentWindow;
-  const found = wanted.map(number => nodes.get(number)).filter(Boolean);
+  const found = wanted.map(nodeAt).filter(Boolean);
   const highlight = new view.Highlight();
   for (const node of marked.get(kind) ?? []) node.removeAttribute?.(`data-dql-${kind}`);
   for (const node of found) {
@@ -77,16 +91,4 @@ export function mark(kind, wanted) {
   }
   view.CSS.highlights.set(kind, highlight);
   marked.set(kind, found);
-}
-
-export const elementOf = node => (node?.nodeType === Node.TEXT_NODE ? node.parentElement : node);
-
-export const isInSight = number => Boolean(elementOf(nodes.get(number))?.getClientRects().length);
-
-export function reveal(number) {
-  const target = elementOf(nodes.get(number));
-  if (!isInSight(number)) return;
-  const { top, bottom, height } = target.getBoundingClientRect();
-  const room = frame.clientHeight;
-  if (top < 0 || bottom > room) target.scrollIntoView({ block: height > room ? "start" : "center", behavior: "instant" });
 }

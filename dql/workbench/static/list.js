@@ -43,7 +43,8 @@ export class List {
     Object.assign(row, { ariaSelected: this.isSelected(item), ariaPosInSet: index + 1, ariaSetSize: this.items.length });
     Object.assign(row.style, { top: `${index * ROW}px`, height: `${ROW}px` });
     row.classList.toggle("cursor", index === this.cursor);
-    row.onclick = () => {
+    row.onclick = event => {
+      if (event.detail > 1) return;
       this.cursor = index;
       this.choose(item);
     };

@@ -1,46 +1,85 @@
-// Starts the parts, and hands keys and picks to the right one.
+// Starts the parts, hands keys and picks to the right one, and watches the server.
 
 import { showCorpus, stepPage } from "./documents.js";
 import { byId } from "./elements.js";
 import * as essence from "./essence.js";
 import "./exports.js";
-import { isOnShow } from "./page.js";
-import { report } from "./query.js";
+import { noteVersion } from "./page.js";
+import "./panes.js";
+import { isRunning, report, showProgress } from "./query.js";
 import * as record from "./record.js";
 import { ask } from "./requests.js";
 import "./rows.js";
 import * as selectors from "./selectors.js";
-import { on, openPage } from "./state.js";
+import { emit, isOnShow, on, openPage, state } from "./state.js";
+import { amend, canRedo, canUndo, queryText, redo, restore, saveSoon, undo, view, work } from "./work.js";
 
 const tools = { selectors, essence, record };
-const tool = () => tools[document.querySelector("[name=tool]:checked").value];
+const radios = document.querySelectorAll("[name=tool]");
 
 function key(event) {
-  const isTyping = event.target.ownerDocument === document && event.target.matches("textarea, input:not([type=checkbox])");
-  if (isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
-  const action = { ArrowLeft: () => stepPage(-1), ArrowRight: () => stepPage(1), "/": () => byId("query").focus() }[event.key];
+  const action = !event.defaultPrevented && !event.altKey && actionFor(event);
   if (!action) return;
   event.preventDefault();
   action();
 }
 
-async function start() {
-  const { use, names } = await ask("corpus");
-  byId("use").textContent = `${use};`;
-  showCorpus(names);
-  openPage(names[0]);
-  while ((await ask("status")).isIndexing) {
-    byId("indexing").hidden = false;
-    await new Promise(resolve => setTimeout(resolve, 1000));
+function actionFor({ key, target, ctrlKey, metaKey, shiftKey }) {
+  const isTyping = target.ownerDocument === document && target.matches("textarea, input:not([type=checkbox], [type=radio])");
+  if (ctrlKey || metaKey) {
+    // A box with an edit that is not yet part of the work undoes that by itself.
+    if (isTyping && target.id !== "query" && target.value !== target.defaultValue) return null;
+    return { z: shiftKey ? redo : undo, y: redo }[key.toLowerCase()];
   }
-  byId("indexing").hidden = true;
+  if (key === "Escape") return () => record.cancel() || (target.id === "query" && byId("documents").focus());
+  if (isTyping || target.type === "radio") return null;
+  return { ArrowLeft: () => stepPage(-1), ArrowRight: () => stepPage(1), "/": () => byId("query").focus() }[key];
 }
 
-byId("tools").onchange = () => {
-  for (const [name, each] of Object.entries(tools)) byId(name).hidden = each !== tool();
-  tool().open?.();
-};
+async function watch() {
+  for (let turn = 0; ; turn++) {
+    await new Promise(resolve => setTimeout(resolve, 250));
+    if (document.hidden || (turn % 4 && !isRunning())) continue;
+    const { shown } = state;
+    const status = await ask("status", { doc: shown?.doc ?? "" }).catch(() => null);
+    if (!status) continue;
+    byId("indexing").hidden = !status.isIndexing;
+    showProgress(status.progress);
+    if (shown === state.shown) noteVersion(status.version);
+  }
+}
+
+async function start() {
+  const { use, names, work: kept } = await ask("corpus");
+  const typed = byId("query").value;
+  byId("use").textContent = `${use};`;
+  showCorpus(names);
+  restore(kept);
+  if (typed) emit("typed", typed);
+  const doc = [history.state?.doc, view.doc].find(each => names.includes(each)) ?? names[0];
+  history.replaceState({ doc }, "");
+  openPage(doc);
+  await watch();
+}
+
+on("doc", () => {
+  view.doc = state.doc;
+  saveSoon();
+  try {
+    if (history.state?.doc !== state.doc) history.pushState({ doc: state.doc }, "");
+  } catch {} // Firefox refuses while an arrow key is held down.
+});
+onpopstate = event => event.state && openPage(event.state.doc);
+
+on("work", () => {
+  for (const radio of radios) byId(radio.value).hidden = !(radio.checked = radio.value === work.tool);
+  byId("undo").disabled = !canUndo();
+  byId("redo").disabled = !canRedo();
+});
+byId("tools").onchange = ({ target }) => amend({ tool: target.value, carried: queryText() });
+byId("undo").onclick = undo;
+byId("redo").onclick = redo;
 document.onkeydown = key;
 on("key", key);
-on("pick", picked => isOnShow() && tool().pick(picked));
+on("pick", picked => isOnShow() && tools[work.tool].pick({ ...state.shown, ...picked }));
 start().catch(report);

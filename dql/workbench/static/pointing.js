@@ -1,6 +1,7 @@
 // Turns clicks and keys in the saved page into picks, and keeps them from doing anything else.
 
-import { allNodes, elementOf, isInSight, mark, numberOf, reveal } from "./frame.js";
+import { allNodes, elementOf, mark, numberOf } from "./frame.js";
+import { isInSight, reveal } from "./sight.js";
 import { emit } from "./state.js";
 
 let cursor = null;
@@ -16,6 +17,9 @@ export function listen(page) {
   };
   page.onclick = event => {
     event.preventDefault();
+    if (event.detail > 1) return; // A double click is one pick.
+    const details = event.target.closest("summary")?.parentElement;
+    if (details?.localName === "details") details.open = true;
     pick(event.target, textAt(page, event));
   };
   page.onkeydown = key;
@@ -23,12 +27,12 @@ export function listen(page) {
 
 function pick(target, text) {
   cursor = text;
-  if (numberOf(target)) emit("pick", { element: numberOf(target), text: numberOf(text) });
+  if (numberOf(target)) emit("pick", { number: numberOf(target), textNumber: numberOf(text) ?? 0 });
 }
 
 function textAt(page, { target, clientX, clientY }) {
   const node = page.caretPositionFromPoint?.(clientX, clientY)?.offsetNode;
-  return isText(node) && target.contains(node) ? node : [...target.childNodes].find(isText);
+  return isText(node) && node.parentNode === target ? node : [...target.childNodes].find(isText);
 }
 
 const isText = node => node?.nodeType === Node.TEXT_NODE && node.data.trim() !== "";

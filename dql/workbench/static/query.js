@@ -1,47 +1,57 @@
 // The query box. It runs what is typed, and says how that went.
 
-import { byId, element, explanation, muted, plural } from "./elements.js";
+import { byId, element, explanation, muted, number, plural } from "./elements.js";
 import { newestOnly } from "./requests.js";
 import { emit, on, state } from "./state.js";
+import { change, queryText, withText, work } from "./work.js";
 
 const PAUSE = 180;
 const box = byId("query");
+const bar = byId("progress");
+let due = ""; // The text that runs, or will after the pause.
 let timer;
 let counting = Promise.resolve();
 
 const run = newestOnly(problem => {
   report(problem);
-  emit("spread", null);
+  finish(null, []);
   emit("rows", null);
 });
 const turnRows = newestOnly(report);
+
+export const isRunning = () => !bar.hidden;
 
 export function report(problem) {
   byId("problem").replaceChildren(...(problem ? [explanation(problem)] : []));
   box.ariaInvalid = Boolean(problem?.place);
 }
 
-export function setQuery(text) {
-  box.value = text;
-  fit();
-  start();
+export function showProgress(progress) {
+  if (!isRunning() || !progress?.total) return;
+  bar.value = progress.done / progress.total;
+  byId("status").replaceChildren(muted(`Running… ${plural(progress.documents, "document")} read`));
 }
 
-function fit() {
-  box.style.height = "auto";
-  box.style.height = `${box.scrollHeight + 2}px`;
+/** From here until its answers come, nothing on show belongs to the query in the box. */
+function schedule(pause) {
+  due = queryText().trim();
+  run();
+  turnRows();
+  emit("stale");
+  bar.hidden = !due;
+  bar.removeAttribute("value");
+  byId("status").replaceChildren(muted(due && "Running…"));
+  clearTimeout(timer);
+  timer = setTimeout(start, pause);
 }
 
 function start() {
-  clearTimeout(timer);
-  const text = (state.text = box.value.trim());
+  const text = (state.text = due);
   report(null);
-  turnRows();
   emit("query");
-  byId("status").replaceChildren(muted(text && "Running…"));
   counting = run(async ask => {
     if (!text) {
-      emit("spread", null);
+      finish(null, []);
       emit("rows", null);
       return ask("stop");
     }
@@ -49,34 +59,39 @@ function start() {
     const table = await ask("rows", { text, start: 0 });
     emit("rows", table);
     const spread = await ask("spread", { text });
-    summarise(spread, new Set([...table.notes, ...spread.notes]));
-    emit("spread", spread);
+    finish(spread, summary(spread, new Set([...table.notes, ...spread.notes])));
   });
 }
 
-function summarise({ unit, total, documents, verdict }, notes) {
-  const found = documents.filter(({ count }) => count).length.toLocaleString("en");
+function finish(spread, status) {
+  bar.hidden = true;
+  byId("status").replaceChildren(...status);
+  emit("spread", spread);
+}
+
+function summary({ unit, total, documents, verdict }, notes) {
+  const found = number(documents.filter(({ count }) => count).length);
   const size = plural(total, unit === "values" ? "value" : "match", unit);
-  const summary = verdict
+  const headline = verdict
     ? element("strong", { className: verdict.status }, `${verdict.status.toUpperCase()}: ${verdict.headline}`)
     : `${size} in ${found} of ${plural(documents.length, "document")}`;
   const gap = notes.size > 2 ? "\n" : "  ·  ";
-  byId("status").replaceChildren(summary, ...[...notes].map(note => muted(gap + note)));
+  return [headline, ...[...notes].map(note => muted(gap + note))];
 }
 
+on("work", () => {
+  const isTyped = box.value === queryText();
+  if (!isTyped) box.value = queryText();
+  if (queryText().trim() !== due) schedule(isTyped ? PAUSE : 0);
+});
+on("corpus-changed", () => schedule(0));
 on("turn-rows", start =>
   turnRows(async ask => {
     await counting; // Asking sooner would cancel it.
     emit("rows", await ask("rows", { text: state.text, start }));
   }),
 );
+on("typed", text => change(withText(work.tool, text), "typing"));
 
-box.oninput = () => {
-  fit();
-  clearTimeout(timer);
-  timer = setTimeout(start, PAUSE);
-};
-box.onkeydown = event => {
-  if (event.key === "Escape") byId("documents").focus();
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) start();
-};
+box.oninput = () => emit("typed", box.value);
+box.onkeydown = event => event.key === "Enter" && (event.ctrlKey || event.metaKey) ? schedule(0) : undefined;

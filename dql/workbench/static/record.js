@@ -1,95 +1,149 @@
 // The Record tool: named values, and corrections on other pages, from which a query is learnt.
 
-import { byId, element, explanation } from "./elements.js";
-import { learner } from "./lesson.js";
-import { ask } from "./requests.js";
-import { on, state } from "./state.js";
+import { byId, explanation } from "./elements.js";
+import { FieldCard } from "./field-card.js";
+import { add, exampleOf, fieldOf, setRepeats, takeAs, teachField } from "./fields.js";
+import { mark } from "./frame.js";
+import { ask, newestOnly } from "./requests.js";
+import { isOnShow, on, state } from "./state.js";
+import { teach } from "./teaching.js";
+import { work } from "./work.js";
 
-const learn = learner(byId("record-lesson"));
-const fields = new Set();
-let correcting = null; // The field that the next click in the page is for.
-let extracted = new Map(); // What the query gives on this page, by column.
+const TEXTS = ["without label", "text", "text node"];
+const cards = new Map();
+let correcting = null; // The key of the field that the next click in the page is for.
+let opened = null; // That of the field whose offers are shown.
+let offered = {}; // What those were asked for, and once they have come, the offers.
+let values; // What the query gives on this page, by column.
 
-class Field {
-  examples = new Map(); // By page. Null says that the page has no such value.
+const complain = (key, problem) =>
+  cards.has(key) ? cards.get(key).complain(problem) : byId("record-problem").replaceChildren(explanation(problem));
+const askOffers = newestOnly(problem => complain(opened, problem));
+const outline = newestOnly(() => {}); // The page has changed, and is being shown again.
 
-  constructor() {
-    const names = [...fields].map(field => field.name);
-    let serial = fields.size + 1;
-    while (names.includes(`field${serial}`)) serial++;
-    this.name = `field${serial}`;
-    this.nameBox = element("input", { className: "field-name", ariaLabel: "Name", value: this.name });
-    this.nameBox.onchange = () => this.#rename(this.nameBox.value.trim());
-    this.valueBox = element("input", { ariaLabel: "Value on this page", placeholder: "none on this page" });
-    this.valueBox.onchange = () => this.teach(state.doc, this.valueBox.value.trim());
-    this.corrector = element("button", { title: "Then click the right value in the page" }, "Correct");
-    this.corrector.onclick = () => {
-      correcting = correcting === this ? null : this;
-      draw();
-    };
-    const remover = element("button", { onclick: () => this.#remove() }, "Remove");
-    this.card = element("div", { className: "card field" }, this.nameBox, remover, this.valueBox, this.corrector);
-    fields.add(this);
-    byId("fields").append(this.card);
-  }
+const sourceOf = ({ doc, path, textPath }) => ({ doc, path, textPath });
+const withRows = example => ({ ...sourceOf(example), where: work.record.repeats ? work.record.written[1] : "" });
 
-  teach(doc, value) {
-    this.examples.set(doc, value || null);
-    update();
-  }
-
-  draw() {
-    const isTaught = this.examples.has(state.doc);
-    this.corrector.ariaPressed = correcting === this;
-    this.valueBox.classList.toggle("taught", isTaught);
-    if (document.activeElement !== this.valueBox) {
-      this.valueBox.value = (isTaught ? this.examples.get(state.doc) : extracted.get(this.name)) ?? "";
-    }
-  }
-
-  #rename(name) {
-    const isTaken = [...fields].some(field => field !== this && field.name === name);
-    this.nameBox.setCustomValidity(!name ? "A field needs a name." : isTaken ? "Another field has this name." : "");
-    if (!this.nameBox.reportValidity()) return;
-    this.name = name;
-    update();
-  }
-
-  #remove() {
-    fields.delete(this);
-    this.card.remove();
-    correcting = null;
-    update();
-  }
+/** A correction takes from its node what the field takes, though a label may be there or not. */
+function sameKind(offers, kind) {
+  const isAlike = other => (TEXTS.includes(kind) ? TEXTS.includes(other) : other === kind.replace("on the page", "of these"));
+  return offers.find(offer => offer.kind === kind) ?? offers.find(offer => isAlike(offer.kind));
 }
 
-export async function pick({ element: number }) {
-  const { doc } = state;
+export async function pick(picked) {
+  const key = correcting;
   try {
-    const { text } = await ask("node", { doc, number });
-    if (!text) throw new Error("that element has no text");
-    const field = correcting ?? new Field();
-    if (!correcting) field.nameBox.select();
+    const { path, text, offers } = await ask("node", picked);
+    const source = { doc: picked.doc, path, textPath: text?.path ?? "" };
+    const field = fieldOf(key);
+    const offer = field ? sameKind(offers, field.kind) : offers[0];
+    if (!offer) throw new Error(`that element has no ${field?.kind ?? "text or attribute"}`);
     correcting = null;
-    field.teach(doc, text);
+    if (field) {
+      cards.get(key).complain(null);
+      return teachField(key, exampleOf(source, offer));
+    }
+    opened = add(source, offer);
+    draw();
+    cards.get(opened).card.scrollIntoView({ block: "start" });
+    cards.get(opened).nameBox.select();
   } catch (problem) {
-    byId("record-lesson").replaceChildren(explanation(problem));
+    complain(key, problem);
   }
 }
 
-function update() {
-  const examples = Object.create(null);
-  for (const field of fields) {
-    for (const [doc, value] of field.examples) examples[doc] = { ...examples[doc], [field.name]: value };
-  }
+/** Says whether there was a correction to cancel. */
+export function cancel() {
+  const wasCorrecting = correcting !== null;
+  cards.get(correcting)?.complain(null);
+  correcting = null;
   draw();
-  learn(fields.size ? ask => ask("record", { examples, repeats: byId("repeats").checked }) : null);
+  return wasCorrecting;
 }
 
-const draw = () => fields.forEach(field => field.draw());
+const actions = {
+  correct(key) {
+    correcting = correcting === key ? null : key;
+    draw();
+  },
+  open(key) {
+    opened = opened === key ? null : key;
+    draw();
+  },
+  /** Every clicked example is taken in the new way. A typed value was of the old kind, and goes. */
+  async take(key, offer) {
+    const { kind, examples: old } = fieldOf(key);
+    if (offer.kind === kind) return;
+    try {
+      const examples = [];
+      for (const example of old) {
+        const isOffered = JSON.stringify(withRows(example)) === offered.asked;
+        const same = isOffered ? offer : example.path && sameKind((await ask("offers", withRows(example))).offers, offer.kind);
+        if (same || example.value === null) examples.push(same ? exampleOf(sourceOf(example), same) : example);
+      }
+      if (fieldOf(key)?.examples === old) takeAs(key, offer, examples);
+    } catch (problem) {
+      complain(key, problem);
+    }
+  },
+};
 
+/** They wait for the field's own lesson, which is wanted first and may find the rows. */
+function refreshOffers() {
+  const field = fieldOf(opened);
+  const example = field?.examples.findLast(each => each.path);
+  const asked = example && JSON.stringify(withRows(example));
+  if (asked === offered.asked) return;
+  offered = {};
+  if (!example || !field.lesson) return askOffers();
+  offered = { asked };
+  askOffers(async ask => {
+    offered = { asked, offers: (await ask("offers", withRows(example))).offers };
+    draw();
+  });
+}
+
+function draw() {
+  const { fields, repeats } = work.record;
+  if (work.tool !== "record" || !fieldOf(correcting)) correcting = null;
+  byId("repeats").checked = repeats;
+  document.body.classList.toggle("correcting", correcting !== null);
+  for (const [key, { card }] of cards) if (!fieldOf(key) && cards.delete(key)) card.remove();
+  refreshOffers();
+  fields.forEach(({ key, name }, index) => {
+    if (!cards.has(key)) {
+      cards.set(key, new FieldCard(key, actions));
+      byId("fields").insertBefore(cards.get(key).card, byId("fields").children[index] ?? null);
+    }
+    const isOpen = key === opened;
+    cards.get(key).draw({ value: values && (values.get(name) ?? null), isCorrecting: key === correcting, isOpen, offers: isOpen && offered.offers });
+  });
+}
+
+function markExamples() {
+  if (work.tool !== "record" || !isOnShow()) return outline(() => work.tool === "selectors" && mark("ticked", []));
+  const here = work.record.fields.flatMap(field => field.examples).filter(({ doc }) => doc === state.doc);
+  const paths = here.flatMap(({ value }) => value).map(value => value?.node).filter(Boolean);
+  outline(async ask => mark("ticked", paths.length ? (await ask("numbers", { ...state.shown, paths })).numbers : []));
+}
+
+const given = ({ key, name, examples }) => [key, name, examples.map(({ doc, value }) => [doc, value])];
+
+teach(
+  "record",
+  byId("record-problem"),
+  () => (work.record.fields.length ? [work.record.repeats, work.record.fields.map(given)] : null),
+  async (ask, query) => {
+    const fields = work.record.fields.map(field => [...given(field), !field.lesson, Boolean(field.lesson?.problem)]);
+    const answer = await ask("record", { ...query, fields, repeats: work.record.repeats });
+    return [answer, { fields: work.record.fields.map(field => ({ ...field, lesson: answer.lessons[field.key] ?? field.lesson })) }];
+  },
+);
+on("work", draw);
+on("work", markExamples);
+on("page-shown", markExamples);
 on("page-rows", table => {
-  extracted = new Map(table?.columns.map((name, column) => [name, table.rows[0]?.cells[column]]));
+  values = table === undefined ? table : new Map(table?.columns.map((name, column) => [name, table.rows[0]?.cells[column]]));
   draw();
 });
-byId("repeats").onchange = () => fields.size && update();
+byId("repeats").onchange = ({ target }) => setRepeats(target.checked);

@@ -1,0 +1,149 @@
+"""What someone who points at a node may want from it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from dql.dom.describe import css_path
+from dql.dom.page import Page
+from dql.dom.text import BLOCKS, collapse
+from dql.dom.tree import TEXT, RawNode
+from dql.language.errors import Error
+from dql.learn.examples.coverage import units_of
+from dql.learn.examples.fields import Lesson, learn_field
+from dql.learn.examples.given import Example, Label, conversion_of, items_of
+from dql.learn.examples.repeats import lists_holding
+from dql.learn.examples.sample import Sample
+from dql.learn.features.description import describe
+from dql.learn.features.labels import opening_label
+from dql.learn.features.names import column_name
+from dql.learn.features.naming import node_name
+from dql.learn.matching import matches
+from dql.learn.reading import Reading, Recipe, Unit, Value, strings_of
+
+_ADDRESSES = ("href", "src", "data-src", "poster")
+_TELLING = (*_ADDRESSES, "title", "alt", "datetime", "content", "value", "aria-label")
+_OF_LOOKS = re.compile(r"style|width|height|align|valign|target|loading|decoding|sizes|tabindex|border|on\w+")
+_MOST_ATTRIBUTES = 8
+_LONGEST_CONVERTED = 80
+_SAMPLES = 3
+
+
+class Offer(NamedTuple):
+    kind: str  # Such as "text", "@href" or "number". A correction takes the same kind from its node.
+    label: Label
+    value: str | list[str]
+    name: str  # For a column that holds it.
+
+
+def offers(page: Page, element: RawNode, text: RawNode | None) -> list[Offer]:
+    """The likeliest first. `text` is the text node that was pointed at, if any."""
+    single = [*_texts(page, element, text), *_attributes(page, element)]
+    # A <time> says most in its attribute.
+    sources = sorted(single, key=lambda each: each.kind != "@datetime")
+    found = [*single, *(each for kind in ("number", "date") for each in islice(_converted(page, sources, kind), 1))]
+    for source in [each for each in single if each.kind in ("text", "text node") or each.kind[1:] in _ADDRESSES][:3]:
+        found += _lists(page, source)
+    return found
+
+
+def _offer(page: Page, kind: str, node: RawNode, value: str, attribute: str = "") -> Offer:
+    seen = describe(page, node)
+    name = node_name([seen], seen.marks, seen.label)
+    if attribute:
+        name = "link" if attribute == "href" else "image" if attribute in _ADDRESSES else attribute.split("-")[-1]
+    return Offer(kind, Example(value, css_path(page, node), attribute), value, column_name(name))
+
+
+def _texts(page: Page, element: RawNode, text: RawNode | None) -> Iterator[Offer]:
+    whole, part = page.text(element), "" if text is None else page.text(text)
+    choices = [("text", element, whole), ("text node", text, part * (part != whole))]
+    # Of an element with several lines, the one that was pointed at is more likely meant.
+    if part and any(page.tree.tag(child) in BLOCKS for child in page.tree.children(element)):
+        choices.reverse()
+    choices = [each for each in choices if each[2]]
+    for _, node, said in choices[:1]:
+        if (label := opening_label(said)) and (value := said[len(label) :].strip()):
+            yield _offer(page, "without label", node, value)
+    yield from (_offer(page, *each) for each in choices)
+
+
+def _attributes(page: Page, element: RawNode) -> Iterator[Offer]:
+    """Its own; those of the link or <time> round it; and a picture's, where that is all it holds."""
+    tree = page.tree
+    around = [each for each in islice(tree.ancestors(element), 4) if tree.tag(each) in ("a", "time")][:1]
+    pictures = [] if page.text(element) else matches(page, "img", element)[:1]
+    found: dict[str, tuple[RawNode, str]] = {}
+    for node in (*pictures, element, *around):
+        for name, value in tree.attributes(node).items():
+            is_wanted = name in _TELLING or (node == element and not _OF_LOOKS.fullmatch(name))
+            if is_wanted and value.strip() and not value.startswith("data:") and name.isprintable():
+                found.setdefault(name, (node, collapse(value)))
+    first = ["data-src", "src"] * (not page.text(element))  # A lazy picture's src is a stand-in.
+    order = [*first, *_TELLING, *(name for name in found if name not in ("id", "class")), "id", "class"]
+    for name in sorted(found, key=order.index)[:_MOST_ATTRIBUTES]:
+        node, value = found[name]
+        offer = _offer(page, f"@{name}", node, value, name)
+        address = Reading("", name, convert="url").text(page, node) if name in _ADDRESSES else None
+        [example] = items_of(offer.label)
+        yield offer._replace(label=example._replace(convert="url"), value=address) if address else offer
+
+
+def _converted(page: Page, sources: Sequence[Offer], kind: str) -> Iterator[Offer]:
+    for source in sources:
+        [example] = items_of(source.label)
+        is_meant = example.attribute in ("", "datetime", "content", "value", "title")
+        if is_meant and len(example.text) <= _LONGEST_CONVERTED:
+            node = matches(page, example.node)[0]
+            value = Reading("", example.attribute, convert=kind).text(page, node)
+            if value and not (kind == "number" and Reading("", example.attribute, convert="date").text(page, node)):
+                value = value.rstrip("0") if kind == "number" and "." in value else value
+                yield source._replace(kind=kind, label=example._replace(convert=kind), value=value)
+
+
+def _lists(page: Page, source: Offer) -> Iterator[Offer]:
+    """A list may have just one item on this page."""
+    [example] = items_of(source.label)
+    node, reading = matches(page, example.node)[0], Reading("", example.attribute)
+    suffix = f" {source.kind}" * bool(example.attribute) + " text nodes" * (page.tree.tag(node) == TEXT)
+    for kind, nodes in zip(("all of these", "all on the page"), lists_holding(page, node) or [[node]], strict=False):
+        read = ((each, collapse(reading.text(page, each) or "")) for each in nodes)
+        items = [example._replace(text=text, node=css_path(page, each)) for each, text in read if text]
+        values = [reading._replace(convert=example.convert).text(page, each) or "" for each in nodes]
+        seen = describe(page, node)
+        name = source.name if example.attribute else column_name(node_name([seen], seen.marks, seen.label, True))
+        yield Offer(kind + suffix, items, list(filter(None, values)), name)
+
+
+class Preview(NamedTuple):
+    """What an offer gives, were it taken."""
+
+    recipe: Recipe
+    units: list[Unit]
+    samples: list[Value]  # From other rows.
+
+
+def previews(sample: Sample, unit: Unit, where: str, offered: Sequence[Offer]) -> Iterator[Preview | None]:
+    """None for what cannot be learnt, and for a list that never has a second item. `where` selects any records."""
+    units = [each for page in sample.pages.values() for each in units_of(page, where)]
+    known: dict[tuple[object, ...], Recipe] = {}
+    shown: list[Unit] = []
+    for offer in offered:
+        items = [each._replace(convert="") for each in items_of(offer.label)]
+        lesson = Lesson.of(sample, units, {offer.name: [each.text for each in items]})
+        if (key := (isinstance(offer.label, list), *items)) not in known:
+            known[key] = Recipe()
+            with suppress(Error):
+                known[key] = learn_field(offer.name, {unit: items if key[0] else items[0]}, lesson).recipe
+        recipe = known[key].converted(kind) if (kind := conversion_of([offer.label])) else known[key]
+        others = sorted((each for each in lesson.units if each != unit), key=lambda each: not recipe.value(each))
+        is_no_list = key[0] and all(len(strings_of(recipe.value(each))) < 2 for each in (unit, *others))
+        if is_no_list or not recipe.readings:
+            yield None
+            continue
+        shown = shown or others[:_SAMPLES]  # The same rows for all, so that they can be compared.
+        yield Preview(recipe, units, list(map(recipe.value, shown)))
