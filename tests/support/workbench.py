@@ -26,6 +26,26 @@ class Workbench:
     def ask(self, name, **arguments):
         return json.loads(self.send(f"{self.root}api/{name}", json.dumps(arguments)).text)
 
+    def open_in(self, tab):
+        """Afresh, as the server keeps the last tab's work."""
+        self.ask("keep", work=None)
+        tab.goto(self.address)
+        tab.wait_for_selector("#page")
+        return tab
+
+
+def saved(tab):
+    return tab.frame_locator("#page")
+
+
+def column(tab, number=1):
+    """The cells of a column of the rows, counted from 0."""
+    return tab.locator(f"#rows:not([inert]) td:nth-child({number + 1})")
+
+
+def use_tool(tab, name):
+    tab.locator("#tools").get_by_text(name).click()
+
 
 @contextmanager
 def workbench(folder, *arguments, browser=""):

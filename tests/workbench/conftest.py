@@ -3,10 +3,11 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support import films
 from tests.support.environment import ROOT, need
 from tests.support.workbench import workbench
 
-_PATIENCE = 60_000
+_PATIENCE = 15_000
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +22,21 @@ def folder(tmp_path_factory):
 def corpora(folder):
     with workbench(folder, "corpora") as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def film_site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("films")
+    for name, markup in films.PAGES.items():
+        (folder / name).write_text(markup)
+    with workbench(folder, ".") as running:
+        yield running
+
+
+@pytest.fixture
+def film(tab, film_site):
+    """The workbench on the first film, with no earlier test's work."""
+    return film_site.open_in(tab)
 
 
 # Playwright keeps an event loop running in this thread, which other tests must not meet.

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import dql
 from tests.support.commands import eventually
-from tests.support.workbench import workbench
+from tests.support.workbench import saved, workbench
 
 STUCK = """import dql, time
 
@@ -21,13 +21,7 @@ def stuck(node):
 
 @pytest.fixture
 def bench(tab, corpora):
-    tab.goto(corpora.address)
-    expect(saved(tab).locator("h1")).to_be_visible()
-    return tab
-
-
-def saved(tab):
-    return tab.frame_locator("#page")
+    return corpora.open_in(tab)
 
 
 def open_page(tab, name, heading):
@@ -105,7 +99,7 @@ def test_records_are_named_copied_and_downloaded(bench, monkeypatch, folder):
     bench.check("#repeats")
     for count, (name, text) in enumerate([("title", "North pier reopens"), ("day", "20 November 2025")], 1):
         saved(bench).get_by_text(text).click()
-        expect(bench.locator(".field")).to_have_count(count)
+        expect(bench.locator(".field-name").nth(count - 1)).to_be_focused()
         bench.keyboard.type(name + "\n")
     expect(bench.locator("#rows th")).to_have_text(["doc", "title", "day"])
     bench.click("[data-copy=query]")

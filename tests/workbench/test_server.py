@@ -49,22 +49,30 @@ def test_the_browser_is_started_with_an_address_that_works_once(site):
     ],
 )
 def test_only_the_corpus_is_read(corpora, text):
-    for request in ("rows", "spread", "marks", "download"):
+    for request in ("rows", "page_rows", "spread", "marks", "download"):
         answer = corpora.ask(request, text=text, start=0, doc="corpora/index.html", format="csv")
         assert "only the corpus" in " ".join([answer["message"], *answer["hints"]])
 
 
 @pytest.mark.parametrize("doc", ["README.md", "corpora/style.css", "corpora/../corpora/index.html", "index.html"])
 def test_documents_go_by_their_exact_names(corpora, doc):
-    given = {"text": "p", "start": 0, "number": 2, "strings": ["a"], "examples": {doc: {"a": "b"}}, "repeats": False}
-    for request in "page marks node selectors strings subtree essence record".split():
+    given = {"text": "", "start": 0, "number": 2, "textNumber": 0, "version": "", "paths": [], "where": ""}
+    given |= {"path": "p", "textPath": "", "ticks": {doc: ["p"]}, "written": [{}, ""], "repeats": False}
+    for request in "page node numbers selectors offers strings essence".split():
         assert "has no document" in corpora.ask(request, doc=doc, **given)["message"]
+    for request in "marks page_rows".split():
+        assert "has no document" in corpora.ask(request, doc=doc, text="p", start=0)["message"]
+    answer = corpora.ask("record", fields=[["key", "name", [[doc, "a"]], True, False]], **given)
+    assert "has no document" in answer["lessons"]["key"]["problem"]["message"]
 
 
 def test_malformed_requests_are_explained(corpora):
     assert "one statement" in corpora.ask("spread", text="h1; SQL SELECT 1")["message"]
     assert "no valid start" in corpora.ask("rows", text="h1", start=-1)["message"]
-    assert "no node" in corpora.ask("node", doc="corpora/index.html", number=10**6)["message"]
+    shown = {"doc": "corpora/index.html", "version": corpora.ask("page", doc="corpora/index.html")["version"]}
+    assert "no node" in corpora.ask("node", **shown, number=10**6, textNumber=0)["message"]
+    assert "has changed" in corpora.ask("node", **shown | {"version": "1"}, number=2, textNumber=0)["message"]
+    assert "no valid fields" in corpora.ask("record", fields=[["key", "name"]])["message"]
     assert corpora.send(corpora.root + "api/rows", "[").status == 400
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dql.dom.describe import css_path
 from dql.dom.page import Page
 from dql.dom.text import BLOCKS, collapse
-from dql.dom.tree import TEXT, RawNode
+from dql.dom.tree import RawNode
 from dql.language.errors import Error
 from dql.learn.examples.coverage import units_of
 from dql.learn.examples.fields import Lesson, learn_field
@@ -19,17 +19,21 @@ from dql.learn.examples.given import Example, Label, conversion_of, items_of
 from dql.learn.examples.repeats import lists_holding
 from dql.learn.examples.sample import Sample
 from dql.learn.features.description import describe
-from dql.learn.features.labels import opening_label
+from dql.learn.features.labels import is_label, opening_label
 from dql.learn.features.names import column_name
 from dql.learn.features.naming import node_name
+from dql.learn.features.places import beside, text_before
 from dql.learn.matching import matches
 from dql.learn.reading import Reading, Recipe, Unit, Value, strings_of
 
-_ADDRESSES = ("href", "src", "data-src", "poster")
+_LAZY = ("data-src", "data-lazy-src", "data-original")  # Beside one of these, a picture's src is a stand-in.
+_ADDRESSES = ("href", *_LAZY, "src", "poster")
 _TELLING = (*_ADDRESSES, "title", "alt", "datetime", "content", "value", "aria-label")
-_OF_LOOKS = re.compile(r"style|width|height|align|valign|target|loading|decoding|sizes|tabindex|border|on\w+")
+_OF_LOOKS = re.compile(
+    r"style|width|height|align|valign|target|loading|decoding|sizes|tabindex|border|face|size|color|on\w+"
+)
 _MOST_ATTRIBUTES = 8
-_LONGEST_CONVERTED = 80
+_LONGEST_CONVERTED = {"number": 40, "date": 80}
 _SAMPLES = 3
 
 
@@ -42,12 +46,13 @@ class Offer(NamedTuple):
 
 def offers(page: Page, element: RawNode, text: RawNode | None) -> list[Offer]:
     """The likeliest first. `text` is the text node that was pointed at, if any."""
-    single = [*_texts(page, element, text), *_attributes(page, element)]
+    single = [*_labelled(page, element, text), *_texts(page, element, text), *_attributes(page, element)]
     # A <time> says most in its attribute.
     sources = sorted(single, key=lambda each: each.kind != "@datetime")
     found = [*single, *(each for kind in ("number", "date") for each in islice(_converted(page, sources, kind), 1))]
-    for source in [each for each in single if each.kind in ("text", "text node") or each.kind[1:] in _ADDRESSES][:3]:
-        found += _lists(page, source)
+    for kinds in (("text", "text node"), [f"@{name}" for name in _ADDRESSES]):
+        for source in [each for each in single if each.kind in kinds][:1]:
+            found += _lists(page, source)
     return found
 
 
@@ -57,6 +62,18 @@ def _offer(page: Page, kind: str, node: RawNode, value: str, attribute: str = ""
     if attribute:
         name = "link" if attribute == "href" else "image" if attribute in _ADDRESSES else attribute.split("-")[-1]
     return Offer(kind, Example(value, css_path(page, node), attribute), value, column_name(name))
+
+
+def _labelled(page: Page, element: RawNode, text: RawNode | None) -> Iterator[Offer]:
+    """Whoever points at a label such as `Phone:` mostly wants what follows it."""
+    node = element if text is None else text
+    if not (is_label(label := page.text(node)) and label.endswith((":", "："))):
+        return
+    while (after := beside(page, node)[1]) is None and page.text(page.tree.parent(node)) == label:
+        if (node := page.tree.parent(node)) is page.tree.root:
+            return
+    if after is not None and (value := page.text(after)):
+        yield _offer(page, "without label", after, value)
 
 
 def _texts(page: Page, element: RawNode, text: RawNode | None) -> Iterator[Offer]:
@@ -83,7 +100,7 @@ def _attributes(page: Page, element: RawNode) -> Iterator[Offer]:
             is_wanted = name in _TELLING or (node == element and not _OF_LOOKS.fullmatch(name))
             if is_wanted and value.strip() and not value.startswith("data:") and name.isprintable():
                 found.setdefault(name, (node, collapse(value)))
-    first = ["data-src", "src"] * (not page.text(element))  # A lazy picture's src is a stand-in.
+    first = [*_LAZY, "src"] * (not page.text(element))
     order = [*first, *_TELLING, *(name for name in found if name not in ("id", "class")), "id", "class"]
     for name in sorted(found, key=order.index)[:_MOST_ATTRIBUTES]:
         node, value = found[name]
@@ -97,7 +114,7 @@ def _converted(page: Page, sources: Sequence[Offer], kind: str) -> Iterator[Offe
     for source in sources:
         [example] = items_of(source.label)
         is_meant = example.attribute in ("", "datetime", "content", "value", "title")
-        if is_meant and len(example.text) <= _LONGEST_CONVERTED:
+        if is_meant and len(example.text) <= _LONGEST_CONVERTED[kind]:
             node = matches(page, example.node)[0]
             value = Reading("", example.attribute, convert=kind).text(page, node)
             if value and not (kind == "number" and Reading("", example.attribute, convert="date").text(page, node)):
@@ -109,13 +126,14 @@ def _lists(page: Page, source: Offer) -> Iterator[Offer]:
     """A list may have just one item on this page."""
     [example] = items_of(source.label)
     node, reading = matches(page, example.node)[0], Reading("", example.attribute)
-    suffix = f" {source.kind}" * bool(example.attribute) + " text nodes" * (page.tree.tag(node) == TEXT)
-    for kind, nodes in zip(("all of these", "all on the page"), lists_holding(page, node) or [[node]], strict=False):
+    suffix = f" {source.kind}" * bool(example.attribute)
+    for kind, nodes in zip(("all of these", "more like these"), lists_holding(page, node) or [[node]], strict=False):
         read = ((each, collapse(reading.text(page, each) or "")) for each in nodes)
         items = [example._replace(text=text, node=css_path(page, each)) for each, text in read if text]
         values = [reading._replace(convert=example.convert).text(page, each) or "" for each in nodes]
-        seen = describe(page, node)
-        name = source.name if example.attribute else column_name(node_name([seen], seen.marks, seen.label, True))
+        seen, before = describe(page, node), text_before(page, nodes[0])
+        label = before if before.endswith((":", "：")) else seen.label
+        name = source.name if example.attribute else column_name(node_name([seen], seen.marks, label, True))
         yield Offer(kind + suffix, items, list(filter(None, values)), name)
 
 
@@ -128,7 +146,7 @@ class Preview(NamedTuple):
 
 
 def previews(sample: Sample, unit: Unit, where: str, offered: Sequence[Offer]) -> Iterator[Preview | None]:
-    """None for what cannot be learnt, and for a list that never has a second item. `where` selects any records."""
+    """None for what cannot be learnt, a list that never has a second item, and markup that is always the same."""
     units = [each for page in sample.pages.values() for each in units_of(page, where)]
     known: dict[tuple[object, ...], Recipe] = {}
     shown: list[Unit] = []
@@ -142,7 +160,10 @@ def previews(sample: Sample, unit: Unit, where: str, offered: Sequence[Offer]) -
         recipe = known[key].converted(kind) if (kind := conversion_of([offer.label])) else known[key]
         others = sorted((each for each in lesson.units if each != unit), key=lambda each: not recipe.value(each))
         is_no_list = key[0] and all(len(strings_of(recipe.value(each))) < 2 for each in (unit, *others))
-        if is_no_list or not recipe.readings:
+        is_markup = items[0].attribute not in ("", *_TELLING) and {recipe.value(each) for each in others} == {
+            offer.value
+        }
+        if is_no_list or is_markup or not recipe.readings:
             yield None
             continue
         shown = shown or others[:_SAMPLES]  # The same rows for all, so that they can be compared.

@@ -66,7 +66,8 @@ def for_value(unit: Unit, example: Example, name: str, many: bool = False) -> It
     for sighting in found:
         # A part is a poor witness where the whole is to be had, so it gets fewer tries.
         if sighting.place in places:
-            yield from at(unit, sighting, value, many, 30 if sighting.cost < cheapest + 3 else 8)
+            most = 30 if sighting.cost < cheapest + 3 else 8
+            yield from at(unit, sighting, value, many, 60 if example.node else most, is_sure=bool(example.node))
     if not found and _DATE.fullmatch(value):
         yield from _dated(unit, value)
     if unit.scope is None and not example.node:
@@ -147,13 +148,16 @@ def _trimmed(page: Page, source: Reading, node: RawNode, value: str) -> Iterator
             yield reading
 
 
-def at(unit: Unit, sighting: Sighting, value: str, many: bool = False, most: int = 50) -> Iterator[Proposal]:
+def at(
+    unit: Unit, sighting: Sighting, value: str, many: bool = False, most: int = 50, is_sure: bool = False
+) -> Iterator[Proposal]:
+    """Where the place `is_sure`, even dear selectors are worth a try."""
     node = sighting.node
     cuts = _cuts(unit, Reading("", sighting.attribute, many=many), node, value)
     # A selector that spells the value out can only ever find that value.
     general = (each for each in selectors_in(unit, node, not many) if not _spells(each, value))
     for number, candidate in enumerate(islice(general, min(most, 120 // len(cuts)) if cuts else 0)):
-        if number > 5 and candidate.cost > _DEAR:
+        if number > 5 and candidate.cost > _DEAR and not is_sure:
             break
         for cut, cost in cuts if candidate.selector or not many else ():
             reading = cut._replace(selector=candidate.selector)

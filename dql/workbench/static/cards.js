@@ -34,6 +34,6 @@ export function lessonParts(lesson) {
 }
 
 function doubtButton({ doc, reason }) {
-  const parts = [documentName(doc), element("span", { className: "odd clipped", title: reason }, reason)];
-  return element("button", { className: "example doubt", title: "Worth a look", onclick: () => openPage(doc) }, ...parts);
+  const parts = [documentName(doc), element("span", { className: "odd" }, reason)];
+  return element("button", { className: "example doubt", title: `Worth a look: ${reason}`, onclick: () => openPage(doc) }, ...parts);
 }

@@ -26,7 +26,7 @@ const withRows = example => ({ ...sourceOf(example), where: work.record.repeats 
 
 /** A correction takes from its node what the field takes, though a label may be there or not. */
 function sameKind(offers, kind) {
-  const isAlike = other => (TEXTS.includes(kind) ? TEXTS.includes(other) : other === kind.replace("on the page", "of these"));
+  const isAlike = other => (TEXTS.includes(kind) ? TEXTS.includes(other) : other === kind.replace("more like", "all of"));
   return offers.find(offer => offer.kind === kind) ?? offers.find(offer => isAlike(offer.kind));
 }
 
