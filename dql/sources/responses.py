@@ -51,6 +51,10 @@ class Response(NamedTuple):
         return self.media_type == "text/html" or self.is_xml
 
     @property
+    def is_vague(self) -> bool:
+        return self.media_type in _VAGUE_TYPES
+
+    @property
     def path(self) -> str:
         return re.sub(r"^[^/]*//[^/]*", "", re.split("[?#]", self.url)[0])
 
@@ -105,7 +109,7 @@ class Response(NamedTuple):
         """Where the type says nothing, the name and the first bytes decide."""
         if self.is_markup:
             return True
-        is_vague = self.media_type in _VAGUE_TYPES and not names_an_asset(self.file_name)
+        is_vague = self.is_vague and not names_an_asset(self.file_name)
         if not (is_vague if self.requested else not self.media_type):
             return False
         return not body or bool(self.codings) or looks_like_markup(body[:HEAD])

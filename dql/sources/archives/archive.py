@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from copy import copy
@@ -15,11 +15,14 @@ from dql.sources.archives import attachments
 from dql.sources.archives.capture import Capture, WantsBody
 from dql.sources.archives.crawl import Crawl
 from dql.sources.archives.member import Beside, Member
-from dql.sources.compression import codings_named, unpacking
+from dql.sources.archives.revisits import digest_of
+from dql.sources.asset import LARGEST, REDIRECTS, Held, Keep, may_be_asset, type_shown
+from dql.sources.compression import coding_shown, codings_named, unpacking
 from dql.sources.container import Container, named
 from dql.sources.document import DAMAGE, Document, Limits, Unreadable, cause_of, read_whole, too_large
 from dql.sources.files import display_name
-from dql.sources.screening import is_cache_file, reason_to_pass
+from dql.sources.responses import Response
+from dql.sources.screening import is_cache_file, is_hidden_folder, reason_to_pass
 from dql.sources.signatures import HEAD, archive_format, coding_of, format_shown
 from dql.sources.urls import is_url
 
@@ -47,6 +50,7 @@ class Archive(Container):
         self._number = 0  # Among the crawl's archives.
         self._wants_body: WantsBody = _has_use_for_body
         self._take: Callable[[Capture], Document | str] | None = None  # In place of making documents.
+        self._keep: Keep | None = None  # Likewise.
         self._opener, self._limits, self._kind, self._address = opener, limits, kind, address
 
     @classmethod
@@ -76,13 +80,24 @@ class Archive(Container):
         try:
             with self._opener() as file:
                 done = 0
-                beside = partial(attachments.open_beside, self.path) if self.path else None
-                for document in named(self._entries(self.name, file, 0, beside), self.name, self._kind, passed_over):
+                entries = self._entries(self.name, file, 0, self._beside)
+                for document in named(entries, self.name, self._kind, passed_over):
                     share = max(0, file.tell() - done)
                     done += share
                     yield document._replace(share=share)
         except OSError as error:
             yield Document(self.name, problem=cause_of(error))
+
+    def assets(self, keep: Keep) -> None:
+        """Gives `keep` all that may be an asset or lead to one. Damage is for `documents`."""
+        walker = copy(self)
+        walker._keep, walker._wants_body, walker._take = keep, _may_be_asset, partial(_keep_capture, keep)
+        with suppress(OSError), self._opener() as file:
+            deque(walker._entries(self.name, file, 0, self._beside), 0)
+
+    @property
+    def _beside(self) -> Beside | None:
+        return partial(attachments.open_beside, self.path) if self.path else None
 
     def _walk(self, wants_body: WantsBody, visit: Callable[[Capture], bool]) -> None:
         """Shows `visit` the captures of every WARC in it, until that returns False. Damage is for `documents`."""
@@ -121,11 +136,11 @@ class Archive(Container):
             case "HAR":
                 from dql.sources.archives.har import read_har
 
-                return read_har(stream, self._limits, beside)
+                return read_har(stream, self._limits, beside, self._keep)
             case "MHTML":
                 from dql.sources.archives.mhtml import read_mhtml
 
-                return read_mhtml(read_whole(stream, self._limits))
+                return read_mhtml(read_whole(stream, self._limits), self._keep)
             case "tar":
                 from dql.sources.archives.tar import tar_members
 
@@ -144,9 +159,31 @@ class Archive(Container):
                 yield member
                 continue
             try:
-                yield from self._member(member, depth)
+                if self._keep:
+                    self._keep_member(member, depth, self._keep)
+                else:
+                    yield from self._member(member, depth)
             except DAMAGE as error:
                 yield Document(display_name(member.path), problem=cause_of(error))
+
+    def _keep_member(self, member: Member, depth: int, keep: Keep) -> None:
+        path = "/" + display_name(member.path).lstrip("/")
+        if any(map(is_hidden_folder, filter(None, path.split("/")))):
+            return
+
+        def keep_inner(held: Held) -> None:
+            """An inner archive is as a folder to its files."""
+            url = held.response.url
+            keep(held._replace(response=held.response._replace(url=path + url)) if url.startswith("/") else held)
+
+        name, head = path.rpartition("/")[2], (stream := member.open()).peek(HEAD)
+        if archive_format(name, head):
+            if depth < _DEEPEST:
+                inner = copy(self)
+                inner._keep = keep_inner
+                deque(inner._entries(name, stream, depth + 1, member.beside), 0)
+        elif member.size <= LARGEST and (type_shown(head[:HEAD], name) or coding_shown(head)):
+            keep(Held(Response(path, ""), read_whole(stream, Limits(size=LARGEST))))
 
     def _member(self, member: Member, depth: int) -> Entries:
         name = display_name(member.path)
@@ -174,6 +211,19 @@ class Archive(Container):
 
 def _has_use_for_body(capture: Capture) -> bool:
     return capture.response.has_use_for_body
+
+
+def _may_be_asset(capture: Capture) -> bool:
+    return may_be_asset(capture.response) and int(capture.fields["content-length"]) <= 2 * LARGEST  # With its framing.
+
+
+def _keep_capture(keep: Keep, capture: Capture) -> str:
+    response = capture.response
+    if response.status in REDIRECTS and (location := capture.headers.get("location")):
+        keep(Held(response, location=location))
+    elif capture.body or (capture.is_revisit and may_be_asset(response)):
+        keep(Held(response, capture.body, digest=digest_of(capture)))
+    return ""
 
 
 def _opened(path: str) -> io.BufferedReader[Any]:

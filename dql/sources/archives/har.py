@@ -7,6 +7,7 @@ import re
 from base64 import b64decode
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import ijson
@@ -14,6 +15,7 @@ import ijson
 from dql.sources.archives import attachments
 from dql.sources.archives.member import Beside
 from dql.sources.archives.revisits import UNRESOLVED, without_body
+from dql.sources.asset import REDIRECTS, Held, Keep, may_be_asset
 from dql.sources.compression import PIECE, stream_of
 from dql.sources.document import CUT_SHORT, EMPTY_BODY, Document, Limits, Unreadable, too_large
 from dql.sources.responses import Response, by_name, moment
@@ -23,7 +25,10 @@ _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 _ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 
 
-def read_har(stream: io.BufferedReader[Any], limits: Limits, beside: Beside | None) -> Iterator[Document | str]:
+def read_har(
+    stream: io.BufferedReader[Any], limits: Limits, beside: Beside | None, keep: Keep | None = None
+) -> Iterator[Document | str]:
+    """With `keep`, it gives that the redirects and what may be assets, and makes no documents."""
     had: set[int] = set()  # The pages so far, by the hash of their address.
     if stream.peek(3).startswith(BOM_UTF8):
         stream.read(3)
@@ -31,7 +36,7 @@ def read_har(stream: io.BufferedReader[Any], limits: Limits, beside: Beside | No
         source = stream_of(_mended(stream)).raw  # Unbuffered, it hands over all that comes before any damage.
         for number, entry in enumerate(ijson.items(source, "log.entries.item"), 1):
             try:
-                found = _entry(entry, limits, beside)
+                found = _entry(entry, limits, beside, keep)
             except (AttributeError, KeyError, TypeError, ValueError):
                 found = Document(f"entry {number}", problem="it is no HAR entry")
             if isinstance(found, Document) and not found.skipped:
@@ -52,7 +57,7 @@ def _mended(stream: io.BufferedReader[Any]) -> Iterator[bytes]:
         yield _ESCAPE.sub(lambda found: found[1] or rb"\ufffd", whole) if _SURROGATE.search(whole) else whole
 
 
-def _entry(entry: dict[str, Any], limits: Limits, beside: Beside | None) -> Document | str:
+def _entry(entry: dict[str, Any], limits: Limits, beside: Beside | None, keep: Keep | None) -> Document | str:
     answer = entry.get("response") or {}
     content = answer.get("content") or {}
     headers = by_name((each["name"], str(each.get("value"))) for each in answer.get("headers") or ())
@@ -69,6 +74,13 @@ def _entry(entry: dict[str, Any], limits: Limits, beside: Beside | None) -> Docu
             return without_body(response, _NOT_RECORDED)
         # The browser showed the 200 in its cache, and `content` describes that.
         response = response._replace(status=200, content_type=_cached_type(content, response))
+    if keep:
+        if response.status in REDIRECTS and (location := headers.get("location") or answer.get("redirectURL")):
+            keep(Held(response, location=str(location)))
+        elif has_body and may_be_asset(response):
+            with suppress(Unreadable):
+                keep(_held(response, _body(content, limits, beside)))
+        return ""
     if not (has_body and response.has_use_for_body):
         found = response.entry()
         if isinstance(found, Document) and found.error == EMPTY_BODY and (content.get("size") or 0) > 0:
@@ -88,6 +100,13 @@ def _entry(entry: dict[str, Any], limits: Limits, beside: Beside | None) -> Docu
     if isinstance(found, Document) and found.size > limits.size:
         return response.damaged(too_large(limits))
     return found
+
+
+def _held(response: Response, body: str | bytes) -> Held:
+    if isinstance(body, bytes):
+        return Held(response, body)
+    decoded = response._replace(content_type=f"{response.media_type}; charset=utf-8")
+    return Held(decoded, body.encode(errors="replace"))
 
 
 def _cached_type(content: dict[str, Any], response: Response) -> str:
