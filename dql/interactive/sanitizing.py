@@ -8,14 +8,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
 from dql.dom.describe import css_path, label
 from dql.dom.page import Page
 from dql.dom.tree import TEXT, RawNode
+from dql.interactive.pictures import is_late, picture_attributes
 from dql.language.errors import Error
 from dql.objects.node import Node
 from dql.scan.runner import Runner
+
+if TYPE_CHECKING:
+    from dql.interactive.inlining import Inliner
+
+ADDED = -1  # The number of a node that is not in DQL's tree.
 
 # Only what is listed is kept, and none of it loads, runs or leads anywhere.
 _HTML = {
@@ -34,6 +41,11 @@ _ATTRIBUTE = re.compile(
     |viewBox|d|points|transform|fill|stroke|stroke-width|[cr]?[xy][12]?|r|(aria|data)-(?!dql)[a-z0-9-]+""",
     re.VERBOSE,
 )
+_CUSTOM = re.compile(r"(?!dql-)[a-z][a-z0-9]*-[a-z0-9-]*")  # With no script it is a span, but sheets go by its name.
+_WITH_BACKGROUND = {*"body table tr td th".split()}
+# What the common scripts fade in as it is scrolled to.
+_FADED_IN = re.compile(r"(?:^|\s)(?:wow|elementor-invisible)(?:\s|$)")
+_VISIBLE = ";opacity:1!important;visibility:visible!important"
 _DEEPEST = 400  # Browsers crash on trees much deeper than their own parsers build.
 
 
@@ -47,7 +59,10 @@ class Shown(NamedTuple):
 
 
 class SanitizedPage:
-    """Nodes keep their numbers in DQL's own tree. Style sheets stay, so show it where they can fetch nothing."""
+    """Nodes keep their numbers in DQL's own tree. The sheets, pictures and fonts that the corpus holds are put in.
+
+    CSS is not made harmless, so show it where it can fetch nothing.
+    """
 
     def __init__(self, page: Page, runner: Runner) -> None:
         self.page = page
@@ -55,17 +70,28 @@ class SanitizedPage:
         self.is_quirks = page.tree.is_quirks()
 
     def __iter__(self) -> Iterator[Shown]:
+        from dql.interactive.inlining import Inliner  # It needs the ui extra, which a confined session does not.
+        from dql.sources.page_assets import assets_for
+
         tree, order = self.page.tree, self.page.order
+        inliner = Inliner(assets_for(self.page.document, self._runner.corpus, tree.base_href()), tree.encoding())
+        styles = set()
         holders = {0: (0, 0)}  # For each element, where its children go, and at what depth.
         for number, node in enumerate(order.nodes):
             if not number or order.parent[number] not in holders:
                 continue
             parent, depth = holders[order.parent[number]]
             if tree.tag(node) == TEXT:
-                yield Shown(number, parent, TEXT, tree.raw_text(node))
+                text = tree.raw_text(node)
+                yield Shown(number, parent, TEXT, inliner.own_sheet(text) if parent in styles else text)
+            elif tree.is_element(node) and (linked := self._linked_sheet(node, inliner)):
+                yield Shown(number, parent, "style", linked[0])
+                yield Shown(ADDED, number, TEXT, linked[1])
             elif tree.is_element(node):
                 tag = self._harmless_tag(node)
-                yield Shown(number, parent, tag, self._harmless_attributes(node, tag))
+                yield Shown(number, parent, tag, self._harmless_attributes(node, tag, inliner))
+                if tag in ("style", "svg:style"):
+                    styles.add(number)
                 if tag not in ("dql-frame", "dql-unseen"):
                     holders[number] = (number, depth + 1) if depth < _DEEPEST else (parent, depth)
 
@@ -101,13 +127,53 @@ class SanitizedPage:
             return "dql-unseen"
         if tree.namespace(node) == "svg":
             return f"svg:{tag}" if tag in _SVG else "svg:g" if tag == "a" else "svg:defs"
-        return tag if tag in _HTML else "dql-frame" if tag in _FRAMES else "span"
+        return tag if tag in _HTML or _CUSTOM.fullmatch(tag) else "dql-frame" if tag in _FRAMES else "span"
 
-    def _harmless_attributes(self, node: RawNode, tag: str) -> dict[str, str]:
+    def _linked_sheet(self, node: RawNode, inliner: Inliner) -> tuple[dict[str, str], str] | None:
+        """The attributes and text of the <style> that stands for a <link>."""
+        tree = self.page.tree
+        if tree.tag(node) != "link" or tree.dialect == "xml":
+            return None
+        written = tree.attributes(node)
+        relations, on_load = written.get("rel", "").lower().split(), written.get("onload", "")
+        # So as not to wait for a sheet, pages preload it or give it other media, and put that right once it has come.
+        is_sheet = "stylesheet" in relations or ("preload" in relations and "stylesheet" in on_load)
+        if not is_sheet or "alternate" in relations or "disabled" in written:
+            return None
+        names = ("type", "title") if "media" in on_load else ("type", "title", "media")
+        kept = {name: written[name].partition(";")[0] for name in names if name in written}
+        text = inliner.linked_sheet(written.get("href", ""))
+        return (kept | {"data-dql-sheet": ""}, text) if text else None
+
+    def _harmless_attributes(self, node: RawNode, tag: str, inliner: Inliner) -> dict[str, str]:
+        from dql.interactive.sheets import LINK, displayed
+
         written = self.page.tree.attributes(node)
         kept = {name: value for name, value in written.items() if _ATTRIBUTE.fullmatch(name)}
+        if "style" in kept:
+            kept["style"] = inliner.declarations(kept["style"])
         if tag == "a" and "href" in written:
-            kept["data-dql-link"] = ""
-        if tag == "img" and written.get("src", "").startswith("data:image/"):
-            kept["src"] = written["src"]
+            kept[LINK] = ""
+        if tag == "img" or (tag == "input" and written.get("type", "").lower() == "image"):
+            kept |= picture_attributes(written, self._sources(node), inliner.picture)
+            if is_late(written):  # It would fade in once loaded.
+                kept["style"] = kept.get("style", "") + ";opacity:1!important"
+        if tag in _WITH_BACKGROUND and (background := inliner.picture(written.get("background", ""))):
+            kept["background"] = background
+        if tag in ("html", "body"):
+            kept.pop("hidden", None)
+            kept["style"] = displayed(kept.get("style", ""))
+        if _waits_for_script(tag, written):
+            kept["style"] = kept.get("style", "") + _VISIBLE
         return kept
+
+    def _sources(self, picture: RawNode) -> list[dict[str, str]]:
+        tree = self.page.tree
+        if (parent := tree.parent(picture)) is None or tree.tag(parent) != "picture":
+            return []
+        return [tree.attributes(each) for each in islice(tree.each_child(parent), 50) if tree.tag(each) == "source"]
+
+
+def _waits_for_script(tag: str, written: dict[str, str]) -> bool:
+    """Whether a sheet that hides it can only mean "not yet". A hidden menu or dialog stays hidden."""
+    return tag in ("html", "body") or "data-aos" in written or bool(_FADED_IN.search(written.get("class", "")))

@@ -11,7 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 _NOTHING_ELSE = "default-src 'none'; base-uri 'none'; form-action 'none'"
 # A saved page: no script, and no request at all, even to this server.
 FRAME_POLICY = (
-    f"{_NOTHING_ELSE}; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'; sandbox allow-same-origin"
+    f"{_NOTHING_ELSE}; style-src 'unsafe-inline'; img-src data:; font-src data:; "
+    "frame-ancestors 'self'; sandbox allow-same-origin"
 )
 _HEADERS = {
     "content-security-policy": f"{_NOTHING_ELSE}; script-src 'self'; style-src 'self'; connect-src 'self'; "

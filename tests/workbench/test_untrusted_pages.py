@@ -69,6 +69,24 @@ def test_nothing_runs_and_nothing_is_reached(tab, site, canary):
         assert canary.requests[0].headers["Referer"] is None
 
 
+def test_what_the_corpus_holds_reaches_nothing_either(tab, site, canary):
+    files = {
+        "a.html": "<link rel=stylesheet href=a.css><h1>Title</h1><img src=a.svg>",
+        "a.css": """@import "URL/import"; @font-face { font-family: f; src: url(URL/font) } /* </style><script> */
+            h1 { font-family: f; color: rgb(1, 2, 3); --a: "URL/set"; background: image-set(var(--a) 1x), url(a.svg);
+            mask: url(a.svg#m); cursor: url(URL/cursor), auto }""",
+        "a.svg": """<svg xmlns="http://www.w3.org/2000/svg" width="30" height="30" onload="top.ran = true">
+            <script>top.ran = true</script><style>@import "URL/svg-import";</style><image href="URL/image"/></svg>""",
+    }
+    with workbench(site({name: text.replace("URL", canary.url) for name, text in files.items()}), ".") as running:
+        tab.goto(running.address)
+        page = tab.frame_locator("#page")
+        expect(page.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
+        expect(page.locator("img")).to_have_js_property("naturalWidth", 30)
+        tab.screenshot()  # Painting loads whatever is still to be loaded.
+        assert (tab.evaluate("window.ran"), canary.connections) == (None, [])
+
+
 def test_another_site_gets_no_answer_even_with_the_token(tab, corpora, canary):
     canary.pages["/"] = "<p>"
     tab.goto(canary.url)
