@@ -68,6 +68,9 @@ class Report:
         notes = list(dict.fromkeys(self.notes))
         return json.dumps({"assertions": [machine.as_data(outcome) for outcome in self], "notes": notes}) + "\n"
 
+    def jsonl(self) -> str:
+        return "".join(json.dumps(machine.as_data(outcome)) + "\n" for outcome in self)
+
     def junit(self) -> str:
         return machine.junit(self.assertions)
 

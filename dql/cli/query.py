@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 import sys
 from contextlib import ExitStack, closing, redirect_stdout
@@ -157,9 +156,7 @@ def _show_outcome(outcome: dql.Outcome, format_: str, file: TextIO | None) -> in
         report.write(file, with_tally=False)
         return report.exit_status
     if file and format_ in ("json", "jsonl"):
-        from dql.checks.reports.machine import as_data
-
-        file.write(json.dumps(as_data(outcome)) + "\n")
+        file.write(report.jsonl())
     if outcome.status != "pass":
         report.write(sys.stderr, with_tally=False)
     return report.exit_status

@@ -24,6 +24,7 @@ def ui(documents: tuple[str, ...], port: int, no_browser: bool, **options: Any) 
     import webbrowser
 
     try:
+        import dql.interactive.inlining  # noqa: F401  # Or a missing library would show only at the first page.
         from dql.workbench.server import serving
     except ModuleNotFoundError as error:
         hint = "install DQL's ui extra: pip install '.[ui]'"

@@ -12,13 +12,12 @@ from typing import IO, Any
 
 import dql
 from dql.api.survey import Survey
+from dql.interactive import lessons, picking
+from dql.interactive.revision import Column, Written, revised
 from dql.interactive.sanitizing import SanitizedPage
 from dql.language import printer, syntax
 from dql.output.writer import Writer
-from dql.scan.dispatch import Progress
-from dql.workbench import lessons, picking
 from dql.workbench.copies import copies
-from dql.workbench.revision import Column, Written, revised
 from dql.workbench.spread import Spread
 from dql.workbench.table import table
 from dql.workbench.typed import Typed
@@ -46,7 +45,7 @@ class Bench:
             stack.callback(survey.close)
             self.close = stack.pop_all().close
         self._last_shown: tuple[str, str, SanitizedPage] | None = None
-        self._progress: Progress | None = None
+        self._progress: dql.Progress | None = None
         self._work: object = None
         self._indexer = threading.Thread(target=_index, args=[survey])
         self._indexer.start()
@@ -154,7 +153,10 @@ class Bench:
     def selectors(self, doc: str, path: str) -> Answer:
         with self._offering.superseding():
             self._offering.require(doc)
-            return {"groups": picking.selectors(self._offering, doc, path)}
+            groups = picking.selectors(self._offering, doc, path)
+        for card in (card for group in groups for card in group["selectors"]):
+            card["typed"] = _as_typed(card["selector"])
+        return {"groups": groups}
 
     def offers(self, doc: str, path: str, text_path: str, where: str) -> Answer:
         with self._offering.superseding():
@@ -189,7 +191,7 @@ class Bench:
         last = self._last_shown
         return last[2] if last and last[:2] == (doc, version) else self._load(doc)[0]
 
-    def _report(self, progress: Progress) -> None:
+    def _report(self, progress: dql.Progress) -> None:
         self._progress = None if progress.finished else progress
 
 
@@ -201,3 +203,11 @@ def _index(survey: Survey) -> None:
     with suppress(dql.Error):  # Queries are only slower without the index.
         survey.load()
     survey.close()
+
+
+def _as_typed(selector: str) -> str:
+    """Braces keep one that starts like a statement, as `select.size` does, a selector."""
+    with suppress(dql.Error):
+        if Typed(selector).text != selector:
+            return selector
+    return f"{{{selector}}}"

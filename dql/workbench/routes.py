@@ -17,10 +17,10 @@ from starlette.staticfiles import StaticFiles
 
 import dql
 from dql.interactive.confined import Cancelled
+from dql.interactive.lessons import explained
 from dql.workbench.arguments import arguments_for
 from dql.workbench.bench import Bench
 from dql.workbench.guard import FRAME_POLICY
-from dql.workbench.lessons import explained
 
 _REQUESTS = """corpus keep status rows page_rows spread stop page marks node numbers strings selectors offers essence
 record""".split()

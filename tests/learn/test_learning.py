@@ -127,7 +127,7 @@ def test_a_listed_string_leads_to_selectors_that_hold_everywhere(shop):
         path = next(each.path for each in strings if each.text == "Quay A")
         best = dql.rank_selectors(None, "0.html", path, session=session)[0]
         assert session.query(f"SELECT {{{best.selector}}}").rows[1] == ("shop/1.html", "Quay B")
-        assert best[1:] == (4, 4, 4)
+        assert best[1:] == (4, 4, 4, ["Quay B", "Quay C", "Quay D"])
         assert dql.rank_selectors(None, "0.html", "img", session=session)[0].found == 4
 
 
@@ -140,3 +140,42 @@ def test_coverage_counts_pages_beyond_the_sample(site):
 @pytest.mark.parametrize("name", ["auto-aol", "movie-yahoo", "job-dice"])
 def test_real_sites(data, name):
     assert accuracy(score(data / "swde" / name)) >= 0.9
+
+
+def test_examples_that_contradict_each_other_are_named(site):
+    site({f"{n}.html": f"<h1>Item {n}</h1><p class=price>${n}9" for n in range(4)})
+    learnt = dql.learn_fields(".", {"0.html": {"name": "Item 0"}, "1.html": {"name": "$19"}})
+    assert "where 0.html has 'Item 0', 1.html has 'Item 1', not '$19'" in learnt.contradictions["name"]
+    assert learnt.fields[0].confidence == 0
+
+
+@pytest.mark.parametrize("second", ["<p class=price>$19</p><p class=sale>$15", "<main><b>$15</b></main>"])
+def test_a_second_layout_is_no_contradiction(site, second):
+    site({"0.html": "<p class=price>$09", "1.html": second, "2.html": second.replace("$1", "$2")})
+    learnt = dql.learn_fields(".", {"0.html": {"price": "$09"}, "1.html": {"price": "$15"}})
+    assert (learnt.contradictions, column(learnt)) == ({}, ["$09", "$15", "$25"])
+
+
+def test_a_list_goes_by_its_nodes_where_its_text_is_there_twice(site):
+    page = "<p><b>By</b> <a href=/p/1>{}</a><p><b>With</b> <a href=/p/2>{}</a>"
+    site({"0.html": page.format("Ida Marsh", "Ida Marsh"), "1.html": page.format("Otto Quay", "Pia Sound")})
+    assert column(dql.learn_fields(".", {"0.html": {"cast": [{"node": "p + p a"}]}})) == [["Ida Marsh"], ["Pia Sound"]]
+
+
+def test_a_node_may_be_converted(site):
+    site({f"{n}.html": f"<base href=https://shop.example/a/><a href={n}>£1,{n}00.50</a>" for n in range(2)})
+    number, url = {"node": "a", "convert": "number"}, {"node": "a", "attribute": "href", "convert": "url"}
+    assert column(dql.learn_fields(".", {"0.html": {"n": number}})) == [1000.5, 1100.5]
+    assert column(dql.learn_fields(".", {"0.html": {"n": url}})) == [f"https://shop.example/a/{n}" for n in range(2)]
+    with pytest.raises(dql.Error, match="for an attribute, url"):
+        dql.learn_fields(".", {"0.html": {"n": number | {"convert": "url"}}})
+
+
+def test_essence_prefers_a_wrapper_that_every_page_has(site):
+    story = "<nav>Home</nav><div class=story>{}</div><footer>End</footer>"
+    pages = {f"{n}.html": story.format(f"<p>Story {n} begins.<p>It ends.") for n in range(1, 6)}
+    site(
+        pages | {"0.html": story.format("<section class=gallery><h2>From here</h2><h3>to here</h3></section><p>Also.")}
+    )
+    learnt = dql.learn_essence(".", "0.html", ["From here", "to here"])
+    assert (learnt.fields[0].expression, learnt.fields[0].coverage) == ("{.story}", 1)

@@ -76,7 +76,7 @@ def test_the_newest_query_runs_even_if_an_older_one_overtakes_it(bench):
 
 def test_picking_by_keyboard_gives_selectors(bench):
     open_page(bench, "feed/1", "News, page 1")
-    bench.focus("#next-page")
+    bench.focus("#styles")
     for key in ["Tab", *["ArrowDown"] * 5, "Enter"]:
         bench.keyboard.press(key)
     expect(saved(bench).locator("[data-dql-chosen]")).to_have_text("News, page 1")

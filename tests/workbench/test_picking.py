@@ -7,6 +7,7 @@ from tests.support.films import FILMS
 from tests.support.workbench import column, saved, use_tool, workbench
 
 TITLES, DIRECTORS, WRITERS, CASTS, _, _ = map(list, zip(*FILMS, strict=True))
+WRITER = ".credit + .credit a"
 CORNER = {"x": 4, "y": 4}
 
 
@@ -34,12 +35,12 @@ def turn_page(tab, name):
         (".poster", None, [f"/posters/{n}.png" for n in range(4)]),
         (".studio", None, [f"Studio {letter}" for letter in "ABCD"]),
         ("h1", "@title", TITLES),
-        ("[href='/w0']", None, WRITERS),
-        ("[href='/d0']", None, DIRECTORS),
-        ("[href='/w0']", "@href", [f"/w{n}" for n in range(4)]),
+        (WRITER, None, WRITERS),
+        ("p + .credit a", None, DIRECTORS),
+        (WRITER, "@href", [f"/w{n}" for n in range(4)]),
         (".credit + .credit b", None, WRITERS),
         (".released", "date", ["2021-05-03", "2019-06-14", "2020-07-01", "2018-03-30"]),
-        (".takings", "number", ["1250.5", "980", "47", "12000"]),
+        (".takings", "number", ["1250.5", "980.0", "47.0", "12000.0"]),
         (".cast tr:nth-child(3) a", "all of these", ['["' + '","'.join(cast) + '"]' for cast in CASTS]),
     ],
 )
@@ -53,7 +54,7 @@ def test_a_click_gives_the_value_that_was_meant(record, selector, kind, values):
 
 
 def test_a_contradiction_is_named_and_an_example_can_be_seen_and_withdrawn(record):
-    saved(record).locator("[href='/w0']").click()
+    saved(record).locator(WRITER).click()
     expect(column(record)).to_have_text(WRITERS)
     turn_page(record, "1.html")
     correct(record, ".takings")
@@ -111,7 +112,7 @@ def test_essence_is_refined_on_a_second_page(film):
 def test_selectors_show_samples_and_offer_the_whole_list(film):
     saved(film).locator(".cast tr:nth-child(3) a").click()
     expect(film.locator("#ranking h2")).to_have_text(["This one", "All of these (3)"])
-    expect(film.locator("#ranking .card").first).to_contain_text("by position")
+    expect(film.locator("#ranking .card").first.locator(".samples li")).to_have_text(["Lu Skerry", *["nothing"] * 2])
     whole = film.locator("#ranking h2:last-of-type + .card")
     expect(whole.locator(".samples li").first).to_have_text("Una Cove, Sam Shoal")
     whole.click()

@@ -4,8 +4,8 @@ import { byId, element } from "./elements.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const STYLE = `
-  :where(html) { font-family: system-ui, sans-serif; line-height: 1.35; }
-  :where(body) { margin: 16px 20px; font-size: 14px; }
+  :where(html:not(:has([data-dql-sheet]))) { font-family: system-ui, sans-serif; line-height: 1.35; }
+  :where(html:not(:has([data-dql-sheet])) > body) { margin: 16px 20px; font-size: 14px; }
   [data-dql-match], [data-dql-subtree], [data-dql-chosen] { outline-offset: 2px !important; }
   :where([data-dql-link]) { color: #1a4fc4; text-decoration: underline; }
   dql-unseen { display: none !important; }

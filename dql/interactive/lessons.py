@@ -6,19 +6,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-import dql
 from dql.api.learning import sampled
 from dql.dom.describe import css_path
 from dql.dom.page import Page
 from dql.dom.text import collapse
 from dql.dom.tree import RawNode
+from dql.interactive.confined import ConfinedSession
+from dql.interactive.revision import Column, Written
+from dql.language.errors import Error
 from dql.learn.examples.given import Example, Label, checked_label, items_of, node_of
-from dql.learn.examples.induction import from_examples
+from dql.learn.examples.induction import Learnt, from_examples
 from dql.learn.examples.records import row_round
 from dql.learn.examples.repeats import nearest_like
 from dql.learn.examples.sample import Sample
 from dql.learn.reading import Reading
-from dql.workbench.revision import Column, Written
 
 Lesson = dict[str, Any]
 
@@ -32,7 +33,7 @@ class Field(NamedTuple):
 
 
 def learnt(
-    session: dql.ConfinedSession, fields: Sequence[Field], repeats: bool, old: Written
+    session: ConfinedSession, fields: Sequence[Field], repeats: bool, old: Written
 ) -> tuple[Written, dict[str, Lesson]]:
     """What to write, and how each field that was learnt fares. One that fails stays as it was written."""
     changed = [each for each in fields if each.is_changed]
@@ -45,7 +46,7 @@ def learnt(
     for together in classes if changed else ():
         try:
             result = _learnt(session, together, repeats, old.where)
-        except dql.Error as error:
+        except Error as error:
             session.raise_if_superseded()
             lessons |= {each.key: {"problem": explained(error)} for each in together if each.is_changed}
             continue
@@ -60,11 +61,11 @@ def learnt(
     return Written(columns, where), lessons
 
 
-def explained(error: dql.Error) -> dict[str, Any]:
+def explained(error: Error) -> dict[str, Any]:
     return {"message": error.message, "hints": error.hints}
 
 
-def lesson_of(result: dql.Learnt, name: str) -> Lesson:
+def lesson_of(result: Learnt, name: str) -> Lesson:
     if name in result.refused:
         return {"problem": explained(result.refused[name])}
     if name in result.contradictions:
@@ -79,10 +80,10 @@ def lesson_of(result: dql.Learnt, name: str) -> Lesson:
     return field._asdict() | {"doubts": doubts, "notes": notes}
 
 
-def _learnt(session: dql.ConfinedSession, fields: Sequence[Field], repeats: bool, where: str) -> dql.Learnt:
+def _learnt(session: ConfinedSession, fields: Sequence[Field], repeats: bool, where: str) -> Learnt:
     given = [(doc, each.name, checked_label(each.name, value)) for each in fields for doc, value in each.examples]
     if not any(label for _, _, label in given):
-        raise dql.Error("there is no value to learn from", None, "press Correct, and click one in the page")
+        raise Error("there is no value to learn from", None, "press Correct, and click one in the page")
     for doc, _, _ in given:
         session.require(doc)
     with sampled(None, [doc for doc, _, _ in given], session) as (sample, use):
@@ -127,6 +128,6 @@ def _same_of(page: Page, example: Example, like: RawNode) -> Example | None:
 
 
 def _node(page: Page, label: Label) -> RawNode | None:
-    with suppress(dql.Error):  # Learning says so, for the field that it concerns.
+    with suppress(Error):  # Learning says so, for the field that it concerns.
         return next((node_of(page, each) for each in items_of(label) if each.node), None)
     return None

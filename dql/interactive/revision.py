@@ -39,15 +39,33 @@ def revised(text: str, old: Written, new: Written) -> str:
     """The text was `old`'s query, before any editing. It is written afresh if it is blank, or is of other rows."""
     if not text.strip() or not (old.columns or _takes_columns(text, new)):
         return new.query
-    text = _select(text).span.source.text
+    select = _select(text)
+    items = {key: _named(select, column.name) for key, column in old.columns.items()}
+    taken = [item for item in items.values() if item]
+    edits: list[Edit] = []
+    added = []
     for key, column in new.columns.items():
-        text = _applied(text, _for_column(_select(text), old.columns.get(key), column))
-    for key, column in old.columns.items():
-        select = _select(text)
-        if key not in new.columns and column.name not in (each.name for each in new.columns.values()):
-            if select.items == (item := _named(select, column.name),):
-                return ""
-            text = _applied(text, iter([_without(select, item)] if item else []))
+        before = old.columns.get(key)
+        namesake = _named(select, column.name)
+        if item := items.get(key) or (None if namesake in taken else namesake):
+            edits += _for_item(select, item, before, column)
+        elif not before or before.expression != column.expression:  # Else it was taken out by hand.
+            added.append(_separator(select) + printer.unparse(column.item))
+    gone = [
+        n for n, item in enumerate(select.items) if any(item is items[key] for key in items.keys() - new.columns.keys())
+    ]
+    end = select.items[-1].span.end
+    # An item is rewritten whole or in parts, and a part may have a name that is changing.
+    edits = [
+        edit
+        for edit in edits
+        if not any(each is not edit and each[0] <= edit[0] < edit[1] <= each[1] for each in edits)
+    ]
+    text = _applied(select.span.source.text, [*edits, (end, end, "".join(added))])
+    for place in reversed(gone):
+        if len((select := _select(text)).items) == 1:
+            return ""
+        text = _applied(text, [_without(select, place)])
     return _with_rows(text, new.where) if new.columns and new.where != old.where else text
 
 
@@ -72,15 +90,8 @@ def _named(select: Select, name: str) -> Item | None:
     return next((item for item in select.items if (item.alias or "").lower() == name.lower()), None)
 
 
-def _for_column(select: Select, old: Column | None, new: Column) -> Iterator[Edit]:
-    item = (old and _named(select, old.name)) or _named(select, new.name)
-    is_relearnt = not old or old.expression != new.expression
-    if not item:
-        if is_relearnt:  # Else it was taken out by hand.
-            end = select.items[-1].span.end
-            yield end, end, _separator(select) + printer.unparse(new.item)
-        return
-    if is_relearnt:
+def _for_item(select: Select, item: Item, old: Column | None, new: Column) -> Iterator[Edit]:
+    if not old or old.expression != new.expression:
         learnt, before = new.item.expression, old and old.item.expression
         parts = [node for node in item.expression.walk() if node == before]
         if not parts or parts == [item.expression]:
@@ -104,8 +115,8 @@ def _separator(select: Select) -> str:
     return f",\n{indent}" if newline and not indent.strip() else ", "
 
 
-def _without(select: Select, item: Item) -> Edit:
-    place = next(n for n, each in enumerate(select.items) if each is item)
+def _without(select: Select, place: int) -> Edit:
+    item = select.items[place]
     if place == len(select.items) - 1:
         return select.items[place - 1].span.end, item.span.end, ""
     return item.span.start, select.items[place + 1].span.start, ""
@@ -114,16 +125,18 @@ def _without(select: Select, item: Item) -> Edit:
 def _with_rows(text: str, where: str) -> str:
     select = _select(text)
     if select.selectors and where:
-        return _applied(text, iter([_over(select.selectors.span, where)]))
+        return _applied(text, [_over(select.selectors.span, where)])
+    if select.condition and not where:
+        raise Error("the fields wait until the AND is taken out of the query, as it needs repeated items")
     other_rows = select.replace(selectors=parse_selector(where) if where else None, is_braced=False)
-    return _applied(text, iter([_over(select.span, printer.unparse(other_rows, broken="\n" in select.span.text))]))
+    return _applied(text, [_over(select.span, printer.unparse(other_rows, broken="\n" in select.span.text))])
 
 
 def _over(span: Span, text: str) -> Edit:
     return span.start, span.end, text
 
 
-def _applied(text: str, edits: Iterator[Edit]) -> str:
+def _applied(text: str, edits: list[Edit]) -> str:
     for start, end, new in sorted(edits, reverse=True):
         text = text[:start] + new + text[end:]
     return text

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
-import dql
 from dql.api.learning import sampled
 from dql.dom.describe import css_path
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
+from dql.interactive.confined import ConfinedSession
+from dql.interactive.lessons import Lesson, lesson_of
+from dql.interactive.revision import Column, Written
 from dql.language.printer import unparse
 from dql.learn.examples import essence
 from dql.learn.examples.given import Example, Label, node_of
@@ -21,9 +22,6 @@ from dql.learn.examples.repeats import lists_holding
 from dql.learn.examples.subtrees import enclosing
 from dql.learn.reading import Unit, Value, strings_of
 from dql.util.text import clipped
-from dql.workbench.lessons import Lesson, lesson_of
-from dql.workbench.revision import Column, Written
-from dql.workbench.typed import Typed
 
 _SELECTORS, _FOR_A_LIST = 4, 2
 _SHOWN_LENGTH = 160
@@ -33,7 +31,7 @@ def offered(page: Page, element: RawNode, text: RawNode | None) -> list[dict[str
     return [_described(each) for each in offers(page, element, text)]
 
 
-def previewed(session: dql.ConfinedSession, doc: str, element: str, text: str, where: str) -> list[dict[str, Any]]:
+def previewed(session: ConfinedSession, doc: str, element: str, text: str, where: str) -> list[dict[str, Any]]:
     """The offers at these paths that can be learnt, each with its values on other rows."""
     session.require(doc)
     with sampled(None, [doc], session) as (sample, _):
@@ -53,7 +51,7 @@ def previewed(session: dql.ConfinedSession, doc: str, element: str, text: str, w
         return answers
 
 
-def selectors(session: dql.ConfinedSession, doc: str, path: str) -> list[dict[str, Any]]:
+def selectors(session: ConfinedSession, doc: str, path: str) -> list[dict[str, Any]]:
     """For the node, and for each list that it is in."""
     with sampled(None, [doc], session) as (sample, _):
         page = sample.named[doc]
@@ -61,12 +59,12 @@ def selectors(session: dql.ConfinedSession, doc: str, path: str) -> list[dict[st
         groups = []
         for nodes in [[node], *lists_holding(page, node)]:
             ranked = selectors_for(sample, page, nodes, _FOR_A_LIST if len(nodes) > 1 else _SELECTORS)
-            cards = [each._asdict() | {"typed": _as_typed(each.selector)} for each in ranked]
+            cards = [each._asdict() for each in ranked]
             groups += [{"size": len(nodes), "selectors": cards}] * bool(cards)
         return groups
 
 
-def essence_of(session: dql.ConfinedSession, ticks: Mapping[str, Sequence[str]]) -> tuple[Lesson, dict[str, str]]:
+def essence_of(session: ConfinedSession, ticks: Mapping[str, Sequence[str]]) -> tuple[Lesson, dict[str, str]]:
     """From the paths of each page's ticked strings. It also gives the path of the subtree that holds them."""
     for doc in ticks:
         session.require(doc)
@@ -101,11 +99,3 @@ def _as_given(label: Label) -> Any:
 
 def _shown(value: Value) -> str | None:
     return clipped(" · ".join(strings_of(value)), _SHOWN_LENGTH) if value else None
-
-
-def _as_typed(selector: str) -> str:
-    """Braces keep one that starts like a statement, as `select.size` does, a selector."""
-    with suppress(dql.Error):
-        if Typed(selector).text != selector:
-            return selector
-    return f"{{{selector}}}"
