@@ -120,6 +120,22 @@ def test_the_engine_is_nearest_to_the_parser(parser, engine):
 
 
 @pytest.mark.parametrize(
+    "markup",
+    [
+        "Path(sys.argv[1]).read_text(encoding='utf-8')",
+        "(Path('pages') / f'{g()}.html').read_text()",
+        "(Path(__file__).parent / 'a.html').read_bytes().decode()",
+        "Path(sys.argv[1]).open().read()",
+        "open(sys.argv[1]).read()",
+    ],
+)
+def test_a_file_is_a_whole_page_whatever_its_path(markup):
+    imports = "import json, sys\nfrom pathlib import Path\nfrom parsel import Selector\n"
+    assert scopes(f"{imports}Selector({markup}).css('h1')") == [("", "h1")]
+    assert scopes(f"{imports}Selector(json.loads({markup})['html']).css('h1')") == [(None, "h1")]
+
+
+@pytest.mark.parametrize(
     ("code", "reason"),
     [
         ("def f(response, name): response.css(f'.{name}')", "only known at run time"),

@@ -250,6 +250,8 @@ class Expressions(ABC):
             or (name in ("find", "select") and arrivals.is_page_name(receiver.name))
         ):
             receiver = Outside(receiver.name)
+        if name in ("read_text", "read_bytes", "open") and isinstance(receiver, Unknown | Text):
+            return Outside(f"{name}()")  # A file is whole, however its path was made.
         match receiver:
             case Imported() | Module() | Instance() | Class():
                 return for_each(self._attribute_of(receiver, callee), lambda each: self._apply(each, given))
