@@ -30,6 +30,8 @@ def read_script(path: str | os.PathLike[str]) -> str:
         if path == "-":
             raise Error(f"cannot read standard input: {os_cause(error)}", None, "give -q or a script") from None
         hints = [f'to run it as a query, try: dql -q "{path}"'] if " " in os.fspath(path) else []
+        if os.path.isdir(path):
+            hints = ["name one .dql file; only dql check takes a folder of them"]
         raise Error(f"cannot read the script {os.fspath(path)}: {os_cause(error)}", None, *hints) from None
 
 

@@ -14,7 +14,7 @@ from dql.api.files import files_below
 from dql.cli import messages
 from dql.cli.arguments import naming_arguments
 from dql.cli.destination import Destination, output_file
-from dql.cli.options import given, plugin_option, reading_options
+from dql.cli.options import engine_option, given, plugin_option, scan_options
 from dql.cli.progress import ProgressBar
 from dql.output.formats import FORMATS
 
@@ -38,7 +38,8 @@ _REPORTS = ("text", "github")
 @click.option("--junit", metavar="FILE", help="Also write JUnit XML.")
 @click.option("--report", metavar="FILE.html", help="Also write a page with every verdict.")
 @plugin_option
-@reading_options
+@engine_option("that of each call's library")
+@scan_options
 def audit(code: tuple[str, ...], format_: str | None, output: str | None, **options: Any) -> int:
     """Judge the selectors in Python files or folders, without running them: which line broke, on how many records,
     why, and what to write there. Without --against it is a review of fill rates and dead selectors.

@@ -11,7 +11,7 @@ import click
 import dql
 from dql.cli.destination import Destination
 from dql.cli.findings import findings_options, show_findings
-from dql.cli.options import SCAN_OPTIONS, documents_argument, given, with_options
+from dql.cli.options import documents_argument, given, scan_options
 from dql.util.text import plural
 
 
@@ -20,7 +20,7 @@ from dql.util.text import plural
 @click.option("--selector", "-s", "selectors", metavar="S", multiple=True, help="Compare this; it can be repeated.")
 @click.option("--checks", metavar="F.dql", help="Compare every selector that this script uses.")
 @findings_options
-@partial(with_options, SCAN_OPTIONS)
+@scan_options
 def engines(checks: str | None, format_: str | None, output: str | None, exact: bool, **options: Any) -> int:
     """List the pages on which a selector gives different matches in a browser and in lxml, and why.
 

@@ -42,7 +42,7 @@ def _headers(_context: click.Context, _option: click.Parameter, lines: tuple[str
 @click.option("--follow", metavar="SELECTOR", multiple=True, help="Also fetch these links, on the hosts given.")
 @click.option("--sitemap", is_flag=True, help="The URLs are sitemaps; fetch the pages that they list.")
 @click.option("--max-pages", type=int, metavar="N", help="Stop at this many pages. [default: 1000 in a crawl]")
-@click.option("--keep-errors", is_flag=True, help="Save error responses too, for ::status.")
+@click.option("--keep-errors", is_flag=True, help="Save error responses too, so that checks fail on them.")
 @click.option(
     "--header",
     "-H",
@@ -86,6 +86,9 @@ def fetch(
     if reasons := Counter(fetched.passed_over.values()):
         each = ", ".join(f"{number:,} {reason}" for reason, number in reasons.most_common())
         messages.note(f"passed over {plural(reasons.total(), 'link')} ({each})")
+    has_found = fetched.total > len({*urls, *listed}) or fetched.passed_over or fetched.unvisited
+    if follow and not (has_found or options["sitemap"]) and (fetched.saved or fetched.skipped):
+        messages.note(f"--follow found no link to another page; try {options['follow']} on what was saved")
     if fetched.unvisited:
         pages, left = len(fetched.saved) + len(fetched.skipped), len(fetched.unvisited)
         messages.note(f"stopped at {plural(pages, 'page')} with {plural(left, 'URL')} left; raise --max-pages to go on")

@@ -67,12 +67,7 @@ _OPTIONS = [
         "--no-index", "use_index", flag_value=False, default=None, help="Parse every page, whatever the index knows."
     ),
 ]
-_ENGINE_OPTION = click.option(
-    "--engine",
-    type=click.Choice(["browser", "lxml"], case_sensitive=False),
-    help="Whose tree: a browser's, or a Scrapy spider's; wins over USE. [default: browser]",
-)
-SCAN_OPTIONS = [
+_SCAN_OPTIONS = [
     click.option(
         "--jobs", "-j", type=int, metavar="N", help="Workers. [default: all cores, or none for a small input]"
     ),
@@ -87,9 +82,21 @@ SCAN_OPTIONS = [
 ]
 
 
+def engine_option(default: str, rank: str = "") -> Callable[[Command], Command]:
+    return click.option(
+        "--engine",
+        type=click.Choice(["browser", "lxml"], case_sensitive=False),
+        help=f"Whose tree: a browser's, or a Scrapy spider's{rank}. [default: {default}]",
+    )
+
+
+def scan_options(command: Command) -> Command:
+    return with_options(_SCAN_OPTIONS, command)
+
+
 def reading_options(command: Command) -> Command:
     """Just those that say how documents are read."""
-    return with_options([_ENGINE_OPTION, *SCAN_OPTIONS], command)
+    return with_options([engine_option("browser", "; wins over USE"), *_SCAN_OPTIONS], command)
 
 
 def session_options(command: Command) -> Command:

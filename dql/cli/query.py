@@ -92,9 +92,8 @@ def query(
         stack.enter_context(redirect_stdout(sys.stderr))  # What a plugin prints is no result.
         # Rows that stream onto the terminal would tear the bar.
         session = stack.enter_context(open_session(options, not on_terminal or format_ in ("table", "tree")))
-        streams = session.stream(
-            text, parameters, path=path, tree=format_ == "tree", keep_last=False, hints=on_terminal
-        )
+        is_watched = on_terminal or sys.stderr.isatty()  # An empty file needs its reason as an empty table does.
+        streams = session.stream(text, parameters, path=path, tree=format_ == "tree", keep_last=False, hints=is_watched)
         said: set[str] = set()
         for stream in stack.enter_context(closing(streams)):
             summary = writer.write(stream)

@@ -8,6 +8,7 @@ from typing import Any
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
+from dql.language.elements import HTML
 from dql.language.errors import QueryError
 from dql.language.syntax import NOWHERE, Accessor, Hop, PageValue
 from dql.util.text import nearest
@@ -128,7 +129,8 @@ def _chain(
     elif source and is_field and source.type != "JSON":
         raise QueryError(f"{after} is no JSON, so a pseudo-element cannot follow a part of it", first.span)
     elif source and not is_field and not (rule.reads_text and source.type == "VARCHAR"):
-        raise QueryError(f"{first.span.text} cannot follow {after}, which gives a value", first.span)
+        hints = [f"for the element, write {{{after}}}{first.span.text}"] * (after.lower() in HTML)
+        raise QueryError(f"{first.span.text} cannot follow {after}, which gives a value", first.span, *hints)
     built = rule.build(first, context, source.read) if source else rule.build(first, context)
     if isinstance(built, Many):
         reader = _quantified(built, first.span.text, quantifier, others, context)

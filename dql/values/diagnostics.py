@@ -10,7 +10,7 @@ from typing import Any
 from dql.dom.page import Page
 from dql.language.elements import HTML
 from dql.language.syntax import BUILT_IN_NAMES, Accessor
-from dql.util.text import nearest, plural
+from dql.util.text import clipped, nearest, plural
 
 _MISSES_SAMPLED = 500
 
@@ -106,5 +106,4 @@ def _no_attribute(name: str, present: set[str]) -> str:
         return f"{note}; did you mean {guess}?"
     if name.lower() in ("depth", "path", "attrs", "own-text", "raw-text", "inner-html"):
         return f"{note}; did you mean ::{name.lower()}?"
-    guess = nearest(name, present, 0)
-    return f"{note}; the nearest is {guess}" if guess else note
+    return f"{note}; they have {clipped(', '.join(sorted(present)))}" if present else note

@@ -193,3 +193,11 @@ def test_the_recipe_for_a_running_site(web):
     with dql.connect() as session:
         [outcome] = session.check("ASSERT ::status < 400 FROM crawl")
     assert (outcome.checked, ["gone" in each.doc for each in outcome.failures]) == (6, [True, True])
+
+
+@pytest.mark.parametrize(("selector", "is_said"), [("a.typo", True), ("a", False)])
+def test_a_selector_that_leads_nowhere_is_pointed_out(web, selector, is_said):
+    web.pages = {"/": linking("/a"), "/a": "<h1>a"}
+    for _ in range(2):
+        done = commands.dql("fetch", web.url, "--follow", selector, "-o", "crawl", "--delay", 0)
+        assert (done.returncode, "--follow found no link" in done.stderr) == (0, is_said)
