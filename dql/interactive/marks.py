@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from dql.execution.executor import Executor
 from dql.language import css, syntax
 from dql.language.writing import over_rows
+from dql.planner.places import unnested_nodes
 
 
 class Mark(NamedTuple):
@@ -15,20 +16,27 @@ class Mark(NamedTuple):
 
     ordinal: int  # Among the selector's matches, as `Origin.place` gives it.
     node: int | None  # None for a query with no WHERE, and for a value that XPath computed.
-    values: list[int]  # What its braces and its spider's selectors read.
+    values: list[int]  # What its braces and its spider's selectors read. Those that UNNEST expands come first.
 
 
 def marks(select: syntax.Select, executor: Executor) -> list[Mark]:
     span = select.span
     matching = over_rows(select)
     own = [syntax.built_in(span, name) for name in ("#ordinal", "#extent")]
-    read = [_located(value) for value in syntax.selected_values(select)]
-    items = tuple(syntax.Item(span, value, f"#{n}") for n, value in enumerate(own + read))
-    stream = executor.select(matching.replace(items=items))
-    return [
-        Mark(ordinal, extent[0] or None if select.selectors else None, list(_starts(values)))
-        for _, ordinal, extent, *values in stream
-    ]
+    read = list(dict.fromkeys(map(_located, syntax.selected_values(select))))
+    expanded = []
+    if unnested := unnested_nodes(select):
+        hops = unnested.hops
+        listing = hops[: [hop.quantifier for hop in hops].index("all") + 1]
+        expanded = [_located(syntax.PageValue(span, each)) for each in (hops, listing)]
+        read = [each for each in read if each != expanded[0]]
+    items = tuple(syntax.Item(span, value, f"#{n}") for n, value in enumerate(own + expanded + read))
+    found = {}  # A condition on an UNNEST repeats a match.
+    for _, ordinal, extent, *values in executor.select(matching.replace(items=items)):
+        if expanded:  # Each entry keeps its index, so one that lacks its node gives the nearest on the way.
+            values[:2] = [[end or start for end, start in zip(values[0] or (), values[1] or (), strict=True)]]
+        found[ordinal] = Mark(ordinal, extent[0] or None if select.selectors else None, list(_starts(values)))
+    return list(found.values())
 
 
 def _located(value: syntax.PageValue) -> syntax.PageValue:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from dql.dom.page import Page
@@ -15,14 +16,23 @@ from dql.execution.results import Provenance, Rows
 from dql.interactive.explorer import Explorer
 from dql.language.css import Selectors
 from dql.language.errors import Error
-from dql.language.syntax import Select
+from dql.language.syntax import PageValue, Select
+from dql.planner.places import unnested_nodes
 from dql.selectors.compile import compile_selectors
 from dql.util.text import clipped, plural
+from dql.values.hops import compile_hop
 
 _LINES_BEFORE, _LINES_AFTER = 3, 6
 _LINE_LENGTH = 2000
 
-Place = tuple[str, int | None]  # A document, and which of its matches, from 0.
+
+class Place(NamedTuple):
+    """As much of where a row comes from as is one place. Numbers count from 0."""
+
+    doc: str | None = None
+    ordinal: int | None = None  # Which of the document's matches.
+    item: int | None = None  # Which node of the ALL {…} that UNNEST expands.
+    earliest: int | None = None  # For a count, the first of the matches. Else the same as `ordinal`.
 
 
 class NodeSource(NamedTuple):
@@ -51,27 +61,37 @@ class Origin:
         return self._explorer.select(select, self._runner.aside())
 
     def excerpts(self, rows: Iterable[int]) -> list[NodeSource]:
-        """Rows count from 1. One that sums up several matches stands for the first of them."""
+        """Rows count from 1. One that counts matches stands for the first of them."""
         places = [self.place(row) for row in rows]
-        names = {doc for doc, _ in places}
+        for place in places:
+            if place.doc is None:
+                hint = "a tree keeps no nodes, nor does a row that sums up several documents"
+                raise Error("this row stands for no single node", None, hint)
+        names = {place.doc for place in places if place.doc}
         self._refuse_changed(names)
-        look = partial(_sight, self.select.selectors, places)
+        look = partial(_sight, self.select.selectors, unnested_nodes(self.select), places)
         found = {place: each for _, seen in self._runner.map(look, names, [self.select]) for place, each in seen}
-        if lost := [place for place in places if place not in found]:
-            raise Error(f"there is no match to show in {lost[0][0]}")
+        if lost := next((place for place in places if place not in found), None):
+            hints = ["the row sums up several matches, or none"] * (lost.earliest is None)
+            raise Error(f"there is no {'single ' * bool(hints)}match to show in {lost.doc}", None, *hints)
         return [found[place] for place in places]
 
     def place(self, row: int) -> Place:
         if not self._places:
-            hint = "a tree, and a query with DISTINCT or a GROUP BY across documents, keep no nodes"
-            raise Error("these rows stand for no single node", None, hint)
+            return Place()
         index = row - 1
         for table in self._places:
             if 0 <= index < table.num_rows:
-                return table.column(0)[index].as_py(), table.column(1)[index].as_py()
+                return Place(table.column(0)[index].as_py(), *table.column(1)[index].as_py())
             index -= table.num_rows
         size = plural(sum(table.num_rows for table in self._places), "row")
         raise Error(f"there is no row {row}", None, f"the result has {size}")
+
+    def documents(self) -> Iterator[str | None]:
+        """Each row's, or None if it has no single one. Ask for a row's only once that has been read."""
+        for table in self._places:
+            yield from table.column(0).to_pylist()
+        yield from repeat(None)
 
     def _refuse_changed(self, names: set[str]) -> None:
         for document in self._runner.corpus.only(names):
@@ -80,11 +100,31 @@ class Origin:
                 raise Error(f"{document.name} has changed since that query", None, "run it again")
 
 
-def _sight(selectors: Selectors | None, places: list[Place], page: Page) -> list[tuple[Place, NodeSource]]:
-    tree, name = page.tree, page.document.name
-    nodes = compile_selectors(selectors, tree.dialect).all(page, tree.document) if selectors else [tree.root]
-    ordinals = [n for doc, n in places if doc == name and n is not None and n < len(nodes)]
-    return [((name, n), _sighting(page, nodes[n])) for n in ordinals]
+def _sight(
+    selectors: Selectors | None, unnested: PageValue | None, places: list[Place], page: Page
+) -> list[tuple[Place, NodeSource]]:
+    tree = page.tree
+    matcher = selectors and compile_selectors(selectors, tree.dialect)
+    nodes = matcher.all(page, tree.document) if matcher else [tree.document]
+    seen = []
+    for place in places:
+        if place.doc == page.document.name and place.earliest is not None and place.earliest < len(nodes):
+            node = nodes[place.earliest]
+            if unnested and place.item is not None:
+                node = _item(matcher.reading(page) if matcher else page, node, unnested, place.item)
+            seen.append((place, _sighting(page, tree.root if node is tree.document else node)))
+    return seen
+
+
+def _item(page: Page, node: Any, value: PageValue, index: int) -> Any:
+    """The node that an entry of the list was read from, or else the last on the way to it."""
+    for hop in value.hops:
+        finder = compile_hop(hop, page.tree.dialect)
+        found = finder.all(page, node)[index] if hop.quantifier == "all" else finder.first(page, node)
+        if found is None:
+            break
+        node = found
+    return node
 
 
 def _sighting(page: Page, node: Any) -> NodeSource:

@@ -18,6 +18,7 @@ from dql.language.errors import Error, QueryError, Span
 from dql.language.lowering import RANGES, converted, ranked, starting_name
 from dql.language.naming import column_names
 from dql.language.syntax import Expression, Item, PageValue
+from dql.language.writing import reads_name
 from dql.planner.null_tests import for_each_item, presence_test
 from dql.planner.numbers import Numbers, catchable, finite, unquoted, unquoted_among
 from dql.planner.sql import AGGREGATE, CHECKED, DOCUMENT, ROW, UNNESTED, WINDOWED, Sql, is_number_type, verbatim
@@ -84,6 +85,7 @@ class Binder:
         self.numbers = Numbers(database)
         self.numbers.sites = [] if sites is None else sites  # One list serves all the selects of a statement.
         self.aggregates: dict[str, Sql] = {}  # By the name of the column that stands for each.
+        self.aggregate_spans: list[Span] = []  # Calls that are written apart may share a column.
         self.unnests: dict[str, Sql] = {}
         self.windows: dict[str, Sql] = {}
         self.window_keys: list[Sql] = []  # What they sort by.
@@ -156,7 +158,7 @@ class Binder:
         start: Expression
         if self.is_computed(name, names):
             start = syntax.call("coalesce", name, span=name.span)
-        elif item and not _reads_name(item.expression, name):
+        elif item and not reads_name(item.expression, name):
             others = tuple(each for each in names.items if each is not item)
             start, names = item.expression, names._replace(items=others, variables=(), pending=(*names.pending, item))
         else:
@@ -395,16 +397,16 @@ class Binder:
             self.window_keys += arguments[:1] if name != call.name and name in _BY_RANK else []  # MIN or MAX of text.
             return self._window(call, call.window, template, operands, names)
         if template == "count(*)":
-            return self._aggregate(Sql(span, template, (), "BIGINT"))
+            return self.aggregate(Sql(span, template, (), "BIGINT"))
         sql = self._adapted(span, template, operands)
         if call.condition:
             sql = _shielded(sql)
         if not self._is_aggregate(sql):
             return sql
         if name != call.name and name in _BY_RANK and len(arguments) == 2:  # MIN or MAX of text.
-            lowest, highest = (self._aggregate(sql.with_template(f"arg_{end}{template[7:]}")) for end in ("min", "max"))
-            return self.ranking.guard(lowest, highest, self._aggregate(sql))
-        return self._aggregate(sql)
+            lowest, highest = (self.aggregate(sql.with_template(f"arg_{end}{template[7:]}")) for end in ("min", "max"))
+            return self.ranking.guard(lowest, highest, self.aggregate(sql))
+        return self.aggregate(sql)
 
     def _without_quotes(self, name: str, arguments: list[Sql]) -> list[Sql]:
         """A function of text or numbers gets JSON's text. One that reads JSON, or hands it on, gets the JSON."""
@@ -487,7 +489,7 @@ class Binder:
             return True
         return False
 
-    def _aggregate(self, sql: Sql) -> Sql:
+    def aggregate(self, sql: Sql) -> Sql:
         if sql.uses & {AGGREGATE, WINDOWED}:
             inner = "another" if AGGREGATE in sql.uses else "a window"
             raise QueryError(f"an aggregate cannot hold {inner}", sql.span, _IN_TWO_STEPS)
@@ -495,6 +497,7 @@ class Binder:
             raise QueryError(
                 "an aggregate cannot go inside a lambda or record", sql.span, "try a list function, such as list_sum"
             )
+        self.aggregate_spans.append(sql.span)
         return Sql.column(sql.span, _column_for(sql, self.aggregates, "a"), sql.type, AGGREGATE)
 
     # ---- Asking DuckDB
@@ -538,12 +541,6 @@ def _is_key(step: Expression) -> bool:
         case syntax.Operation(operator="." | "->" | "->>", operands=[_, syntax.Literal(kind="string", text=key)]):
             return not re.match(r"\$($|\[|\.[.*])|/\d+(/|$)", key)
     return False
-
-
-def _reads_name(expression: Expression, name: syntax.Reference) -> bool:
-    """Beside `trim(text) AS text`, `text::number` still reads the page."""
-    starts = (starting_name(each) if isinstance(each, PageValue) else each for each in expression.walk())
-    return any(isinstance(each, syntax.Reference) and each.name.lower() == name.name.lower() for each in starts)
 
 
 def _refuse_mismatch(operation: syntax.Operation, operands: list[Sql]) -> None:

@@ -59,9 +59,7 @@ class Plan(NamedTuple):
     # Where `sql` can run on a few documents at a time, the LIMIT and OFFSET that it then leaves out.
     streaming: tuple[int | None, int] | None = None
     grouping: str = "corpus"  # "none", "document", "within" a document, or across the "corpus"
-    has_places: bool = (
-        False  # After the shape's columns come each row's document, and its place among the matches there.
-    )
+    has_places: bool = False  # After the shape's columns come those of `places.columns`.
     aggregates: tuple[Span, ...] = ()
     number_sites: tuple[Span, ...] = ()
 

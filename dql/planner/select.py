@@ -10,6 +10,7 @@ from dql.language.errors import QueryError
 from dql.language.naming import column_names
 from dql.language.printer import direction
 from dql.language.syntax import Expression, Select, is_count
+from dql.planner import places
 from dql.planner.binder import Binder
 from dql.planner.grouping import Grouping
 from dql.planner.null_tests import refuse_idle_null_tests
@@ -107,10 +108,7 @@ class _Planner:
             count_column = None if count_column is None else count_column + 1
         counts_only = bool(grouping) and not (values or self._binder.unnests or self._condition)
         counts_only &= all(sql.text == "count(*)" for sql in self._binder.aggregates.values())
-        shown = len(items)
-        if with_places and not across:
-            items = items + self._places(has_matches=bool(select.selectors) and not counts_only)
-            names = [*names, "#doc", "#ordinal"]
+        place = self._place(counts_only, across) if with_places else None
         aggregates = {name: sql.text for name, sql in self._binder.aggregates.items()}
         source = f"{self._scan}_documents" if counts_only else self._filtered_matches()
         sort_keys = self._sort_keys
@@ -127,32 +125,32 @@ class _Planner:
         streams = not (across or select.order or self._binder.windows or self._embedding)
         reads_status = any(isinstance(node, syntax.Accessor) and node.name == "status" for node in select.walk())
         shape = Shape(
-            tuple(names[:shown]),
-            tuple(item.type for item in items[:shown]),
-            implied_doc=shown > len(self._names),
+            tuple(names),
+            tuple(item.type for item in items),
+            implied_doc=len(items) > len(self._names),
             count_column=None if across or (grouping and grouping.keys) else count_column,
         )
         extraction = Extraction(select.filters, select.selectors, tuple(values), self._plugin_types, reads_status)
         return Plan(
             span=select.span,
             scans=(Scan(self._scan, extraction, tuple(sql.type for sql in values.values()), counts_only),),
-            sql=self._result(source, items, names, sort_keys, streams),
+            sql=self._result(source, items, names, sort_keys, streams, place),
             shape=shape,
             streaming=select.window if streams else None,
             grouping="corpus" if across else "none" if not grouping else "within" if grouping.keys else "document",
-            has_places=len(items) > shown,
+            has_places=bool(place),
             aggregates=tuple(sql.span for sql in self._binder.aggregates.values()),
             number_sites=tuple(self._binder.numbers.sites),
         )
 
-    def _places(self, has_matches: bool) -> list[Sql]:
-        """They travel with the rows, as a second run might order those differently. A group stands for its first."""
-        ordinal: Expression = syntax.built_in(self._select.span, "#ordinal")
-        if not has_matches:
-            ordinal = syntax.literal(0)
-        elif self._grouping:
-            ordinal = syntax.call("min", ordinal)
-        return [self._binder.bind(each, self._binder.names) for each in (syntax.built_in(ordinal.span, "doc"), ordinal)]
+    def _place(self, counts_only: bool, across: bool) -> Sql | None:
+        select, binder, grouping = self._select, self._binder, self._grouping
+        with_ordinals = bool(binder.names.values) or not across  # Else the index may have all the answers.
+        if not grouping:
+            return places.of_rows(select, binder, with_ordinals)
+        if counts_only:
+            return places.of_counts(select, binder) if grouping.per_document else None
+        return places.of_groups(select, binder, with_ordinals, grouping.per_document)
 
     def _count_column(self) -> int | None:
         counts = [place for place, item in enumerate(self._select.items) if is_count(item.expression, self._select)]
@@ -197,10 +195,14 @@ class _Planner:
         guards = list(filter(None, (self._binder.ranking.guard_sort(key, source) for key in sort_keys)))
         return " WHERE " + " AND ".join(f"{guard} = 1" for guard in guards) if guards else ""
 
-    def _result(self, source: str, items: list[Sql], names: list[str], sort_keys: list[Sql], streams: bool) -> str:
+    def _result(
+        self, source: str, items: list[Sql], names: list[str], sort_keys: list[Sql], streams: bool, place: Sql | None
+    ) -> str:
         select = self._select
         if select.distinct:
-            source, items, sort_keys = self._distinct(source, items, sort_keys)
+            source, items, sort_keys, place = self._distinct(source, items, sort_keys, place)
+        if place:
+            items, names = [*items, *places.columns(place)], [*names, "#doc", "#ordinal"]
         ranks = [
             self._binder.ranking.rank(sql).text + direction(key)
             for sql, key in zip(sort_keys, select.order, strict=True)
@@ -217,21 +219,25 @@ class _Planner:
         stages = "WITH " + ",\n".join(self._stages) + "\n" if self._stages else ""
         return f"{stages}FROM ({sql}) AS result({', '.join(map(quoted, names))})"
 
-    def _distinct(self, source: str, items: list[Sql], sort_keys: list[Sql]) -> tuple[str, list[Sql], list[Sql]]:
+    def _distinct(
+        self, source: str, items: list[Sql], sort_keys: list[Sql], place: Sql | None
+    ) -> tuple[str, list[Sql], list[Sql], Sql | None]:
         """Keep the first of equal rows."""
         texts = [item.text for item in items]
         texts += [key.text for key in sort_keys if key.text not in texts]
-        source = self._stage(
-            f"SELECT d, r, {', '.join(f'{text} AS e{n}' for n, text in enumerate(texts))} FROM {source}"
-        )
+        computed = [f"{text} AS e{n}" for n, text in enumerate(texts)] + ([f"{place.text} AS p"] if place else [])
+        source = self._stage(f"SELECT d, r, {', '.join(computed)} FROM {source}")
         kept = ", ".join(f"e{n}" for n in range(len(items)))
         others = "".join(f", first(e{n} ORDER BY d, r) AS e{n}" for n in range(len(items), len(texts)))
+        if place:
+            others += ", min(p) AS lowest, max(p) AS highest"
+            place = places.shared(*(Sql.column(place.span, end, place.type) for end in ("lowest", "highest")))
         source = self._stage(f"SELECT min(d) AS d, min(r) AS r, {kept}{others} FROM {source} GROUP BY {kept}")
 
         def column(sql: Sql) -> Sql:
             return Sql.column(sql.span, f"e{texts.index(sql.text)}", sql.type, ROW)
 
-        return source, list(map(column, items)), list(map(column, sort_keys))
+        return source, list(map(column, items)), list(map(column, sort_keys)), place
 
 
 def _with_order_spelt_out(select: Select) -> Select:

@@ -32,6 +32,11 @@ def test_show_follows_the_row(shell, jobs):
         ("SELECT COUNT(*) WHERE a AND n > 6", 2, "<a id=b2 n=9>"),
         ("SELECT COUNT(*), n WHERE a", 2, "<a id=a2 n=1>"),
         ("SELECT text WHERE a > :text-node", 2, "two"),
+        ("SELECT MAX(n) WHERE a", 2, "<a id=b2 n=9>"),
+        ("SELECT arg_min(id, n) WHERE a GROUP BY ()", 1, "<a id=a2 n=1>"),
+        ("SELECT UNNEST(ALL {a}@id)", 4, "<a id=b2 n=9>"),
+        ("SELECT UNNEST(ALL {a}) WHERE body", 2, "<a id=a2 n=1>"),
+        ("SELECT DISTINCT n WHERE a", 2, "<a id=a2 n=1>"),
     ]:
         enter(query)
         assert marked(enter(f".show {row}")) == node, query
@@ -60,6 +65,7 @@ def test_show_on_a_minified_page(shell, engine):
         ("a\n.show 0", "no row 0"),
         ("a\n.show 3", "no match to show in p/c.html"),
         ("SELECT DISTINCT tag WHERE a;\n.show 1", "no single node"),
+        ("SELECT SUM(n) WHERE a;\n.show 1", "no single match to show in p/a.html"),
         ("a\nSQL SELECT 1;\n.show 1", "needs a result"),
         (".show x", r"write .show \[N\]"),
         (".mode parquet", "choose from"),
