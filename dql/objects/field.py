@@ -9,7 +9,9 @@ from dql.dom.tree import RawNode
 from dql.language.errors import DataError, Error, QueryError
 from dql.language.parser import parse_expression, parse_selector
 from dql.language.printer import unparse
-from dql.objects.compiled import matcher_for, page_value, reader_for
+from dql.language.syntax import Expression, Hop, Reference, named_value
+from dql.language.writing import printable_tree
+from dql.objects.compiled import matcher_for, reader_for
 from dql.objects.node import Node
 from dql.util.text import clipped, plural
 
@@ -45,7 +47,9 @@ class Field(Generic[T]):
         self.kind = kind
         self.selector = selector
         self.selectors = parse_selector(selector)
-        self.value = _spelled(value) if isinstance(value, str) else ""
+        self.is_own = isinstance(value, str) and str(self.selectors) == ":scope"  # It reads the view's own node.
+        self.expression = _checked(value if isinstance(value, str) else "::text", may_select=self.is_own)
+        self.value = unparse(printable_tree(self.expression)) if isinstance(value, str) else ""
         self.nested = None if isinstance(value, str) else value
         self.name = ""
         self._convert = convert
@@ -67,7 +71,7 @@ class Field(Generic[T]):
     def _read(self, scope: Node, label: str) -> Any:
         if self.kind == "exists":
             return scope.first(self.selector) is not None
-        matches = list(scope.select(self.selector))
+        matches = [scope] if self.is_own else list(scope.select(self.selector))
         if self.kind == "many":
             return [self._value_of(match, label) for match in matches]
         if len(matches) > 1 or (self.kind == "one" and not matches):
@@ -109,14 +113,15 @@ class _Parent(Node):
         return self._raw
 
 
-def _spelled(value: str) -> str:
-    """The value, checked, in a form that can follow braces."""
-    parsed = page_value(parse_expression(value))
-    if parsed.hops:
-        hint = "put it in the field's selector, or nest a View"
-        raise QueryError("a field's value cannot select other nodes", parsed.hops[0].span, hint)
+def _checked(value: str, may_select: bool) -> Expression:
+    """With its bare names as the attributes and built-ins that they stand for."""
+    parsed = parse_expression(value)
+    if not may_select and (hop := next((each for each in parsed.walk() if isinstance(each, Hop)), None)):
+        hint = "put it in the field's selector, nest a View, or read it from :scope"
+        raise QueryError("a field's value cannot select other nodes", hop.span, hint)
     reader_for(value, "browser")
-    return unparse(parsed)
+    named: Expression = parsed.transformed(lambda node: named_value(node) if isinstance(node, Reference) else node)
+    return named
 
 
 def _lines(nodes: list[Node]) -> str:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, TypeGuard
 
 from dql.language import css
 from dql.language.elements import doubtful_words
 from dql.language.nullability import MAY_FAIL, is_never_null
-from dql.language.parser import parse_expression, parse_selector
+from dql.language.parser import parse_selector
 from dql.language.syntax import (
     NOWHERE,
+    Accessor,
     Assert,
+    Call,
     Expression,
     Hop,
+    Item,
     Lambda,
     PageValue,
     Reference,
@@ -27,7 +30,7 @@ from dql.language.syntax import (
     operation,
 )
 from dql.language.tree import Syntax
-from dql.objects.compiled import page_value
+from dql.language.writing import printable_tree
 from dql.objects.field import Field
 from dql.selectors.registry import pseudo_classes
 
@@ -40,13 +43,17 @@ _COUNTS = {
 }
 _PRESENT = operation("IS NULL", _SUBJECT, negated=True)
 # No number read from a page is NaN. This only makes DuckDB read it, which fails on text with two numbers.
-_READABLE = operation("IS TRUE", call("isnan", _SUBJECT), negated=True)
+_ONE_NUMBER = operation("IS TRUE", call("isnan", _SUBJECT), negated=True)
+# The same for a value of any type.
+_READABLE = operation(
+    "<>", call("concat", literal("."), operation("CAST", _SUBJECT).replace(word="VARCHAR")), literal("")
+)
 
 
 def assertions(fields: Mapping[str, Field[Any]], name: str) -> Iterator[Assert]:
     """A field may well name a tag of the site's own that no page has, so such tags are escaped."""
     for each in _assertions(fields, name):
-        yield each.transformed(partial(_escaped, set(doubtful_words(each))))
+        yield printable_tree(each.transformed(partial(_escaped, set(doubtful_words(each)))))
 
 
 def _escaped(tags: set[css.Tag], node: Syntax) -> Syntax:
@@ -55,12 +62,8 @@ def _escaped(tags: set[css.Tag], node: Syntax) -> Syntax:
 
 def _assertions(fields: Mapping[str, Field[Any]], prefix: str, parents: Path = ()) -> Iterator[Assert]:
     for name, field in fields.items():
-        label, path, value = (
-            f"{prefix}.{name}",
-            (*parents, field),
-            page_value(parse_expression(field.value or "::text")),
-        )
-        if field.kind == "one" or (field.kind == "optional" and not field.selectors.picks_one):
+        label, path, value = f"{prefix}.{name}", parents if field.is_own else (*parents, field), field.expression
+        if not field.is_own and (field.kind == "one" or (field.kind == "optional" and not field.selectors.picks_one)):
             wanted, test = _COUNTS[field.kind]
             if parents or _is_relative(field.selectors):
                 claim = _within(parents, braces(field.selectors, "count"), test)
@@ -69,19 +72,30 @@ def _assertions(fields: Mapping[str, Field[Any]], prefix: str, parents: Path = (
             yield claim.replace(title=f"{label}: {wanted} {field.selectors}")
         if field.nested:
             yield from _assertions(field.nested._fields, label, path)
-        elif field.kind != "optional" and not is_never_null(value):
-            yield _within(path, value, _PRESENT).replace(title=f"{label}: {field.selectors} has {field.value}")
+        elif field.kind != "optional" and not (isinstance(value, PageValue) and is_never_null(value)):
+            # A plain test for NULL would be refused on forms that seldom give it.
+            claim = _within(path, value if _is_simple(value) else _tried(value), _PRESENT)
+            yield claim.replace(
+                title=f"{label}: {'there is' if field.is_own else f'{field.selectors} has'} {field.value}"
+            )
+        elif _may_fail(value) and _is_simple(value) and value.accessors[-1].name == "number":
+            yield _within(path, value, _ONE_NUMBER).replace(title=f"{label}: at most one number in {field.selectors}")
         elif _may_fail(value):
-            yield _within(path, value, _READABLE).replace(title=f"{label}: at most one number in {field.selectors}")
+            yield _within(path, value, _READABLE).replace(title=f"{label}: {field.value} is not ambiguous")
 
 
-def _within(path: Path, value: PageValue, test: Expression) -> Assert:
+def _within(path: Path, value: Expression, test: Expression) -> Assert:
     """The claim that the value passes the test on every node that the path reaches."""
     rows, below = _split(path)
-    holds = _applied(test, value)
+    holds, is_count = _applied(test, value), isinstance(value, PageValue) and value.quantifier == "count"
     if below:
-        hops = (Hop(NOWHERE, field.selectors, "inside", "all") for field in below)
-        values: Expression = value.replace(hops=(*hops, *value.hops))
+        hops = tuple(Hop(NOWHERE, field.selectors, "inside", "all") for field in below)
+        values: Expression
+        if isinstance(value, PageValue) and (is_count or _is_simple(value)):
+            values = value.replace(hops=(*hops, *value.hops))
+        else:
+            values = PageValue(NOWHERE, hops, (), (Item(NOWHERE, value, "value"),))
+            test = _applied(test, operation(".", _SUBJECT, literal("value")))
         for _ in below[1:]:
             values = call("flatten", values)
         offenders = call("list_filter", values, Lambda(NOWHERE, (_SUBJECT.name,), operation("NOT", test)))
@@ -93,7 +107,7 @@ def _within(path: Path, value: PageValue, test: Expression) -> Assert:
     if all(field.kind == "one" for field in path):  # A page without the parent fails the parent's own assertion.
         return assertion(holds, _rows(rows), allow_empty=True)
     # ALLOW EMPTY would fail where no page has the parent. So the root joins the rows, and is excused.
-    if value.quantifier == "count" and not below and _is_standard(rows):
+    if is_count and not below and _is_standard(rows):
         with_root = rows.replace(options=rows.options + parse_selector(":root").options)
         return assertion(operation("OR", holds, _is_added_root(rows)), _rows(with_root))
     # Reading a value from the root could itself fail. A count of offenders says less, but is on every page too.
@@ -110,8 +124,20 @@ def _applied(test: Expression, subject: Expression) -> Expression:
     return applied
 
 
-def _may_fail(value: PageValue) -> bool:
-    return any(each.name in MAY_FAIL for each in value.accessors)
+def _is_simple(value: Expression) -> TypeGuard[PageValue]:
+    return isinstance(value, PageValue) and not value.hops and value.quantifier == "first"
+
+
+def _tried(value: Expression) -> Expression:
+    return value if isinstance(value, Call) and value.name == "try" else call("try", value)
+
+
+def _may_fail(value: Expression) -> bool:
+    def risks(root: Syntax) -> set[int]:
+        return {id(each) for each in root.walk() if isinstance(each, Accessor) and each.name in MAY_FAIL}
+
+    caught = (risks(each) for each in value.walk() if isinstance(each, Call) and each.name == "try")
+    return bool(risks(value).difference(*caught))
 
 
 def _is_added_root(rows: css.Selectors) -> Expression:

@@ -15,6 +15,9 @@ SELECTORS = [
     *["div:not(.x), b:first", ":scope > div", "nowhere", "div > :text-node", "b -- a comment"],
 ]
 VALUES = ["::text", "@href", "href", "::url(href)", "::number", "@href::number", "::json", "XPATH('@class')"]
+VALUES += ["TRY(::number)", "::json.a::texts[1]", "COALESCE(href, NULLIF(::own-text, ''))", "::label('a')", "::date"]
+OWN_VALUES = ["COALESCE({b}@href, {div}::re('1'))", "NULLIF(ALL {b}, [])", "TRY({div}::number)", "{div}::number"]
+OWN_VALUES += ["{div} ALL {b}", "COUNT {b}", "NEXT {b}"]
 
 
 def markup(chance, depth=3):
@@ -22,13 +25,15 @@ def markup(chance, depth=3):
     for _ in range(chance.randint(0, 2) if depth else 0):
         tag, attribute = chance.choice(TAGS), chance.choice(["", " class=x", " href=7", " href='1 or 2'"])
         pieces.append(f"<{tag}{attribute}>{markup(chance, depth - 1)}</{tag}>")
-    return "".join(pieces) or chance.choice(["", "1", "1", "2 or 3", "null"])
+    return "".join(pieces) or chance.choice(["", "1", "1", "2 or 3", "null", '{"a": 1}'])
 
 
 def random_view(chance, depth):
     kind = chance.choice([dql.one, dql.optional, dql.many, dql.many])
-    value = random_view(chance, depth - 1) if depth else chance.choice(VALUES)
-    return type("Page", (dql.View,), {"it": kind(chance.choice(SELECTORS), value), "any": dql.exists("b")})
+    selector, value = chance.choice(SELECTORS), random_view(chance, depth - 1) if depth else chance.choice(VALUES)
+    if not depth and chance.random() < 0.3:
+        selector, value = ":scope", chance.choice(VALUES + OWN_VALUES * 2)
+    return type("Page", (dql.View,), {"it": kind(selector, value), "any": dql.exists("b")})
 
 
 def is_readable(view, page, engine):

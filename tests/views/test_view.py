@@ -80,3 +80,32 @@ def test_mistakes_show_at_the_declaration(arguments):
 def test_a_field_cannot_hide_a_method():
     with pytest.raises(dql.Error, match="another name"):
         type("Page", (dql.View,), {"refresh": dql.exists("a")})
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "TRY({p}::number)",
+        "COALESCE({video}, NULLIF({i}, ''), {b})",
+        "NULLIF(ALL {video}, [])",
+        "(ALL {b})[2]",
+        "(ALL {b})[3]",
+        "COALESCE({video}::number, {#zero}::number, {b}::number)",
+        "{script}::json.a[-1]::texts[1]",
+        "{script}::json->'$.a[0]'::number",
+    ],
+)
+def test_a_value_is_chosen_as_in_a_query(site, value):
+    html = '<p>4 to 6</p><i></i><b>1</b><b id=zero>0</b><script>{"a": [7, "x"]}</script>'
+    site({"a.html": html})
+
+    class Page(dql.View):
+        it = dql.optional(":scope", value)
+
+    assert Page(html).it == dql.query(f"SELECT {value} FROM a.html").rows[0][1]
+
+
+@pytest.mark.parametrize("value", ["COALESCE({a}, {b}::number)", "::json[1]", "NULLIF({a}, 'x')", "(ALL {a})[0]"])
+def test_what_only_sql_can_choose_is_refused(value):
+    with pytest.raises(dql.Error, match="needs SQL"):
+        dql.optional(":scope", value)
