@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from dql.checks.outcome import Failure, Offender, Outcome
 from dql.checks.strictness import any_of, compared_totals, failing_on_null, is_true, needing_rows
+from dql.checks.surplus import most_allowed
 from dql.checks.tautologies import is_doc, refuse_aggregate_of_one_row, refuse_tautology
 from dql.language import syntax
 from dql.language.errors import Span
@@ -45,7 +46,7 @@ _from_json = json.JSONDecoder(parse_constant=str).decode
 
 
 class Claim:
-    """`with_documents` also lists the documents on which it holds."""
+    """`with_documents` also lists the documents on which it holds, and all those of a group that fails."""
 
     def __init__(self, assertion: Assert, plan: Callable[[Select], Plan], with_documents: bool) -> None:
         self.assertion = assertion
@@ -56,14 +57,16 @@ class Claim:
         aggregates = plan(rows.replace(items=(Item(span, negated),), group=None)).aggregates
         self._keys = [key for key in rows.group or () if not is_doc(key)]
         self._per_document = rows.group is None or len(self._keys) < len(rows.group)
-        self._on_each_row = not aggregates
+        self.is_on_each_row = not aggregates
         self._totals = [node for node in claim.walk() if isinstance(node, Call) and node.span in aggregates]
         for total in self._totals:
             refuse_aggregate_of_one_row(rows, total)
-        self.evidence = list(dict.fromkeys(_page_values(claim, ()))) if self._on_each_row else []
+        self.evidence = list(dict.fromkeys(_page_values(claim, ()))) if self.is_on_each_row else []
         self._value_labels, self._total_labels, self._key_labels = map(
             _labels, (self.evidence, self._totals, self._keys)
         )
+
+        self.most = most_allowed(claim)
 
         # Two counts agree on a page that has nothing to count, so such a page is one with no rows.
         self.sought = rows.selectors  # What a page with no rows lacks.
@@ -75,7 +78,7 @@ class Claim:
             self.sought = next((hop.selectors for hop in totals[0].walk() if isinstance(hop, syntax.Hop)), None)
 
         items: dict[str, Expression] = {"holds": claim, "matches": Call(span, "count")}
-        if self._on_each_row:
+        if self.is_on_each_row:
             broken = operation("IS TRUE", claim, negated=True)
             items["holds"] = call("bool_and", is_true(claim))
             items["broken"] = Call(span, "count", condition=broken)
@@ -85,9 +88,11 @@ class Claim:
         items |= {"totals": _as_json(self._totals), "keys": _as_json(self._keys)}
         if self._per_document:
             items["doc"] = built_in(span, "doc")
+        elif with_documents:
+            items["documents"] = call(UNORDERED_LIST, built_in(span, "doc")).replace(distinct=True)
         inner = plan(rows.replace(items=tuple(Item(span, value, f"#{name}") for name, value in items.items())))
         scan = inner.scans[0].judged(assertion.skip_errors)
-        self._lists_passing = with_documents and self._per_document
+        self._lists_passing = with_documents
         self._columns = list(items)
         self.is_within_documents = inner.streaming is not None
         self.plan = inner._replace(scans=(scan,), sql=self._verdicts(inner), streaming=None)
@@ -98,7 +103,7 @@ class Claim:
         # The root's line is never shown, and would need every page parsed.
         line = built_in(self.assertion.span, "line") if self.assertion.rows.selectors else literal(0)
         place = [ordinal, line] if self._per_document else [doc, ordinal, line]
-        offender = call("row", *place, _as_json(list(map(_tried, self.evidence))))
+        offender = call("row", *place, _as_json(list(map(tried, self.evidence))))
         kept = literal(OFFENDERS_KEPT)
         first = call("min", offender, kept)
         if not self._per_document:
@@ -129,13 +134,15 @@ class Claim:
         if verdicts is None:
             return outcome
         spread: Counter[int] = Counter()
+        passing: dict[str, None] = {}
         for passed, *values in (row for part in verdicts for row in part.iter_rows()):
             row = dict(zip(self._columns, values, strict=True))
             spread[row["matches"]] += 1
             if not passed:
                 outcome.failures.append(self._failure(row))
             elif self._lists_passing:
-                outcome.passed.append(row["doc"])
+                passing.update(dict.fromkeys([row["doc"]] if self._per_document else row["documents"] or ()))
+        outcome.passed = list(passing)
         if self._keys or not self._per_document:
             outcome.unit = "group"
         elif assertion.rows.selectors:
@@ -149,7 +156,7 @@ class Claim:
         rows = [(row["doc"], *each) for each in rows] if self._per_document else rows
         doc = row.get("doc") or (rows[0][0] if rows else None)
         summary = plural(row["matches"], *(("match", "matches") if has_rows or not row["matches"] else ("document",)))
-        if self._on_each_row and row["matches"]:
+        if self.is_on_each_row and row["matches"]:
             summary = f"{row['broken']:,} of {summary}" if has_rows or not self._per_document else "does not hold"
         totals = _named(self._total_labels, row["totals"])
         return Failure(
@@ -160,6 +167,7 @@ class Claim:
             values={name: value for name, value in totals.items() if name.upper().replace(" ", "") != "COUNT(*)"},
             offenders=_Offenders(rows, self._value_labels, has_rows) if rows else [],
             lines=[line for name, _, line, _ in rows if has_rows and line and name == doc],
+            documents=tuple(map(sys.intern, row.get("documents") or ())),
         )
 
 
@@ -207,12 +215,10 @@ def _as_json(values: list[Any]) -> Expression:
     return operation("CAST", call("json_array", *values)).replace(word="VARCHAR") if values else literal("[]")
 
 
-def _tried(value: PageValue) -> Expression:
-    return (
-        call("try", value)
-        if any(each.name in MAY_FAIL for each in value.walk() if isinstance(each, Accessor))
-        else value
-    )
+def tried(value: Expression) -> Expression:
+    """NULL where the page can be read in two ways."""
+    may_fail = any(each.name in MAY_FAIL for each in value.walk() if isinstance(each, Accessor))
+    return call("try", value) if may_fail else value
 
 
 def _labels(expressions: Any) -> list[str]:

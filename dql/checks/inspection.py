@@ -28,6 +28,8 @@ class Question(NamedTuple):
     ordinal: int | None = None  # The match at fault, if it is a single one.
     value: PageValue | None = None  # What was read from it and is at fault.
     with_excerpt: bool = False
+    culprit: str = ""  # What is known to be at fault: that "row", or the node of that "value".
+    most: int | None = None  # How many there may be of the value's nodes, or else of the matches.
 
 
 class Answer(NamedTuple):
@@ -48,22 +50,42 @@ def _answer(page: Page, question: Question) -> Answer:
     tree, selectors = page.tree, question.selectors
     matcher = selectors and compile_selectors(selectors, tree.dialect)
     nodes = matcher.all(page, tree.document) if matcher else [tree.document]
-    hint = Hint("")
+    hint, culprit = Hint(""), None
     if selectors and not nodes:
         hint = diagnose(page, tree.document, selectors)
     elif selectors and not question.has_rows:
         hint = Hint(f"the selector has {plural(len(nodes), 'match', 'matches')}, but AND lets none through")
     elif question.ordinal is not None and question.ordinal < len(nodes):
-        nodes = [nodes[question.ordinal]]
+        row = nodes[question.ordinal]
+        nodes = [row]
         if question.value:
-            hint, nodes = _follow(matcher.reading(page) if matcher else page, nodes[0], question.value)
+            hint, nodes = _follow(matcher.reading(page) if matcher else page, row, question.value)
+        culprit = _culprit(question, row, nodes)
+    elif question.most is not None:
+        culprit = _surplus(nodes, question.most)
     nodes = places(page, nodes)
     lines = [line for _, node in zip(range(_LINES_KEPT), nodes, strict=False) if (line := tree.line(node))]
     cause_line = hint.line if hint.node is None else tree.line(hint.node)
-    # Where there should have been one match, it is the second that is news.
-    focus = hint.node if hint.node is not None or not nodes else nodes[min(1, len(nodes) - 1)]
-    excerpt = _excerpt(page, focus, hint.line) if question.with_excerpt else None
+    excerpt = None
+    if question.with_excerpt:
+        at_fault = places(page, [culprit]) if culprit not in (None, tree.document, tree.root) else []
+        focus = next((each for each in (*at_fault, hint.node, *nodes[:1]) if each is not None), None)
+        excerpt = _excerpt(page, focus, hint.line, is_at_fault=bool(at_fault))
     return Answer(hint.text, cause_line, lines, excerpt)
+
+
+def _culprit(question: Question, row: RawNode, read: Nodes) -> RawNode | None:
+    """`read` is what the value was read from, or the node that lacks it."""
+    if question.culprit != "value" or not question.value:
+        return row if question.culprit else None
+    if question.value.quantifier == "first":
+        return read[0] if read else row
+    surplus = None if question.most is None else _surplus(read, question.most)
+    return row if surplus is None else surplus
+
+
+def _surplus(nodes: Nodes, most: int) -> RawNode | None:
+    return nodes[most] if most < len(nodes) else None
 
 
 def _follow(page: Page, node: RawNode, value: PageValue) -> tuple[Hint, Nodes]:
@@ -123,10 +145,10 @@ def _why_none_follows(page: Page, node: RawNode, hop: Hop) -> Hint:
     return Hint(f"no {hop.selectors} follows it" + ", but one is inside it" * is_inside)
 
 
-def _excerpt(page: Page, node: RawNode | None, line: int | None) -> Excerpt | None:
+def _excerpt(page: Page, node: RawNode | None, line: int | None, is_at_fault: bool) -> Excerpt | None:
     """The source round a node, or else the top of the page's body."""
     source = source_lines(page)
-    column = 0
+    column = offset = 0
     if node is not None:
         line = page.tree.line(node)
         column = column_of(page, node, source[line - 1]) if line and line <= len(source) else 0
@@ -136,5 +158,8 @@ def _excerpt(page: Page, node: RawNode | None, line: int | None) -> Excerpt | No
         text = source[number - 1]
         start = max(0, column - 40) if number == line and len(text) > _EXCERPT_WIDTH else 0
         end = start + _EXCERPT_WIDTH
+        offset = column - start + (start > 0) if number == line else offset
         lines.append((number, "…" * (start > 0) + text[start:end] + "…" * (end < len(text))))
-    return Excerpt(lines, line or 0) if any(text.strip() for _, text in lines) else None
+    return (
+        Excerpt(lines, line if line and is_at_fault else 0, offset) if any(text.strip() for _, text in lines) else None
+    )

@@ -15,7 +15,7 @@ from dql.execution.results import Judgement, Provenance, Rows
 from dql.language.elements import doubtful_words
 from dql.language.errors import DataError, NoDocuments, QueryError
 from dql.language.parser import parse_selector
-from dql.language.syntax import Assert, Item, Select, literal
+from dql.language.syntax import Assert, Item, Select, call, literal
 from dql.scan.runner import Runner
 
 if TYPE_CHECKING:
@@ -104,14 +104,20 @@ class Judge:
     def _question(self, claim: Claim, failure: Failure) -> Question:
         selectors = claim.assertion.rows.selectors if failure.matches else claim.sought
         question = Question(selectors, bool(failure.matches), with_excerpt=self._for_report)
+        most = claim.most.get(call("count"))
         if not failure.offenders:
-            return question
+            return question._replace(most=most)
         offender = failure.offenders[0]
         read = list(zip(claim.evidence, offender.values.values(), strict=False))
         suspects = [value for value, found in read if found in (None, False, [])] or [
             value for value, _ in read if value.hops or value.spider
         ]
-        return question._replace(ordinal=offender.ordinal, value=suspects[0] if suspects else None)
+        question = question._replace(ordinal=offender.ordinal, value=suspects[0] if suspects else None)
+        if not claim.is_on_each_row:  # Of too many rows, any is one too many.
+            return question._replace(culprit="row" if most is not None and (failure.matches or 0) > most else "")
+        if len({(each.hops, each.spider) for each in claim.evidence}) > 1 or not suspects:
+            return question._replace(culprit="row")  # Which of the nodes that it reads is wrong is not known.
+        return question._replace(culprit="value", most=claim.most.get(suspects[0]))
 
 
 def _record(failure: Failure, answer: Answer) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import MutableSequence
+from collections.abc import MutableSequence, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -27,7 +27,8 @@ class Excerpt(NamedTuple):
     """Source lines round a failure. A long line is cut down to the part that matters."""
 
     lines: list[tuple[int, str]]
-    marked: int
+    marked: int = 0  # The line of the node at fault, if one is.
+    column: int = 0  # Where that node starts in the line as given.
 
 
 @dataclass(slots=True)
@@ -45,6 +46,7 @@ class Failure:
     cause_line: int | None = None
     excerpt: Excerpt | None = None
     is_error_response: bool = False  # The crawl got an error response or an empty body, so nothing was judged.
+    documents: Sequence[str] = ()  # All that a group spans, where asked for.
 
     @property
     def detail(self) -> str:

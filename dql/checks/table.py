@@ -96,8 +96,11 @@ class TableClaim:
             grouping = f" GROUP BY {', '.join(key.text for key in keys)}" * bool(keys)
         self._labels = list(shown)
         values = f"CAST(json_array({', '.join([*(key.text for key in keys), *shown.values()])}) AS VARCHAR)"
-        judged = f"SELECT {verdict} AS passed, {places} AS places, {values} AS shown {source}{grouping}"
-        return f"SELECT count(*), list((places, shown) ORDER BY places[1].r) FILTER (NOT passed) FROM ({judged})"
+        spanned = f"list(DISTINCT CAST({doc} AS VARCHAR))" if keys else "NULL"
+        judged = (
+            f"SELECT {verdict} AS passed, {places} AS places, {values} AS shown, {spanned} AS docs {source}{grouping}"
+        )
+        return f"SELECT count(*), list((places, shown, docs) ORDER BY places[1].r) FILTER (NOT passed) FROM ({judged})"
 
     def outcome(self) -> Outcome:
         assertion, composition = self._assertion, self._composition
@@ -111,7 +114,7 @@ class TableClaim:
             outcome.status, outcome.unreadable = "error", [DocumentError(*each) for each in gaps.unreadable]
         return outcome
 
-    def _failure(self, places: list[dict[str, Any]] | None, shown: str) -> Failure:
+    def _failure(self, places: list[dict[str, Any]] | None, shown: str, spanned: list[str | None] | None) -> Failure:
         values = json.loads(shown, parse_constant=str)
         group = dict(zip(self._keys, values, strict=False))
         failure = Failure(
@@ -122,6 +125,7 @@ class TableClaim:
         failure.offenders = [Offender(each["doc"], 0, each["line"], {}) for each in places or () if each["doc"]]
         failure.doc = failure.offenders[0].doc if failure.offenders else None
         failure.lines = [each["line"] for each in places or () if each["line"] and each["doc"] == failure.doc]
+        failure.documents = tuple(filter(None, spanned or ()))
         return failure
 
 

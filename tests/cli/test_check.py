@@ -68,7 +68,8 @@ def test_the_report_is_self_contained_and_page_text_stays_text(root):
     assert not page.select("script, i, h2 b, [src], link, a:not([href^='#'])")
     assert page.value("ALL {.grid tbody tr} ALL {td}@class") == [["pass", "pass"], ["fail", "pass"], ["warn", "pass"]]
     assert page.value("ALL {#a2 .spread tr}") == ["0 matches 1 document", "1 match 1 document"]
-    assert (page.value("{#a2 mark}"), "<script>alert(1)" in page.value("{#a1 mark}")) == ("<p id=mare>", True)
+    assert "<script>alert(1)" in page.value("{#a1 mark}")
+    assert ("<p id=mare>" in page.value("{#a2 .failure pre}"), page.first("#a2 mark")) == (True, None)
 
 
 def test_a_bad_statement_in_any_file_stops_the_check(site):

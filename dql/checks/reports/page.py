@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import nsmallest
 from html import escape
 from pathlib import Path
 
@@ -13,9 +15,14 @@ from dql.util.credentials import masked
 from dql.util.text import plural, printable
 
 _GRID_DOCUMENTS = 200
+_IN_SIGHT = 16  # The columns that need no scrolling.
 _FAILURES_SHOWN = 100
 _BARS = 12
 _MARKS = {"pass": "✓", "warn": "!", "fail": "✕", "error": "?"}
+_HOLDS = ("pass", "")
+_NODE = re.compile(r"""(?:<(?:"[^"]*"|'[^']*'|[^>])*>?)?[^<]*""")  # Its start tag, and the text after that.
+
+Cells = dict[str, tuple[str, str]]  # Each document's status, and where to read about it.
 
 
 def html_report(outcomes: Sequence[Outcome], notes: Sequence[str]) -> str:
@@ -46,9 +53,8 @@ def _status(outcome: Outcome) -> str:
 
 def _grid(outcomes: Sequence[Outcome]) -> Iterator[str]:
     rows = [_cells(number, outcome) for number, outcome in enumerate(outcomes)]
-    misses = Counter(doc for row in rows for doc, (status, _) in row.items() if status != "pass")
-    everything = list(dict.fromkeys(doc for row in rows for doc in row))
-    documents = sorted(sorted(everything, key=lambda doc: -misses[doc])[:_GRID_DOCUMENTS])
+    everything = dict.fromkeys(doc for row in rows for doc in row)
+    documents = _columns(outcomes, rows, everything)
     yield '<div class="scroll"><table class="grid"><thead><tr><th></th>'
     for doc in documents:
         short = doc if len(doc) <= 32 else "…" + doc[-31:]
@@ -56,30 +62,54 @@ def _grid(outcomes: Sequence[Outcome]) -> Iterator[str]:
     yield "</tr></thead><tbody>"
     for number, (outcome, row) in enumerate(zip(outcomes, rows, strict=True)):
         yield f'<tr><th scope="row">{_status(outcome)}<a href="#a{number}">{_text(outcome.name)}</a></th>'
-        if not row:
-            yield f'<td class="wide" colspan="{len(documents) or 1}">{_text(outcome.headline)}</td>'
-        for doc in documents if row else ():
-            status, target = row.get(doc, ("", ""))
-            mark = (
-                f'<a href="#{target}" title="{_text(doc)}">{_MARKS[status]}</a>' if target else _MARKS.get(status, "")
-            )
-            yield f'<td class="{status}">{mark}</td>'
+        shown = [row.get(doc, ("", "")) for doc in documents]
+        # Cells that all hold must not stand beside a verdict that does not.
+        if not row or (outcome.status != "pass" and not any(target for _, target in shown[:_IN_SIGHT])):
+            mark = f'<a class="{outcome.status}" href="#a{number}">{_MARKS[outcome.status]}</a>'
+            yield f'<td class="wide" colspan="{len(documents) or 1}">{mark}{_text(outcome.headline)}</td>'
+        else:
+            for doc, (status, target) in zip(documents, shown, strict=True):
+                mark = _MARKS.get(status, "")
+                mark = f'<a href="#{target}" title="{_text(doc)}">{mark}</a>' if target else mark
+                yield f'<td class="{status}">{mark}</td>'
         yield "</tr>"
     yield "</tbody></table></div>"
-    rest = f" These are the {len(documents)} of {len(everything):,} with the most misses." * (
-        len(everything) > len(documents)
-    )
-    yield f'<p class="faint">✓ holds, ✕ and ! do not, ? is unreadable, and a blank was not judged.{rest}</p>'
+    rest = f" These are {len(documents)} of {len(everything):,}." * (len(everything) > len(documents))
+    key = "✓ holds, ✕ and ! do not, ? is unreadable, and a blank was not judged."
+    yield f'<p class="faint">{key} Documents that miss come first.{rest}</p>'
 
 
-def _cells(number: int, outcome: Outcome) -> dict[str, tuple[str, str]]:
-    """Each document's status, and where to read about it."""
-    cells = dict.fromkeys(outcome.passed, ("pass", ""))
+def _columns(outcomes: Sequence[Outcome], rows: list[Cells], everything: Iterable[str]) -> list[str]:
+    """First a few documents that show a miss of each assertion that does not pass, then the rest by their misses."""
+
+    def missed(row: Cells) -> Iterator[str]:
+        return (doc for doc, (status, _) in row.items() if status != "pass")
+
+    misses: Counter[str] = Counter()
+    for row in rows:
+        for doc in missed(row):
+            misses[doc] += 1 if row[doc][0] == "warn" else len(rows)  # A failure outweighs all warnings.
+    ranked = sorted(zip(outcomes, rows, strict=True), key=lambda pair: pair[0].status == "warn")
+    unshown = [row for outcome, row in ranked if outcome.status != "pass" and any(missed(row))]
+    first: list[str] = []
+    while unshown and len(first) < _GRID_DOCUMENTS:
+        shared = Counter(doc for row in unshown for doc in missed(row))
+        first.append(doc := min(missed(unshown[0]), key=lambda doc: (-shared[doc], doc)))
+        unshown = [row for row in unshown if row.get(doc, _HOLDS) == _HOLDS]
+    others = nsmallest(_GRID_DOCUMENTS, everything, key=lambda doc: (-misses[doc], doc))
+    return list(dict.fromkeys(first + others))[:_GRID_DOCUMENTS]
+
+
+def _cells(number: int, outcome: Outcome) -> Cells:
+    cells = dict.fromkeys(outcome.passed, _HOLDS)
     miss = "warn" if outcome.status in ("pass", "warn") else "fail"
-    for place, failure in reversed(list(enumerate(outcome.failures))):
-        if failure.doc:
-            cells[failure.doc] = (miss, f"a{number}-{place}" if place < _FAILURES_SHOWN else f"a{number}")
-    return cells | {error.doc: ("error", f"a{number}") for error in outcome.unreadable}
+    unlisted = (miss, f"a{number}")
+    for place in reversed(range(outcome.failed)):
+        failure, cell = outcome.failures[place], (miss, f"a{number}-{place}") if place < _FAILURES_SHOWN else unlisted
+        for doc in filter(None, (failure.doc, *failure.documents)):
+            cells[doc] = cell
+    cells.update((error.doc, ("error", f"a{number}")) for error in outcome.unreadable)
+    return cells
 
 
 def _section(number: int, outcome: Outcome) -> Iterator[str]:
@@ -124,7 +154,14 @@ def _failure(anchor: str, failure: Failure) -> str:
 def _source(excerpt: Excerpt) -> str:
     lines = (
         f'<span class="number">{number:>5}  </span>'
-        + (f"<mark>{_text(text)}</mark>" if number == excerpt.marked else _text(text))
+        + (_marked(text, excerpt.column) if number == excerpt.marked else _text(text))
         for number, text in excerpt.lines
     )
     return "<pre>" + "\n".join(lines) + "</pre>"
+
+
+def _marked(line: str, column: int) -> str:
+    """A line may hold many nodes."""
+    found = _NODE.match(line, column)
+    assert found
+    return f"{_text(line[:column])}<mark>{_text(found[0])}</mark>{_text(line[found.end() :])}"
