@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import dql
+from dql.interactive.verdicts import verdict_rows
 from dql.language import syntax
 from dql.language.bare import STATEMENT_START, after_where
 from dql.language.errors import Source
@@ -17,8 +18,12 @@ _FIRST_WORD = re.compile(r"(?:\s|--.*)*+([\w\\-]*)")
 _BEFORE_SELECTOR = "SELECT * WHERE "
 
 
+class Unwritable(dql.Error):
+    """What was typed cannot be given in the form that was asked for."""
+
+
 class Typed:
-    """`select` gives its rows. Those of an ASSERT are the matches that it judges."""
+    """`select` gives its rows. Those of an ASSERT are the values that it reads, and its verdicts."""
 
     def __init__(self, text: str) -> None:
         self.text = text if _is_statement(text) else _BEFORE_SELECTOR + after_where(text)
@@ -31,12 +36,10 @@ class Typed:
         with self.located():
             dql.ConfinedSession.admit(self.statement)
         inner = self.statement.statement if isinstance(self.statement, syntax.Explain) else self.statement
-        if isinstance(inner, syntax.Assert):
-            everything = parse_script("SELECT *")[0]
-            assert isinstance(everything, syntax.Select)
-            inner = inner.rows.replace(items=everything.items, group=None)
-        assert isinstance(inner, syntax.Select)
-        self.select = inner
+        assert isinstance(inner, syntax.Select | syntax.Assert)
+        self.assertion = inner if isinstance(inner, syntax.Assert) else None
+        with self.located():
+            self.select = verdict_rows(inner) if isinstance(inner, syntax.Assert) else inner
 
     @contextmanager
     def located(self) -> Iterator[None]:

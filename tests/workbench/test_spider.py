@@ -1,14 +1,16 @@
-from contextlib import closing
-
 import pytest
 
-from dql.workbench.bench import Bench
+import dql
+from dql.workbench.copies import copy
+from dql.workbench.page_rows import outlines
+from dql.workbench.spread import spread
+from dql.workbench.typed import Typed
 
 
 @pytest.fixture
-def bench(site):
+def session(site):
     site({"a.html": "<h1>Rope</h1><a href=/a>one</a><a href=/b>two</a><a>three</a>"})
-    with closing(Bench(["a.html"], {"jobs": 1})) as opened:
+    with dql.ConfinedSession(["a.html"], jobs=1) as opened:
         yield opened
 
 
@@ -22,16 +24,16 @@ def bench(site):
         ("SELECT ALL CSS('a::attr(href)') WHERE CSS('h1, a:last-child')", ["Rope", "three"], []),
     ],
 )
-def test_what_a_spiders_selector_reads_is_marked(bench, typed, rows, values):
-    marks = bench.marks(typed, "a.html", 0)["marks"]
+def test_what_a_spiders_selector_reads_is_marked(session, typed, rows, values):
+    marks, page = outlines(session, Typed(typed), "a.html"), session.sanitized("a.html")
     numbers = [each["node"] for each in marks if each["node"]], [n for each in marks for n in each["values"]]
-    assert [[bench.node("a.html", n)["text"] for n in each] for each in numbers] == [rows, values]
+    assert [[page.node(n).text for n in each] for each in numbers] == [rows, values]
 
 
-def test_its_spread_and_copies(bench):
-    spread = bench.spread("a::attr(href)")
-    assert spread["total"] == 2
-    assert "ASSERT COUNT(*) = 2 WHERE CSS('a::attr(href)')" in " ".join(spread["copies"]["assert"]["text"].split())
-    assert "own selectors" in spread["copies"]["view"]["reason"]
-    assert bench.spread("SELECT COUNT CSS('a')")["total"] == 3
-    assert "a has no hrf, but has href" in bench.spread("a::attr(hrf)")["notes"][0]
+def test_its_spread_and_copies(session):
+    typed = Typed("a::attr(href)")
+    assert spread(session, typed)["total"] == 2
+    assert "ASSERT COUNT(*) >= 1 WHERE CSS('a::attr(href)')" in copy(session, typed, "assert")["text"]
+    assert "own selectors" in copy(session, typed, "view")["reason"]
+    assert spread(session, Typed("SELECT COUNT CSS('a')"))["total"] == 3
+    assert "a has no hrf, but has href" in spread(session, Typed("a::attr(hrf)"))["notes"][0]
