@@ -17,7 +17,7 @@ _CHECKS = "checks"  # The folder that the tutorial keeps assertions in.
 
 
 def copy(session: dql.ConfinedSession, typed: Typed, form: str) -> dict[str, str]:
-    """Its `text`, or the `reason` that there is none. An ASSERT or a View takes a scan."""
+    """Its `text`, or the `reason` that there is none. An ASSERT or a View takes a scan, so call it in `superseding`."""
     use = session.use.replace(documents=writing.portable(session.use.documents))
     written = parse(typed.text).statements[0]
     if form == "query":
@@ -35,7 +35,8 @@ def copy(session: dql.ConfinedSession, typed: Typed, form: str) -> dict[str, str
 
 
 def copies(session: dql.ConfinedSession, typed: Typed, _: object) -> dict[str, dict[str, str]]:
-    return {form: copy(session, typed, form) for form in FORMS}
+    with session.superseding():
+        return {form: copy(session, typed, form) for form in FORMS}
 
 
 def _rows(typed: Typed) -> syntax.Select:
