@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import dql
 
@@ -29,6 +29,8 @@ def _as(wanted: Any, value: Any) -> Any:
     kind, parts = get_origin(wanted) or wanted, get_args(wanted)
     if kind in (object, Any):
         return value
+    if kind is Literal:
+        return parts[parts.index(value)]
     if issubclass(kind, tuple):
         pairs = zip(parts or get_type_hints(kind).values(), _as(list[Any], value), strict=True)
         items = [_as(part, item) for part, item in pairs]

@@ -8,17 +8,18 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from itertools import islice
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import dql
 from dql.api.survey import Survey
 from dql.interactive import lessons, picking
 from dql.interactive.revision import Column, Written, revised
 from dql.interactive.sanitizing import SanitizedPage
-from dql.language import printer, syntax
+from dql.language import printer
 from dql.output.writer import Writer
-from dql.workbench.copies import copies
-from dql.workbench.spread import Spread
+from dql.workbench.copies import Form, copy
+from dql.workbench.page_rows import outlines
+from dql.workbench.spread import spread
 from dql.workbench.table import table
 from dql.workbench.typed import Typed
 
@@ -39,7 +40,7 @@ class Bench:
             self._querying = session(page_cache=options.get("page_cache"), on_progress=self._report)
             self._filtering, self._exporting = session(), session()
             self._learning, self._offering = session(), session()
-            self._showing, self._marking = session(jobs=1, cluster=None), session(jobs=1, cluster=None)
+            self._showing, self._marking = session(jobs=1, cluster=None), session(cluster=None)
             self._showing.names()  # No documents is an error before any address is printed.
             survey = self._querying.survey()
             stack.callback(survey.close)
@@ -87,28 +88,19 @@ class Bench:
     def spread(self, text: str) -> Answer:
         typed, session = Typed(text), self._querying
         with session.superseding(), typed.located():
-            spread = Spread(session, typed.select)
-            outcome = session.check(text).assertions[0] if isinstance(typed.statement, syntax.Assert) else None
-            plan = [line for (line,) in session.query(text)] if isinstance(typed.statement, syntax.Explain) else []
-        failing = {failure.doc for failure in outcome.failures if failure.doc} if outcome else set()
-        return {
-            "unit": spread.unit,
-            "bars": spread.bars(),
-            "documents": spread.documents(failing),
-            "total": sum(spread.counts.values()),
-            "verdict": outcome and {"status": outcome.status, "headline": outcome.headline},
-            "notes": spread.notes + plan,
-            "copies": copies(session, typed, spread),
-        }
+            return spread(session, typed)
+
+    def copy(self, text: str, form: Form) -> Answer:
+        typed = Typed(text)
+        with self._exporting.superseding(), typed.located():
+            return copy(self._exporting, typed, form)
 
     def stop(self) -> Answer:
         with self._querying.superseding(), self._marking.superseding(), self._filtering.superseding():
             return {}
 
-    def download(self, text: str, format_: str) -> IO[bytes]:
+    def download(self, text: str, format_: Literal["csv", "json"]) -> IO[bytes]:
         """A file that is whole before it is sent, so that an error can still be told."""
-        if format_ not in ("csv", "json"):
-            raise dql.Error("the request has no valid format")
         with ExitStack() as stack:
             file = stack.enter_context(tempfile.TemporaryFile())
             typed, written = Typed(text), io.TextIOWrapper(file, "utf-8", "replace", newline="")
@@ -128,7 +120,7 @@ class Bench:
     def marks(self, text: str, doc: str) -> Answer:
         typed, session = Typed(text), self._marking
         with session.superseding(), typed.located():
-            marks = [mark._asdict() for mark in session.marks(typed.select, doc)]
+            marks = outlines(session, typed, doc)
         return {"marks": marks, "version": self._version(doc)}
 
     def node(self, doc: str, version: str, number: int, text_number: int) -> Answer:

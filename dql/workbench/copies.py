@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from typing import Literal
 
 import dql
 from dql.language import printer, syntax, writing
@@ -12,11 +13,11 @@ from dql.workbench.assertions import assertions_source
 from dql.workbench.typed import Typed, Unwritable
 from dql.workbench.view_source import view_source
 
-FORMS = ("query", "assert", "view")
+Form = Literal["query", "assert", "view"]
 _CHECKS = "checks"  # The folder that the tutorial keeps assertions in.
 
 
-def copy(session: dql.ConfinedSession, typed: Typed, form: str) -> dict[str, str]:
+def copy(session: dql.ConfinedSession, typed: Typed, form: Form) -> dict[str, str]:
     """Its `text`, or the `reason` that there is none. An ASSERT or a View takes a scan, so call it in `superseding`."""
     use = session.use.replace(documents=writing.portable(session.use.documents))
     written = parse(typed.text).statements[0]
@@ -32,11 +33,6 @@ def copy(session: dql.ConfinedSession, typed: Typed, form: str) -> dict[str, str
     heading = writing.comment(f"{_CHECKS}/test_{_name(use.documents)}.dql")
     moved = use.replace(documents=writing.relocated(use.documents, folder=_CHECKS))
     return {"text": f"{heading}\n{printer.script([moved])}\n{checks}"}
-
-
-def copies(session: dql.ConfinedSession, typed: Typed, _: object) -> dict[str, dict[str, str]]:
-    with session.superseding():
-        return {form: copy(session, typed, form) for form in FORMS}
 
 
 def _rows(typed: Typed) -> syntax.Select:

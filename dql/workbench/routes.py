@@ -22,8 +22,8 @@ from dql.workbench.arguments import arguments_for
 from dql.workbench.bench import Bench
 from dql.workbench.guard import FRAME_POLICY
 
-_REQUESTS = """corpus keep status rows page_rows spread stop page marks node numbers strings selectors offers essence
-record""".split()
+_REQUESTS = """corpus keep status rows page_rows spread copy stop page marks node numbers strings selectors offers
+essence record""".split()
 
 
 def application(bench: Bench, token: str) -> Starlette:

@@ -84,6 +84,8 @@ def test_a_query_and_a_row_that_leads_to_its_node(window):
     window.expect("#status", ["4 matches in 4 of 4 documents"])
     window.click("#rows tr:nth-child(3) > :last-child")
     window.expect("page [data-dql-chosen][data-dql-match]", ["Phone: 555-0102"])
+    window.click("[data-copy=assert]")
+    window.expect("[data-copy=assert]", ["✓"])
     window.client.go_back()
     window.expect("page [data-dql-match]", ["Phone: 555-0100"])
 

@@ -91,10 +91,12 @@ def test_malformed_requests_are_explained(corpora):
 )
 def test_what_is_copied_runs(corpora, monkeypatch, text, expected, folder):
     monkeypatch.chdir(folder)
-    copies = corpora.ask("spread", text=text)["copies"]
+    copies = {form: corpora.ask("copy", text=text, form=form) for form in ("query", "assert", "view")}
     assert dql.query(copies["query"]["text"]).columns == corpora.ask("rows", text=text, start=0)["columns"]
     with dql.connect() as session:
-        assert session.check(copies["assert"]["text"])
+        (checks := folder / "checks/test_it.dql").parent.mkdir(exist_ok=True)
+        checks.write_text(copies["assert"]["text"])
+        assert session.check(checks)
     exec(copies["view"]["text"], module := {})
     assert expected(module["Page"]((folder / "corpora/feed/1.html").read_bytes()))
     for path in folder.glob("corpora/**/*.html"):
@@ -102,7 +104,7 @@ def test_what_is_copied_runs(corpora, monkeypatch, text, expected, folder):
 
 
 def test_a_view_that_would_differ_is_not_offered(corpora):
-    assert "AND" in corpora.ask("spread", text="a AND href LIKE '%feed%'")["copies"]["view"]["reason"]
+    assert "AND" in corpora.ask("copy", text="a AND href LIKE '%feed%'", form="view")["reason"]
 
 
 def test_mistakes_at_the_start(site):

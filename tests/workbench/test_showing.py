@@ -61,6 +61,21 @@ def test_this_page_only_filters_the_rows(film):
     expect(column(film)).to_have_text(["Una Cove"])
 
 
+def test_an_assertion_shows_where_it_fails_and_a_row_leads_to_its_item(film):
+    film.fill("#query", "ASSERT text <> 'Una Cove' WHERE .cast a")
+    expect(film.locator("#chart-headings span").first).to_have_text("Failures")
+    expect(saved(film).locator("[data-dql-failing]")).to_have_text(["Una Cove"])
+    film.fill("#query", "SELECT UNNEST(ALL {.cast a})")
+    film.locator("#rows:not([inert]) tr", has_text="Lu Skerry").click()
+    expect(saved(film).locator("[data-dql-chosen]")).to_have_text("Lu Skerry")
+
+
+def test_copy_says_why_there_is_nothing_to_give(film):
+    film.fill("#query", "a AND text = 'Home'")
+    film.click("[data-copy=view]")
+    expect(film.locator("#problem")).to_contain_text("AND")
+
+
 def test_a_page_that_changes_on_disk_is_shown_and_asked_again(tab, site):
     folder = site({"a.html": "<p>one<p class=x>two", "b.html": "<p class=x>old"})
     with workbench(folder, ".") as running:

@@ -12,7 +12,7 @@ let chosenBar = null;
 const list = new List(byId("documents"), {
   render: ({ doc, count, isOdd }) => [
     documentName(doc, doc.startsWith(folder) ? doc.slice(folder.length) : doc),
-    element("span", { className: isOdd ? "odd" : "muted" }, count === null ? "unreadable" : count?.toString() ?? ""),
+    element("span", { className: isOdd ? "odd" : "muted" }, count === null ? "no page" : count?.toString() ?? ""),
   ],
   isSelected: ({ doc }) => doc === state.doc,
   choose: ({ doc }) => openPage(doc),
@@ -47,6 +47,7 @@ function filter() {
 function barButton(bar, longest) {
   const label = number(bar.least) + (bar.most > bar.least ? `–${number(bar.most)}` : "");
   const parts = [element("span", {}, label), meter(bar.documents / longest), element("span", {}, number(bar.documents))];
+  parts[1].style.setProperty("--failing", `${(100 * bar.failing) / bar.documents}%`);
   const button = element("button", { ariaPressed: false, ariaLabel: `${label} in ${bar.documents}` }, ...parts);
   button.onclick = () => {
     chosenBar = chosenBar === bar ? null : bar;
@@ -68,7 +69,7 @@ on("spread", spread => {
   const longest = Math.max(...bars.map(bar => bar.documents));
   [counted, chosenBar] = [spread?.documents, null];
   byId("spread").hidden = !bars.length;
-  byId("spread-title").textContent = spread?.heading ?? (spread?.unit === "values" ? "Values" : "Matches");
+  byId("spread-title").textContent = spread?.heading ?? "";
   markStale(false);
   byId("chart").replaceChildren(...bars.map(bar => barButton(bar, longest)));
   filter();

@@ -2,24 +2,24 @@
 
 import { element } from "./elements.js";
 import { report } from "./query.js";
-import { send } from "./requests.js";
+import { ask, send } from "./requests.js";
 import { on, state } from "./state.js";
 
 const copiers = document.querySelectorAll("[data-copy]");
 const downloaders = document.querySelectorAll("[data-download]");
-let copies = {};
 
-function offer(spread) {
-  copies = spread?.copies ?? {};
-  for (const button of copiers) {
-    const { text, reason } = copies[button.dataset.copy] ?? {};
-    Object.assign(button, { disabled: !text, title: text ?? reason ?? "" });
-  }
-  for (const button of downloaders) button.disabled = !spread;
+function offer(isReady) {
+  for (const button of [...copiers, ...downloaders]) button.disabled = !isReady;
 }
 
+/** The text takes a scan, and the clipboard may be written only during the click, so it is given a promise. */
 async function copy(button, label) {
-  await navigator.clipboard.writeText(copies[button.dataset.copy].text);
+  report(null);
+  button.ariaBusy = true;
+  const file = ask("copy", { text: state.text, form: button.dataset.copy })
+    .then(({ text, reason }) => (text ? new Blob([text], { type: "text/plain" }) : Promise.reject(new Error(reason))))
+    .finally(() => (button.ariaBusy = false));
+  await Promise.all([file, navigator.clipboard.write([new ClipboardItem({ "text/plain": file })])]);
   button.style.minWidth = `${button.offsetWidth}px`;
   button.textContent = "✓";
   setTimeout(() => (button.textContent = label), 1000);
@@ -41,5 +41,5 @@ for (const button of copiers) {
   button.onclick = () => copy(button, label).catch(report);
 }
 for (const button of downloaders) button.onclick = () => download(button).catch(report);
-on("stale", () => offer(null));
+on("stale", () => offer(false));
 on("spread", offer);

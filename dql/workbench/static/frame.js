@@ -13,10 +13,12 @@ const STYLE = `
   * { cursor: default !important; scroll-behavior: auto !important; }
   [data-dql-match] { outline: 2px solid #2160d4 !important; box-shadow: inset 0 0 0 100vmax #2160d40f !important; }
   [data-dql-value], [data-dql-ticked] { outline: 1px solid #149155 !important; box-shadow: inset 0 0 0 100vmax #14915522 !important; }
+  [data-dql-failing] { outline: 2px solid #d0202e !important; box-shadow: inset 0 0 0 100vmax #d0202e1a !important; }
   [data-dql-subtree] { outline: 3px solid #8b3fd9 !important; }
   [data-dql-chosen] { outline: 3px solid #e67700 !important; }
   [data-dql-cursor] { outline: 2px dashed #e67700 !important; }
   ::highlight(match), ::highlight(value) { color: #000; background: #bcd3ff; }
+  ::highlight(failing) { color: #000; background: #ffc4c8; }
   ::highlight(ticked) { color: #000; background: #b5efcd; }
   ::highlight(chosen), ::highlight(cursor) { color: #000; background: #ffd9a0; }`;
 

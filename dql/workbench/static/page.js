@@ -41,7 +41,7 @@ function refresh() {
 function unmark() {
   outline();
   marks = null;
-  for (const kind of ["match", "value"]) mark(kind, []);
+  for (const kind of ["match", "value", "failing"]) mark(kind, []);
   byId("page-summary").textContent = "";
 }
 
@@ -50,11 +50,13 @@ function show(found, hasRun) {
   const matches = marks.map(({ node }) => node).filter(Boolean);
   const values = marks.flatMap(each => each.values).filter(Boolean);
   const outlined = matches.length ? matches : values;
+  const failing = marks.filter(({ holds }) => holds === false).flatMap(each => each.node ?? each.values);
   mark("match", matches);
+  mark("failing", failing);
   mark("value", values);
   openDetails([...matches, ...values]);
   if (wanted?.place) chooseRow();
-  else if (!isPicking) reveal(outlined.find(isInSight) ?? outlined[0]);
+  else if (!isPicking) reveal(failing[0] ?? outlined.find(isInSight) ?? outlined[0]);
   const unseen = outlined.filter(number => !isInSight(number)).length;
   const size = values.length && !matches.length ? plural(values.length, "value") : plural(matches.length, "match", "matches");
   byId("page-summary").textContent = [hasRun && size, unseen && `${unseen} not visible`, cutNote].filter(Boolean).join(", ");
@@ -71,7 +73,7 @@ function chooseRow() {
   if (doc !== state.doc) return;
   if (version !== state.shown.version) return emit("corpus-changed");
   const found = marks.find(each => each.ordinal === ordinal);
-  choose(found && (found.values[value] ?? found.node ?? found.values[0]));
+  choose(found && (value === undefined ? found.node : found.values[value]));
 }
 
 function choosePath() {
