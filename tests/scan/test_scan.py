@@ -58,6 +58,20 @@ def test_a_dead_worker_fails_only_its_own_task():
         assert after.result() != os.getpid()
 
 
+@pytest.mark.parametrize("size", [0, 100, (8 << 20) - 20, 9 << 20])
+def test_messages_of_any_size_reach_a_worker_and_come_back(size):
+    message = os.urandom(size)
+    with WorkerPool(1) as pool:
+        assert [pool.submit(bytes, each).result() for each in (message, b"next")] == [message, b"next"]
+
+
+def test_workers_read_a_large_file_as_this_process_does(site):
+    site({f"{n}.html": "<p>é" * 9_000 * n + "<b>end" for n in range(3)})
+    statement = "SELECT COUNT {p}, {b} FROM ."
+    expected = [(f"{n}.html", 9_000 * n, "end") for n in range(3)]
+    assert dql.query(statement, jobs=2).rows == dql.query(statement, jobs=1).rows == expected
+
+
 def test_a_document_that_crashes_its_worker_is_the_only_one_lost(pages, monkeypatch):
     class Crashing(Executor):
         def submit(self, function, documents):

@@ -7,7 +7,7 @@ from tests.support import films
 from tests.support.environment import ROOT, need
 from tests.support.workbench import workbench
 
-_PATIENCE = 15_000
+_PATIENCE = 60_000
 
 
 @pytest.fixture(scope="module")

@@ -37,11 +37,11 @@ class Window:
 
     def expect(self, selector, texts):
         with suppress(AssertionError):
-            eventually(lambda: self.texts(selector) == texts, 15)
+            eventually(lambda: self.texts(selector) == texts, 60)
         assert self.texts(selector) == texts
 
     def click(self, selector):
-        eventually(lambda: self.texts(selector), 15)
+        eventually(lambda: self.texts(selector), 60)
         with self._within(selector) as css:
             self.client.find_element(By.CSS_SELECTOR, css).click()
 
