@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from dql.api.learning import sampled
-from dql.dom.describe import css_path
 from dql.dom.page import Page
-from dql.dom.text import collapse
-from dql.dom.tree import RawNode
 from dql.interactive.confined import ConfinedSession
 from dql.interactive.revision import Column, Written
 from dql.language.errors import Error
-from dql.learn.examples.given import Example, Label, checked_label, items_of, node_of
+from dql.language.parser import parse_as_written, parse_selector
+from dql.language.printer import unparse
+from dql.language.syntax import PageValue, braces
+from dql.language.tree import Syntax
+from dql.learn.examples.given import Example, checked_label, items_of
+from dql.learn.examples.grouping import Given, as_records, first_node, row_of
 from dql.learn.examples.induction import Learnt, from_examples
 from dql.learn.examples.records import row_round
-from dql.learn.examples.repeats import nearest_like
-from dql.learn.examples.sample import Sample
-from dql.learn.reading import Reading
+from dql.learn.examples.repeats import lists_holding
+from dql.learn.examples.sightings import sightings_of
+from dql.learn.reading import Unit
 
 Lesson = dict[str, Any]
 
@@ -29,30 +30,29 @@ class Field(NamedTuple):
     name: str
     examples: list[tuple[str, Any]]  # Each page's name, and a value as in an examples file.
     is_changed: bool  # Its examples are, since it was last learnt.
-    is_faulty: bool  # They were refused then.
+    stands_apart: bool  # They were refused then, or are of the page and not of its records.
 
 
 def learnt(
     session: ConfinedSession, fields: Sequence[Field], repeats: bool, old: Written
 ) -> tuple[Written, dict[str, Lesson]]:
-    """What to write, and how each field that was learnt fares. One that fails stays as it was written."""
+    """What to write, and how each field that was learnt fares. One that fails stays as it was written.
+
+    A field is learnt alone, so that one click changes no other, unless the records must be found anew.
+    """
     changed = [each for each in fields if each.is_changed]
-    # The rows depend on all the fields. Otherwise each stands alone, so that one click changes no other.
-    classes = (
-        [[each for each in fields if each.is_changed or not each.is_faulty]] if repeats else [[e] for e in changed]
-    )
-    where = old.where if fields else ""
+    settled = [each for each in fields if not (each.is_changed or each.stands_apart)]
+    where = old.where if repeats and fields else ""
     lessons: dict[str, Lesson] = {}
-    for together in classes if changed else ():
+    for together in [changed] if repeats and changed else [[each] for each in changed]:
         try:
-            result = _learnt(session, together, repeats, old.where)
+            if repeats:
+                where, lessons = _of_records(session, together, settled, where)
+            else:
+                lessons[together[0].key] = lesson_of(_of_pages(session, together), together[0].name)
         except Error as error:
             session.raise_if_superseded()
-            lessons |= {each.key: {"problem": explained(error)} for each in together if each.is_changed}
-            continue
-        where = result.where
-        concerned = (each for each in together if each.is_changed or where != old.where)
-        lessons |= {each.key: lesson_of(result, each.name) for each in concerned}
+            lessons |= {each.key: {"problem": explained(error)} for each in together}
     columns = {}
     for field in fields:
         before = old.columns.get(field.key)
@@ -72,62 +72,91 @@ def lesson_of(result: Learnt, name: str) -> Lesson:
         return {"problem": {"message": result.contradictions[name], "hints": ["withdraw the one that is wrong"]}}
     field = next(each for each in result.fields if each.name == name)
     doubts = [
-        {"doc": doc, "reason": ", ".join(own)}
+        {"doc": doc, "reason": ", ".join(_nameless(each, name) for each in own)}
         for doc, reason in result.label_next
         if (own := [each for each in reason.split(", ") if f" {name} " in f" {each} " or each == "no records"])
     ]
-    notes = [note for note in result.notes if note.startswith(f"{name} ")]
+    notes = [_nameless(note, name) for note in result.notes if note.startswith(f"{name} ")]
     return field._asdict() | {"doubts": doubts, "notes": notes}
 
 
-def _learnt(session: ConfinedSession, fields: Sequence[Field], repeats: bool, where: str) -> Learnt:
+def _nameless(remark: str, name: str) -> str:
+    """It is shown under its field, whose name may change."""
+    if remark == f"no {name}":
+        return "no value"
+    return f"it{remark[len(name) :]}" if remark.startswith(f"{name} ") else remark.removesuffix(f" for {name}")
+
+
+def _given(session: ConfinedSession, fields: Sequence[Field]) -> Given:
     given = [(doc, each.name, checked_label(each.name, value)) for each in fields for doc, value in each.examples]
     if not any(label for _, _, label in given):
         raise Error("there is no value to learn from", None, "press Correct, and click one in the page")
     for doc, _, _ in given:
         session.require(doc)
+    return given
+
+
+def _of_pages(session: ConfinedSession, fields: Sequence[Field]) -> Learnt:
+    given = _given(session, fields)
     with sampled(None, [doc for doc, _, _ in given], session) as (sample, use):
-        rows = _records(sample, given, where) if repeats else ((doc, {name: label}) for doc, name, label in given)
-        return from_examples(sample, list(rows), repeats, use)
+        return from_examples(sample, [(doc, {name: label}) for doc, name, label in given], False, use)
 
 
-def _records(sample: Sample, given: list[tuple[str, str, Label]], where: str) -> Iterator[tuple[str, dict[str, Label]]]:
-    """The rows are learnt from the first record, so it gets every field that it can: one that was picked in another
-    item of the page by its like in this one."""
-    first_doc, _, label = next(each for each in given if each[2])
-    page = sample.named[first_doc]
-    anchor = _node(page, label)
-    first: dict[str, Label] = {}
-    likes: dict[str, Label] = {}
-    others = []
-    for doc, name, label in given:
-        node = _node(page, label) if doc == first_doc else None
-        if node is None or anchor is None:
-            is_in_first = doc == first_doc
-        else:
-            like = nearest_like(page, node, anchor)
-            row = row_round(page, where, node) if where else None
-            is_in_first = like == node and (row is None or row == row_round(page, where, anchor))
-            if like != node and isinstance(label, Example) and (example := _same_of(page, label, like)):
-                likes[name] = example
-        if is_in_first:
-            first[name] = label
-        else:
-            others.append((doc, {name: label}))
-    yield first_doc, likes | first
-    yield from others
+def _of_records(
+    session: ConfinedSession, changed: list[Field], settled: list[Field], where: str
+) -> tuple[str, dict[str, Lesson]]:
+    """The records stay as they are if they hold the new examples, or if no others would."""
+    given = _given(session, changed)
+    with sampled(None, [doc for doc, _, _ in given], session) as (sample, use):
+        pointed = ((sample.named[doc], first_node(sample.named[doc], label)) for doc, _, label in given)
+        nodes = [(page, node) for page, node in pointed if node is not None]
+        has_rows = bool(settled and where)
+        if not (has_rows and all(row_of(page, where, node) not in (None, node) for page, node in nodes)):
+            fields = [*settled, *changed]
+            try:
+                result = _with_new_records(session, fields, settled, where)
+            except Error:
+                is_near = all(row_round(page, where, node) is not None for page, node in nodes)
+                if not has_rows or (not is_near and any(lists_holding(page, node) for page, node in nodes)):
+                    raise
+                if not is_near:
+                    result = _of_pages(session, changed)
+                    return where, {each.key: _for_each_record(lesson_of(result, each.name)) for each in changed}
+            else:
+                concerned = (each for each in fields if each.is_changed or result.where != where)
+                return result.where, {each.key: lesson_of(result, each.name) for each in concerned}
+        result = from_examples(sample, [(doc, {name: label}) for doc, name, label in given], True, use, where)
+    return where, {each.key: lesson_of(result, each.name) for each in changed}
 
 
-def _same_of(page: Page, example: Example, like: RawNode) -> Example | None:
-    """What the example takes from its node, taken from a like one."""
-    reading = Reading("", example.attribute)
-    whole, text = (collapse(reading.text(page, each) or "") for each in (node_of(page, example), like))
-    before, _, after = whole.partition(example.text)
-    text = text.removeprefix(before).removesuffix(after).strip()
-    return example._replace(node=css_path(page, like), text=text) if text else None
+def _with_new_records(session: ConfinedSession, fields: list[Field], settled: list[Field], where: str) -> Learnt:
+    given = _given(session, fields)
+    with sampled(None, [doc for doc, _, _ in given], session) as (sample, use):
+        for doc, name, label in _given(session, settled) if settled else ():
+            if not all(_is_still_there(sample.named[doc], each) for each in items_of(label)):
+                raise Error(
+                    f"{doc} has changed since {name} was picked on it", None, "withdraw or correct that example"
+                )
+        return from_examples(sample, list(as_records(sample, given, where)), True, use)
 
 
-def _node(page: Page, label: Label) -> RawNode | None:
-    with suppress(Error):  # Learning says so, for the field that it concerns.
-        return next((node_of(page, each) for each in items_of(label) if each.node), None)
-    return None
+def _is_still_there(page: Page, example: Example) -> bool:
+    try:
+        return bool(sightings_of(Unit(page), example))
+    except Error:
+        return False
+
+
+def _for_each_record(lesson: Lesson) -> Lesson:
+    """A value of the whole page, read from within a record."""
+
+    def from_page(node: Syntax) -> Syntax:
+        if not isinstance(node, PageValue):
+            return node
+        first, *others = node.hops or braces(parse_selector(":root"), "first").hops
+        return node.replace(hops=(first.replace(axis="page"), *others))
+
+    if "expression" not in lesson:
+        return lesson
+    expression = unparse(parse_as_written(lesson["expression"]).transformed(from_page))
+    return lesson | {"expression": expression, "isOfPage": True}

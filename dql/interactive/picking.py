@@ -27,8 +27,8 @@ _SELECTORS, _FOR_A_LIST = 4, 2
 _SHOWN_LENGTH = 160
 
 
-def offered(page: Page, element: RawNode, text: RawNode | None) -> list[dict[str, Any]]:
-    return [_described(each) for each in offers(page, element, text)]
+def offered(page: Page, element: RawNode, text: RawNode | None, where: str) -> list[dict[str, Any]]:
+    return [_described(each) for each in offers(page, element, text, row_round(page, where, element))]
 
 
 def previewed(session: ConfinedSession, doc: str, element: str, text: str, where: str) -> list[dict[str, Any]]:
@@ -37,8 +37,8 @@ def previewed(session: ConfinedSession, doc: str, element: str, text: str, where
     with sampled(None, [doc], session) as (sample, _):
         page = sample.named[doc]
         node = _at(page, element)
-        found = offers(page, node, _at(page, text) if text else None)
-        row = row_round(page, where, node) if where else None
+        row = row_round(page, where, node)
+        found = offers(page, node, _at(page, text) if text else None, row)
         answers = []
         for offer, preview in zip(
             found, previews(sample, Unit(page, row), where * (row is not None), found), strict=True

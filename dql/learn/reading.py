@@ -85,6 +85,10 @@ class Reading(NamedTuple):
         return self.via.name in ("", "without")
 
     @property
+    def is_by_position(self) -> bool:
+        return ":nth" in self.selector or self.selector.endswith(":last")
+
+    @property
     def type(self) -> str:
         return {"": "text", "url": "text", "duration": "number"}.get(self.convert, self.convert)
 

@@ -48,6 +48,7 @@ class Bench:
         self._last_shown: tuple[str, str, SanitizedPage] | None = None
         self._progress: dql.Progress | None = None
         self._work: object = None
+        self._work_time = 0
         self._indexer = threading.Thread(target=_index, args=[survey])
         self._indexer.start()
 
@@ -58,9 +59,10 @@ class Bench:
             "work": self._work,
         }
 
-    def keep(self, work: object) -> Answer:
-        """For a tab that is opened later."""
-        self._work = work
+    def keep(self, work: object, time: int) -> Answer:
+        """The work that was changed last, for other tabs. None starts afresh."""
+        if time >= self._work_time or work is None:
+            self._work, self._work_time = work, time
         return {}
 
     def status(self, doc: str) -> Answer:
@@ -69,6 +71,7 @@ class Bench:
             "isIndexing": self._indexer.is_alive(),
             "progress": progress and progress._asdict(),
             "version": self._version(doc),
+            "workTime": self._work_time,
         }
 
     def rows(self, text: str, start: int) -> Answer:
@@ -123,15 +126,15 @@ class Bench:
             marks = outlines(session, typed, doc)
         return {"marks": marks, "version": self._version(doc)}
 
-    def node(self, doc: str, version: str, number: int, text_number: int) -> Answer:
-        """`text_number` is that of the text node which was pointed at, or 0."""
+    def node(self, doc: str, version: str, number: int, text_number: int, where: str) -> Answer:
+        """`text_number` is that of the text node which was pointed at, or 0. `where` selects any records."""
         sanitized = self._sanitized(doc, version)
         element, text = sanitized.node(number), sanitized.node(text_number) if text_number else None
         return {
             "path": element.path,
             "text": text and {"path": text.path, "text": text.text},
             "lineage": sanitized.lineage(number),
-            "offers": picking.offered(sanitized.page, element._raw, text and text._raw),
+            "offers": picking.offered(sanitized.page, element._raw, text and text._raw, where),
         }
 
     def numbers(self, doc: str, version: str, paths: list[str]) -> Answer:

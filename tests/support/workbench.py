@@ -28,7 +28,7 @@ class Workbench:
 
     def open_in(self, tab):
         """Afresh, as the server keeps the last tab's work."""
-        self.ask("keep", work=None)
+        self.ask("keep", work=None, time=0)
         tab.goto(self.address)
         tab.wait_for_selector("#page")
         return tab

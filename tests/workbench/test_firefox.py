@@ -72,7 +72,7 @@ def firefox(tmp_path_factory):
 @pytest.fixture
 def window(firefox, film_site):
     firefox.switch_to_window(firefox.open(type="tab")["handle"])
-    film_site.ask("keep", work=None)
+    film_site.ask("keep", work=None, time=0)
     firefox.navigate(film_site.address)
     (opened := Window(firefox)).expect("#page-name", ["0.html"])
     yield opened

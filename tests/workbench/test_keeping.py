@@ -47,6 +47,18 @@ def test_reload_back_and_a_new_tab_keep_the_work(record, film_site):
     expect_columns(other, "phone", "released")
 
 
+def test_two_tabs_follow_each_other(record, film_site):
+    with record.expect_response("**/api/keep"):
+        rename(record, 0, "one")
+    other = record.context.new_page()
+    other.goto(film_site.address)
+    expect_columns(other, "one", "released")
+    rename(other, 1, "two")
+    expect_columns(record, "one", "two")
+    record.click("#undo")
+    expect_columns(other, "one", "released")
+
+
 def test_each_tool_keeps_its_query(record):
     use_tool(record, "Selector")
     record.fill("#query", "h1")
@@ -65,6 +77,8 @@ def test_hand_edits_outlive_changes_to_the_fields(record):
     expect_columns(record, "number", "released", "one", "takings")
     expect(column(record, 2).first).to_have_text("30 MARCH 2018")
     expect(record.locator("#query")).to_have_value(re.compile("ORDER BY number DESC -- newest first$"))
+    record.fill("#query", "SELECT {h1} AS number")
+    expect(record.locator(".field").first).to_contain_text("Changed by hand")
 
 
 def test_fields_wait_for_a_query_that_is_being_edited(record):

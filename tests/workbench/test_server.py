@@ -69,7 +69,8 @@ def test_documents_go_by_their_exact_names(corpora, doc):
 def test_malformed_requests_are_explained(corpora):
     assert "one statement" in corpora.ask("spread", text="h1; SQL SELECT 1")["message"]
     assert "no valid start" in corpora.ask("rows", text="h1", start=-1)["message"]
-    shown = {"doc": "corpora/index.html", "version": corpora.ask("page", doc="corpora/index.html")["version"]}
+    shown = {"doc": "corpora/index.html", "where": ""}
+    shown["version"] = corpora.ask("page", doc="corpora/index.html")["version"]
     assert "no node" in corpora.ask("node", **shown, number=10**6, textNumber=0)["message"]
     assert "has changed" in corpora.ask("node", **shown | {"version": "1"}, number=2, textNumber=0)["message"]
     assert "no valid fields" in corpora.ask("record", fields=[["key", "name"]])["message"]

@@ -50,7 +50,7 @@ class Evidence:
         via, named = reading.via, share_named(self._name, words)
         signs: Signs = {
             "cost": min(proposal.cost, 12) / 4,
-            "position": ":nth" in reading.selector or reading.selector.endswith(":last"),
+            "position": reading.is_by_position,
             "by words": bool(proposal.label),
             "by the page's own words": bool(proposal.label) and 1 - self._steadiness(proposal.label),
             "first of several": reading.rival(unit) is not None,
@@ -115,7 +115,7 @@ class Evidence:
             del signs["other shape"]
         if proposal.sighting and reading.has_place:
             # A position, or the first of several matches, slips to a neighbour when something is missing.
-            may_slip = len(nodes) > 1 or ":nth" in reading.selector or reading.selector.endswith(":last")
+            may_slip = len(nodes) > 1 or reading.is_by_position
             key = (proposal.sighting.node, reading.rival(proposal.unit), unit, nodes[0], may_slip)
             if key not in self._known:
                 self._known[key] = self._of_place(proposal, proposal.sighting.node, unit, nodes[0], may_slip)

@@ -15,6 +15,7 @@ from dql.learn.examples.judge import Judge, Trial, confidence, shares
 from dql.learn.examples.proposals import Proposal
 from dql.learn.examples.sample import Sample
 from dql.learn.examples.sightings import not_found, sightings_of
+from dql.learn.features.description import describe
 from dql.learn.reading import Reading, Recipe, Unit, strings_of
 from dql.util.text import clipped
 
@@ -83,6 +84,8 @@ def pool_of(name: str, labels: Mapping[Unit, Label], lesson: Lesson) -> list[Pro
         fitting = [each for each, fit in fits if fit.holds]
         if is_list and all(each.node for each in items):
             fitting = _of_nodes(fitting, items)
+        elif not is_list and items[0].node:
+            fitting = _by_label_if_any(fitting, lesson)
         if not fitting and len(items) > _MOST_SCATTERED:
             nearest = max((fit.overlap for _, fit in fits), default=0)
             fitting = [each for each, fit in fits if fit.overlap >= max(_ROUGH, nearest - 0.1)]
@@ -100,6 +103,19 @@ def _of_nodes(pool: list[Proposal], items: list[Example]) -> list[Proposal]:
     return exact or [each for each, count in counts if count] or [each for each in pool if not each.reading.many]
 
 
+def _by_label_if_any(pool: list[Proposal], lesson: Lesson) -> list[Proposal]:
+    """Where other pages have the node's label too, a position would only add the values of other labels."""
+
+    def is_labelled(each: Proposal) -> bool:
+        label = describe(each.page, each.sighting.node).label if each.sighting else ""
+        return each.reading.via.name in ("label", "cell") or (bool(label) and label in each.label)
+
+    labelled = list(filter(is_labelled, pool))
+    if not any(each.reading.value(unit) for each in labelled for unit in lesson.units if unit != each.unit):
+        return pool
+    return [each for each in pool if each in labelled or not each.reading.is_by_position]
+
+
 def contradiction(name: str, labels: Mapping[Unit, Label], recipe: Recipe, lesson: Lesson) -> str | None:
     """Says which two examples cannot both be meant: no recipe gives both, or each has its own value on the other's row.
 
@@ -107,7 +123,7 @@ def contradiction(name: str, labels: Mapping[Unit, Label], recipe: Recipe, lesso
     """
     texts = {unit: [each.text for each in items_of(label)] for unit, label in labels.items()}
     [first, *others] = recipe.readings or [Reading("")]
-    is_strained = bool(others or first.pattern) or ":nth" in first.selector or first.selector.endswith(":last")
+    is_strained = bool(others or first.pattern) or first.is_by_position
     if len(labels) < 2 or not (is_strained or _fit(recipe, texts) < len(texts)):
         return None
     alone = {unit: learn_field(name, {unit: label}, lesson).recipe for unit, label in labels.items()}

@@ -14,7 +14,7 @@ from dql.learn.examples.boilerplate import without_boilerplate
 from dql.learn.examples.coverage import Counting, Doubt, doubts, units_of
 from dql.learn.examples.fields import Choice, Lesson, contradiction, learn_field
 from dql.learn.examples.fit import fit_of
-from dql.learn.examples.given import Label, conversion_of, items_of, with_texts
+from dql.learn.examples.given import Label, conversion_of, items_of, node_of, with_texts
 from dql.learn.examples.records import learn_rows, row_holding
 from dql.learn.examples.sample import Sample
 from dql.learn.examples.sightings import not_found, sightings_of
@@ -62,20 +62,29 @@ class Learnt(NamedTuple):
 
 
 def from_examples(
-    sample: Sample, examples: Sequence[tuple[str, Mapping[str, Label]]], records: bool, use: str
+    sample: Sample, examples: Sequence[tuple[str, Mapping[str, Label]]], records: bool, use: str, where: str = ""
 ) -> Learnt:
-    """Each example is a row, with its page. A field whose example is refused is NULL, unless all are."""
+    """Each example is a row, with its page. A field whose example is refused is NULL, unless all are.
+
+    `where` selects the records, if that is settled already.
+    """
     names = list(dict.fromkeys(name for _, record in examples for name in record))
     refused: dict[str, Error] = {}
     given = [(sample.named[page], _checked(sample.named[page], record, records, refused)) for page, record in examples]
     if not any(label for _, record in given for label in record.values()):
         raise next(iter(refused.values()))
-    where = ""
+    learns_rows = records and not where
     if records:
         given = [(page, record) for page, record in given if any(record.values())]
-        where, row = learn_rows(sample, *given[0])
-        labelled = [(Unit(given[0][0], row), given[0][1])]
-        labelled += [(Unit(page, row_holding(page, where, record)), record) for page, record in given[1:]]
+        labelled = []
+        if learns_rows:
+            first, record = given[0]
+            items = (
+                item for page, each in given if page is first for label in each.values() for item in items_of(label)
+            )
+            where, row = learn_rows(sample, first, record, [node_of(first, item) for item in items if item.node])
+            labelled.append((Unit(first, row), record))
+        labelled += [(Unit(page, row_holding(page, where, record)), record) for page, record in given[len(labelled) :]]
     else:
         labelled = [(Unit(page), record) for page, record in given]
     units = [unit for page in sample.pages.values() for unit in units_of(page, where)]
@@ -100,7 +109,7 @@ def from_examples(
         )
     if refused and not any(each.recipe.readings for each in choices.values()):
         raise next(iter(refused.values()))
-    if records:
+    if learns_rows:
         recipes = {name: each.recipe for name, each in choices.items() if each.recipe.readings}
         where = without_boilerplate(where, sample, recipes, seen)
     for name in names:

@@ -23,6 +23,7 @@ from dql.learn.features.labels import is_label, opening_label
 from dql.learn.features.names import column_name
 from dql.learn.features.naming import node_name
 from dql.learn.features.places import beside, text_before
+from dql.learn.features.wording import GRADES, words_in
 from dql.learn.matching import matches
 from dql.learn.reading import Reading, Recipe, Unit, Value, strings_of
 
@@ -32,6 +33,8 @@ _TELLING = (*_ADDRESSES, "title", "alt", "datetime", "content", "value", "aria-l
 _OF_LOOKS = re.compile(
     r"style|width|height|align|valign|target|loading|decoding|sizes|tabindex|border|face|size|color|on\w+"
 )
+_COLONS = (":", "：")
+_SEPARATORS = ":：|·• "
 _MOST_ATTRIBUTES = 8
 _LONGEST_CONVERTED = {"number": 40, "date": 80}
 _SAMPLES = 3
@@ -44,15 +47,16 @@ class Offer(NamedTuple):
     name: str  # For a column that holds it.
 
 
-def offers(page: Page, element: RawNode, text: RawNode | None) -> list[Offer]:
-    """The likeliest first. `text` is the text node that was pointed at, if any."""
-    single = [*_labelled(page, element, text), *_texts(page, element, text), *_attributes(page, element)]
+def offers(page: Page, element: RawNode, text: RawNode | None, row: RawNode | None) -> list[Offer]:
+    """The likeliest first. `text` is the text node that was pointed at, and `row` the record that holds it, if any."""
+    labelled = list(_labelled(page, element, text))
+    single = [*labelled, *_texts(page, element, text), *_attributes(page, element)]
     # A <time> says most in its attribute.
-    sources = sorted(single, key=lambda each: each.kind != "@datetime")
+    sources = labelled or sorted(single, key=lambda each: each.kind != "@datetime")
     found = [*single, *(each for kind in ("number", "date") for each in islice(_converted(page, sources, kind), 1))]
-    for kinds in (("text", "text node"), [f"@{name}" for name in _ADDRESSES]):
+    for kinds in () if labelled else (("text", "text node"), [f"@{name}" for name in _ADDRESSES]):
         for source in [each for each in single if each.kind in kinds][:1]:
-            found += _lists(page, source)
+            found += _lists(page, source, row)
     return found
 
 
@@ -65,14 +69,17 @@ def _offer(page: Page, kind: str, node: RawNode, value: str, attribute: str = ""
 
 
 def _labelled(page: Page, element: RawNode, text: RawNode | None) -> Iterator[Offer]:
-    """Whoever points at a label such as `Phone:` mostly wants what follows it."""
+    """Whoever points at a label such as `Phone:` mostly wants what follows it. The colon may be on either side."""
     node = element if text is None else text
-    if not (is_label(label := page.text(node)) and label.endswith((":", "："))):
+    if not is_label(label := page.text(node)):
         return
     while (after := beside(page, node)[1]) is None and page.text(page.tree.parent(node)) == label:
         if (node := page.tree.parent(node)) is page.tree.root:
             return
-    if after is not None and (value := page.text(after)):
+    if after is not None and not label.endswith(_COLONS) and page.text(after) in _COLONS:
+        label, after = f"{label}:", beside(page, after)[1]
+    said = "" if after is None else page.text(after)
+    if (label.endswith(_COLONS) or said.startswith(_COLONS)) and (value := said.strip(_SEPARATORS)):
         yield _offer(page, "without label", after, value)
 
 
@@ -84,7 +91,8 @@ def _texts(page: Page, element: RawNode, text: RawNode | None) -> Iterator[Offer
         choices.reverse()
     choices = [each for each in choices if each[2]]
     for _, node, said in choices[:1]:
-        if (label := opening_label(said)) and (value := said[len(label) :].strip()):
+        label = opening_label(said)
+        if (label or said.startswith(_COLONS)) and (value := said[len(label) :].strip(_SEPARATORS)):
             yield _offer(page, "without label", node, value)
     yield from (_offer(page, *each) for each in choices)
 
@@ -98,6 +106,8 @@ def _attributes(page: Page, element: RawNode) -> Iterator[Offer]:
     for node in (*pictures, element, *around):
         for name, value in tree.attributes(node).items():
             is_wanted = name in _TELLING or (node == element and not _OF_LOOKS.fullmatch(name))
+            if name == "class":  # It is data only where it gives a rating, as in "stars three".
+                is_wanted = is_wanted and not GRADES.isdisjoint(words_in(value))
             if is_wanted and value.strip() and not value.startswith("data:") and name.isprintable():
                 found.setdefault(name, (node, collapse(value)))
     first = [*_LAZY, "src"] * (not page.text(element))
@@ -118,21 +128,28 @@ def _converted(page: Page, sources: Sequence[Offer], kind: str) -> Iterator[Offe
             node = matches(page, example.node)[0]
             value = Reading("", example.attribute, convert=kind).text(page, node)
             if value and not (kind == "number" and Reading("", example.attribute, convert="date").text(page, node)):
-                value = value.rstrip("0") if kind == "number" and "." in value else value
-                yield source._replace(kind=kind, label=example._replace(convert=kind), value=value)
+                yield source._replace(kind=kind, label=example._replace(convert=kind), value=_tidied(value, kind))
 
 
-def _lists(page: Page, source: Offer) -> Iterator[Offer]:
+def _tidied(value: str, kind: str) -> str:
+    """A reading pads a number's decimals."""
+    return value.rstrip("0") if kind == "number" and "." in value else value
+
+
+def _lists(page: Page, source: Offer, row: RawNode | None) -> Iterator[Offer]:
     """A list may have just one item on this page."""
     [example] = items_of(source.label)
     node, reading = matches(page, example.node)[0], Reading("", example.attribute)
     suffix = f" {source.kind}" * bool(example.attribute)
-    for kind, nodes in zip(("all of these", "more like these"), lists_holding(page, node) or [[node]], strict=False):
+    found = lists_holding(page, node)
+    if row is not None:
+        found = [[each for each in nodes if row in page.tree.ancestors(each)] or [node] for nodes in found[:1]]
+    for kind, nodes in zip(("all of these", "more like these"), found or [[node]], strict=False):
         read = ((each, collapse(reading.text(page, each) or "")) for each in nodes)
         items = [example._replace(text=text, node=css_path(page, each)) for each, text in read if text]
         values = [reading._replace(convert=example.convert).text(page, each) or "" for each in nodes]
         seen, before = describe(page, node), text_before(page, nodes[0])
-        label = before if before.endswith((":", "：")) else seen.label
+        label = before if before.endswith(_COLONS) else seen.label
         name = source.name if example.attribute else column_name(node_name([seen], seen.marks, label, True))
         yield Offer(kind + suffix, items, list(filter(None, values)), name)
 
@@ -167,4 +184,5 @@ def previews(sample: Sample, unit: Unit, where: str, offered: Sequence[Offer]) -
             yield None
             continue
         shown = shown or others[:_SAMPLES]  # The same rows for all, so that they can be compared.
-        yield Preview(recipe, units, list(map(recipe.value, shown)))
+        values = map(recipe.value, shown)
+        yield Preview(recipe, units, [_tidied(each, kind) if isinstance(each, str) else each for each in values])

@@ -68,6 +68,8 @@ def for_value(unit: Unit, example: Example, name: str, many: bool = False) -> It
         if sighting.place in places:
             most = 30 if sighting.cost < cheapest + 3 else 8
             yield from at(unit, sighting, value, many, 60 if example.node else most, is_sure=bool(example.node))
+    if example.node and found and not many and not example.attribute:
+        yield from _under_heading(unit, found[0], value)
     if not found and _DATE.fullmatch(value):
         yield from _dated(unit, value)
     if unit.scope is None and not example.node:
@@ -183,6 +185,17 @@ def _by_label(unit: Unit, node: RawNode) -> Iterator[Reading]:
         yield Reading("", via=Via("cell", heading))
     elif label := describe(page, node).label:
         yield Reading("", via=Via("label", label))
+
+
+def _under_heading(unit: Unit, sighting: Sighting, value: str) -> Iterator[Proposal]:
+    """A cell of a table in the row, by its column's heading."""
+    page, tree = unit.page, unit.page.tree
+    cell = next((each for each in (sighting.node, *tree.ancestors(sighting.node)) if tree.tag(each) == "td"), None)
+    if cell is not None and (heading := heading_over(page, cell)):
+        for candidate in islice(selectors_in(unit, tree.parent(cell), True), 8):
+            source = Reading(candidate.selector, via=Via("cell", heading))
+            for reading, cost in _cuts(unit, source, tree.parent(cell), value)[:2]:
+                yield Proposal(reading, candidate.cost + cost, unit, sighting, candidate.label)
 
 
 def narrowed(proposal: Proposal) -> Iterator[Proposal]:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.language.errors import Error
-from dql.learn.candidates import candidates, compounds
+from dql.learn.candidates import Candidate, candidates, compounds
 from dql.learn.examples.given import Label, items_of
+from dql.learn.examples.repeats import lists_holding
 from dql.learn.examples.sample import Sample
 from dql.learn.examples.sightings import not_found, sightings_of
 from dql.learn.examples.subtrees import enclosing
@@ -18,12 +20,21 @@ from dql.learn.matching import matches
 from dql.learn.reading import Unit, reach
 
 _PAGES = 6
+_STRIPE = re.compile(r"\.((?:[\w-]*[-_]|row)?)(?:odd|even)((?:[-_][\w-]*|[Rr]ow)?)$")
 _ROWS = 60  # Judged on each page.
 
 
-def learn_rows(sample: Sample, page: Page, record: Mapping[str, Label]) -> tuple[str, RawNode]:
-    """The selector of the rows, and the row that holds this record."""
+def learn_rows(
+    sample: Sample, page: Page, record: Mapping[str, Label], pointed: Sequence[RawNode]
+) -> tuple[str, RawNode]:
+    """The selector of the rows, and the row that holds this record. `pointed` are the page's nodes in any example."""
     groups = _nodes(page, record)
+    likes = [
+        {each, *page.tree.ancestors(each)}
+        for node in pointed
+        for found in lists_holding(page, node)[-1:]
+        for each in found
+    ]
     pages = list(dict.fromkeys([page, *sample.pages.values()]))[:_PAGES]
     options = []
     for row in dict.fromkeys(_possible_rows(page, groups)):
@@ -31,7 +42,7 @@ def learn_rows(sample: Sample, page: Page, record: Mapping[str, Label]) -> tuple
         span = max(step for step, _ in wanted)
         merits: dict[RawNode, float] = {}
         nearest = {other: _nearest_likeness(other, page, row) for other in pages}
-        for candidate in islice((each for each in candidates(page, row, first=False) if not each.label), 40):
+        for candidate in islice(_row_selectors(page, row), 40):
             total, repeats = 0.0, False
             for other in pages:
                 rows = list(matches(other, candidate.selector))
@@ -46,11 +57,33 @@ def learn_rows(sample: Sample, page: Page, record: Mapping[str, Label]) -> tuple
             # The siblings that continue a record, as the other cells of a table's row do, are no records.
             overlaps = not set(reach(Unit(page, row))[1 : span + 1]).isdisjoint(matches(page, candidate.selector))
             if repeats and total > 0 and not overlaps:
+                total *= _agreement(matches(page, candidate.selector), likes)
                 options.append((total * (1 - 0.02 * candidate.cost - 0.1 * bool(span)), candidate.selector, row))
     if not options:
-        hint = "take all the values from one item of a list; for one row a page, do not ask for records"
+        hint = "take all the values from one item of a list, or ask for one row a page"
         raise Error(f"nothing that holds these values repeats on {page.document.name}", None, hint)
     return max(options, key=lambda option: option[0])[1:]
+
+
+def _row_selectors(page: Page, row: RawNode) -> Iterator[Candidate]:
+    """A class such as `oddrow` names half of the rows, so it comes with its twin."""
+
+    def with_twin(stripe: re.Match[str]) -> str:
+        return f":is(.{stripe[1]}odd{stripe[2]}, .{stripe[1]}even{stripe[2]})"
+
+    for each in candidates(page, row, first=False):
+        if not each.label:
+            yield each._replace(selector=_STRIPE.sub(with_twin, each.selector))
+
+
+def _agreement(rows: Sequence[RawNode], likes: list[set[RawNode]]) -> float:
+    """Whether the rows hold the like of what was pointed at, and nothing else. Each like comes with its ancestors."""
+    if not likes:
+        return 1
+    selected = set(rows)
+    holding = [lineage & selected for lineage in likes]
+    precision, recall = len(set().union(*holding)) / len(rows), sum(map(bool, holding)) / len(likes)
+    return (precision * recall) ** 2 + 0.001
 
 
 def row_holding(page: Page, selector: str, record: Mapping[str, Label]) -> RawNode:
@@ -62,8 +95,9 @@ def row_holding(page: Page, selector: str, record: Mapping[str, Label]) -> RawNo
 
 
 def row_round(page: Page, selector: str, node: RawNode) -> RawNode | None:
-    """The row that holds the node, or else that it continues."""
-    earlier = [row for row in matches(page, selector) if page.order.number[row] <= page.order.number[node]]
+    """The row that holds the node, or else that it continues. There is none with no selector."""
+    rows = matches(page, selector) if selector else ()
+    earlier = [row for row in rows if page.order.number[row] <= page.order.number[node]]
     return next((row for row in earlier[::-1][:_ROWS] if _within(page, row, [node])), None)
 
 

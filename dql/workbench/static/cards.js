@@ -21,13 +21,13 @@ export function exampleRow({ doc, path, shown }, withdraw) {
 export function lessonParts(lesson) {
   if (!lesson) return [muted("Learning from the corpus…")];
   if (lesson.problem) return [explanation(lesson.problem)];
-  const { expression, found, rows, confidence, doubts, notes } = lesson;
+  const { expression, found, rows, confidence, doubts, notes, isOfPage } = lesson;
   const isLow = confidence < LOW_CONFIDENCE;
   const sure = element("span", { className: isLow ? "odd" : "muted" }, `${isLow ? "low " : ""}confidence ${Math.round(100 * confidence)}%`);
   return [
     element("code", { className: "clipped", title: expression }, expression),
     meter(rows && found / rows),
-    element("span", { className: "coverage" }, muted(`in ${number(found)} of ${plural(rows, "row")}, `), sure),
+    element("span", { className: "coverage" }, muted(`When learnt: ${number(found)} of ${plural(rows, isOfPage ? "page" : "row")}, `), sure),
     ...notes.map(note => element("span", { className: "odd" }, note)),
     ...doubts.map(doubtButton),
   ];

@@ -4,6 +4,7 @@ import { exampleRow, lessonParts, offerCard } from "./cards.js";
 import { button, element, explanation, muted } from "./elements.js";
 import { fieldOf, remove, rename, teachField, withdraw } from "./fields.js";
 import { state } from "./state.js";
+import { work } from "./work.js";
 
 /** The box shows this until someone types in it. Its default value tells whether they have. */
 function fill(box, value) {
@@ -38,7 +39,7 @@ export class FieldCard {
     const field = fieldOf(this.key);
     if (!this.isMisnamed) fill(this.nameBox, field.name);
     fill(this.valueBox, value ?? "");
-    this.valueBox.placeholder = value === undefined ? "…" : "none on this page";
+    this.valueBox.placeholder = value === undefined ? "…" : work.record.repeats ? "none in the first item" : "none on this page";
     this.valueBox.readOnly = field.examples.some(example => Array.isArray(example.value));
     this.corrector.ariaPressed = isCorrecting;
     this.opener.textContent = `Takes: ${field.kind}`;
@@ -46,13 +47,16 @@ export class FieldCard {
     this.opener.hidden = !field.examples.some(example => example.path);
     // A part is made anew only if it has changed, so that a click that has begun on it is not lost.
     const drawn = this.drawn ?? {};
-    if (field.lesson !== drawn.lesson) this.lesson.replaceChildren(...lessonParts(field.lesson));
+    const isEdited = Boolean(field.lesson?.expression) && !work.texts.record?.includes(field.lesson.expression);
+    if (field.lesson !== drawn.lesson || isEdited !== drawn.isEdited) {
+      this.lesson.replaceChildren(...(isEdited ? [muted("Changed by hand in the query.")] : lessonParts(field.lesson)));
+    }
     if (field.examples !== drawn.examples) {
       this.examples.replaceChildren(...field.examples.map((each, index) => exampleRow(each, () => withdraw(this.key, index))));
     }
     if (offers !== drawn.offers || isOpen !== drawn.isOpen) this.offers.replaceChildren(...(isOpen ? this.#offerCards(offers) : []));
     for (const card of this.offers.querySelectorAll("button")) card.ariaPressed = card.value === field.kind;
-    this.drawn = { ...field, offers, isOpen };
+    this.drawn = { ...field, offers, isOpen, isEdited };
   }
 
   #offerCards(offers) {

@@ -12,10 +12,13 @@ import { ask } from "./requests.js";
 import "./rows.js";
 import * as selectors from "./selectors.js";
 import { emit, isOnShow, on, openPage, state } from "./state.js";
-import { amend, canRedo, canUndo, queryText, redo, restore, saveSoon, undo, view, work } from "./work.js";
+import { amend, canRedo, canUndo, catchUp, queryText, redo, restore, saveSoon, undo, view, work } from "./work.js";
 
 const tools = { selectors, essence, record };
 const radios = document.querySelectorAll("[name=tool]");
+let picking; // A pick becomes a step only once the server has answered.
+
+const undoLast = () => Promise.resolve(picking).then(undo);
 
 function key(event) {
   const action = !event.defaultPrevented && !event.altKey && actionFor(event);
@@ -29,7 +32,7 @@ function actionFor({ key, target, ctrlKey, metaKey, shiftKey }) {
   if (ctrlKey || metaKey) {
     // A box with an edit that is not yet part of the work undoes that by itself.
     if (isTyping && target.id !== "query" && target.value !== target.defaultValue) return null;
-    return { z: shiftKey ? redo : undo, y: redo }[key.toLowerCase()];
+    return { z: shiftKey ? redo : undoLast, y: redo }[key.toLowerCase()];
   }
   if (key === "Escape") return () => record.cancel() || (target.id === "query" && byId("documents").focus());
   if (isTyping || target.type === "radio") return null;
@@ -45,6 +48,7 @@ async function watch() {
     if (!status) continue;
     byId("indexing").hidden = !status.isIndexing;
     showProgress(status.progress);
+    await catchUp(status.workTime).catch(() => {});
     if (shown === state.shown) noteVersion(status.version);
   }
 }
@@ -77,9 +81,9 @@ on("work", () => {
   byId("redo").disabled = !canRedo();
 });
 byId("tools").onchange = ({ target }) => amend({ tool: target.value, carried: queryText() });
-byId("undo").onclick = undo;
+byId("undo").onclick = undoLast;
 byId("redo").onclick = redo;
 document.onkeydown = key;
 on("key", key);
-on("pick", picked => isOnShow() && tools[work.tool].pick({ ...state.shown, ...picked }));
+on("pick", picked => isOnShow() && (picking = tools[work.tool].pick({ ...state.shown, ...picked })));
 start().catch(report);

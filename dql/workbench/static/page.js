@@ -1,6 +1,6 @@
 // The chosen page, with the query's matches outlined.
 
-import { byId, documentName, explanation, plural } from "./elements.js";
+import { byId, documentName, explanation, number, plural } from "./elements.js";
 import { build, clear, mark } from "./frame.js";
 import { listen } from "./pointing.js";
 import { newestOnly } from "./requests.js";
@@ -58,7 +58,7 @@ function show(found, hasRun) {
   if (wanted?.place) chooseRow();
   else if (!isPicking) reveal(failing[0] ?? outlined.find(isInSight) ?? outlined[0]);
   const unseen = outlined.filter(number => !isInSight(number)).length;
-  const size = values.length && !matches.length ? plural(values.length, "value") : plural(matches.length, "match", "matches");
+  const size = values.length && !matches.length ? `${number(values.length)} outlined` : plural(matches.length, "match", "matches");
   byId("page-summary").textContent = [hasRun && size, unseen && `${unseen} not visible`, cutNote].filter(Boolean).join(", ");
 }
 

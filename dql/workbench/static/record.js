@@ -22,7 +22,8 @@ const askOffers = newestOnly(problem => complain(opened, problem));
 const outline = newestOnly(() => {}); // The page has changed, and is being shown again.
 
 const sourceOf = ({ doc, path, textPath }) => ({ doc, path, textPath });
-const withRows = example => ({ ...sourceOf(example), where: work.record.repeats ? work.record.written[1] : "" });
+const rows = () => ({ where: work.record.repeats ? work.record.written[1] : "" });
+const withRows = example => ({ ...sourceOf(example), ...rows() });
 
 /** A correction takes from its node what the field takes, though a label may be there or not. */
 function sameKind(offers, kind) {
@@ -33,7 +34,7 @@ function sameKind(offers, kind) {
 export async function pick(picked) {
   const key = correcting;
   try {
-    const { path, text, offers } = await ask("node", picked);
+    const { path, text, offers } = await ask("node", { ...picked, ...rows() });
     const source = { doc: picked.doc, path, textPath: text?.path ?? "" };
     const field = fieldOf(key);
     const offer = field ? sameKind(offers, field.kind) : offers[0];
@@ -134,7 +135,7 @@ teach(
   byId("record-problem"),
   () => (work.record.fields.length ? [work.record.repeats, work.record.fields.map(given)] : null),
   async (ask, query) => {
-    const fields = work.record.fields.map(field => [...given(field), !field.lesson, Boolean(field.lesson?.problem)]);
+    const fields = work.record.fields.map(field => [...given(field), !field.lesson, Boolean(field.lesson?.problem || field.lesson?.isOfPage)]);
     const answer = await ask("record", { ...query, fields, repeats: work.record.repeats });
     return [answer, { fields: work.record.fields.map(field => ({ ...field, lesson: answer.lessons[field.key] ?? field.lesson })) }];
   },

@@ -19,7 +19,7 @@ export function pick(picked) {
   ranking.replaceChildren(muted("Trying selectors on the corpus…"));
   byId("values").replaceChildren();
   run(async ask => {
-    const { path, text, lineage } = await ask("node", picked);
+    const { path, text, lineage } = await ask("node", { ...picked, where: "" });
     const hadFocus = byId("lineage").contains(document.activeElement);
     byId("lineage").replaceChildren(...lineage.slice(-NEAREST_ANCESTORS).map(step => stepButton(step, picked)));
     if (hadFocus) byId("lineage").lastChild.focus();

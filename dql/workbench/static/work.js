@@ -1,6 +1,6 @@
 // All that the user has made. It can be undone and redone, and outlives a reload.
 
-import { send } from "./requests.js";
+import { ask, send } from "./requests.js";
 import { emit } from "./state.js";
 
 const MOST_STEPS = 100;
@@ -21,6 +21,7 @@ export const view = { doc: null, sizes: {}, switches: { styles: true } };
 let past = [];
 let future = [];
 let lastStep = {};
+let time = 0; // Of the user's last step, which decides between tabs.
 let timer;
 
 export const queryText = () => work.texts[work.tool] ?? work.carried;
@@ -31,7 +32,7 @@ export const canRedo = () => future.length > 0;
 /** Changes of one `run`, such as typing, are one step until there is a pause. */
 export function change(parts, run = null) {
   if (!run || run !== lastStep.run || Date.now() - lastStep.time > 1000) past = [...past, work].slice(-MOST_STEPS);
-  lastStep = { run, time: Date.now() };
+  lastStep = { run, time: (time = Date.now()) };
   future = [];
   amend(parts);
 }
@@ -49,21 +50,31 @@ export const redo = () => travel(future, past);
 function travel(from, to) {
   if (!from.length) return;
   to.push(work);
-  lastStep = {};
+  [lastStep, time] = [{}, Date.now()];
   amend(from.pop());
+}
+
+/** What was done later in another tab becomes a step in this one. */
+export async function catchUp(workTime) {
+  if (workTime <= time) return;
+  const { work: kept } = await ask("corpus");
+  if (!(kept?.time > time)) return;
+  past = [...past, work].slice(-MOST_STEPS);
+  [lastStep, time] = [{}, kept.time];
+  amend(kept.work);
 }
 
 export function saveSoon() {
   clearTimeout(timer);
   timer = setTimeout(() => {
     saveInTab();
-    send("keep", { work: { work, view } }).catch(() => {}); // The next query says that the server has gone.
+    send("keep", { work: { work, view, time }, time }).catch(() => {}); // The next query says that the server has gone.
   }, 300);
 }
 
 function saveInTab() {
   try {
-    sessionStorage.setItem(KEY, JSON.stringify({ work, view, past, future }));
+    sessionStorage.setItem(KEY, JSON.stringify({ work, view, time, past, future }));
   } catch {
     sessionStorage.removeItem(KEY); // It is full, and the server's copy serves.
   }
@@ -73,7 +84,7 @@ function saveInTab() {
 export function restore(kept) {
   const saved = JSON.parse(sessionStorage.getItem(KEY)) ?? kept;
   if (saved) {
-    ({ work, past = [], future = [] } = saved);
+    ({ work, time, past = [], future = [] } = saved);
     Object.assign(view, saved.view);
   }
   addEventListener("pagehide", () => {

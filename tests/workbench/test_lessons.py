@@ -1,0 +1,98 @@
+"""What a series of clicks learns, without the browser."""
+
+from contextlib import ExitStack
+
+import pytest
+
+import dql
+from dql.interactive import lessons, picking
+from dql.interactive.revision import Written
+from dql.learn.matching import matches
+
+
+class Clicks:
+    def __init__(self, session, repeats):
+        self.session, self.repeats, self.fields, self.written = session, repeats, [], Written({})
+
+    def click(self, *selectors, doc="0.html", kind=None):
+        """Gives the last one's lesson."""
+        page = self.session.sanitized(doc).page
+        for selector in selectors:
+            node = matches(page, selector)[0]
+            element, text = (node, None) if page.tree.is_element(node) else (page.tree.parent(node), node)
+            offers = picking.offered(page, element, text, self.written.where)
+            offer = next(each for each in offers if kind in (None, each["kind"]))
+            key = f"f{len(self.fields)}"
+            field = lessons.Field(key, key, [(doc, offer["value"])], True, False)
+            self.written, taught = lessons.learnt(self.session, [*self.fields, field], self.repeats, self.written)
+            self.fields.append(field._replace(is_changed=False, stands_apart="expression" not in taught[key]))
+        return taught[key]
+
+    def rows(self):
+        return [row[1:] for row in self.session.query(self.written.query).rows]
+
+
+@pytest.fixture
+def clicks(site):
+    with ExitStack() as stack:
+
+        def start(pages, repeats):
+            site({f"{n}.html": page for n, page in enumerate(pages)})
+            return Clicks(stack.enter_context(dql.ConfinedSession(["."], jobs=1)), repeats)
+
+        yield start
+
+
+def listing(page, before=""):
+    def item(n):
+        tags = "".join(f"<li class=tag>t{tag}" for tag in range(n + 1))
+        heading = f"<h2><a class=story href=/{n}>Story {page}{n}</a> <a href=/site>site.example</a></h2>"
+        return f"<article class=post>{heading}<p class=by>Author {n}</p><ul>{tags}</ul></article>"
+
+    return f"<h1>Page {page}</h1><main>{before}{''.join(map(item, range(3)))}</main>"
+
+
+STORIES = [f"Story {page}{n}" for page in range(2) for n in range(3)]
+
+
+def test_the_first_field_takes_only_its_like(clicks):
+    (user := clicks(map(listing, range(2)), True)).click("article:nth(2) h2 a")
+    assert user.rows() == [(each,) for each in STORIES]
+
+
+def test_cells_side_by_side_are_one_record_and_stripes_are_no_kind(clicks):
+    rows = "".join(f"<tr class={['odd', 'even'][n % 2]}><td><b>a{n}</b><td><b>b{n}</b>" for n in range(5))
+    page = f"<table id=log><tr><th>A<th>B{rows}</table><table class=x><tr class=even><td><b>x</b><td><b>y</b></table>"
+    (user := clicks([page], True)).click("b:contains('a1')", "b:contains('b1')")
+    assert user.rows() == [(f"a{n}", f"b{n}") for n in range(5)]
+
+
+def test_a_listing_takes_a_value_of_the_page_and_a_list_with_one_item(clicks):
+    (user := clicks(map(listing, range(2)), True)).click(".story", ".by", "h1")
+    user.click(".tag", kind="all of these")
+    assert user.rows()[4] == ("Story 11", "Author 1", "Page 1", ["t0", "t1"])
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_the_records_outlive_a_change_to_the_page_that_they_were_picked_on(clicks, site, is_deleted):
+    (user := clicks(map(listing, range(2)), True)).click(".story", ".by")
+    folder = site({"0.html": listing(0, "<div><p>New<p>notice</div>")})
+    if is_deleted:
+        (folder / "0.html").unlink()
+    user.click(".tag", doc="1.html" if is_deleted else "0.html")
+    assert (user.written.where, user.rows()[-1]) == (".post", ("Story 12", "Author 2", "t0"))
+
+
+@pytest.mark.parametrize("clicked", ["b:contains('Level')", ":text-node:contains('Ages')"])
+def test_a_labelled_value_is_not_read_by_position(clicks, clicked):
+    levels = ["<br><b>Level</b>: Ages 12", "", "", "<br><b>Level</b>: Ages 7", ""]
+    pages = [f"<div class=details><b>Pages</b>: {n}00{level}</div>" for n, level in enumerate(levels, 1)]
+    (user := clicks(pages, False)).click(clicked)
+    assert user.rows() == [("Ages 12",), (None,), (None,), ("Ages 7",), (None,)]
+
+
+def test_a_cell_is_read_by_its_heading(clicks):
+    columns = [("AB", "12"), ("AC", "34"), ("BA", "56"), ("AC", "78")]
+    pages = [f"<table class=stats><tr><th>{a}<th>{b}<tr><td>.{x}<td>.{y}</table>" for (a, b), (x, y) in columns]
+    (user := clicks(pages, False)).click("td:last")
+    assert user.rows() == [(".2",), (None,), (".5",), (None,)]
