@@ -35,6 +35,11 @@ def extent(page: Page, node: RawNode) -> tuple[int, int]:
     return number, page.order.last[number]
 
 
+def whole_extent(page: Page, node: RawNode) -> tuple[int, int]:
+    """In the page as it was before anything was cut from it."""
+    return extent(page.whole, node)
+
+
 def path(page: Page, node: RawNode) -> str | None:
     """None where no selector picks it: a spider's string, or what only XPath reaches."""
     if type(node) is StringNode:

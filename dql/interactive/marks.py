@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from dql.execution.executor import Executor
@@ -10,20 +11,23 @@ from dql.language import css, syntax
 from dql.language.writing import over_rows
 from dql.planner.places import unnested_nodes
 
+_MOVES = ("label", "cell", "without")  # These lead from a node to the one that is read.
+
 
 class Mark(NamedTuple):
     """A match that the condition lets through. Nodes are numbered in tree order."""
 
     ordinal: int  # Among the selector's matches, as `Origin.place` gives it.
     node: int | None  # None for a query with no WHERE, and for a value that XPath computed.
-    values: list[int]  # What its braces and its spider's selectors read. Those that UNNEST expands come first.
+    values: list[int]  # What its values read, other than itself. Those that UNNEST expands come first.
 
 
 def marks(select: syntax.Select, executor: Executor) -> list[Mark]:
     span = select.span
     matching = over_rows(select)
     own = [syntax.built_in(span, name) for name in ("#ordinal", "#extent")]
-    read = list(dict.fromkeys(map(_located, syntax.selected_values(select))))
+    written = (value for item in select.items for value in syntax.outer_values(item))
+    read = [each for each in dict.fromkeys(map(_located, written)) if each.hops or each.spider or each.accessors[1:]]
     expanded = []
     if unnested := unnested_nodes(select):
         hops = unnested.hops
@@ -47,7 +51,11 @@ def _located(value: syntax.PageValue) -> syntax.PageValue:
         return value.replace(
             hops=hops, accessors=(call.replace(name="#read", arguments=arguments, quantifier=quantifier),)
         )
-    return syntax.built_in(value.span, "#extent").replace(hops=hops)
+    moves = list(takewhile(lambda each: each.name in _MOVES, value.accessors))
+    while moves and moves[-1].name == "without":
+        moves.pop()
+    steps = (*(each.replace(quantifier="first") for each in moves), syntax.Accessor(value.span, "#extent"))
+    return syntax.PageValue(value.span, hops, steps)
 
 
 def _starts(extents: Any) -> Iterator[int]:

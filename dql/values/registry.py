@@ -97,7 +97,7 @@ INTERNAL = {
         "#read", "The #extent of each node that a spider's selector reads.", _in("spider", "extents_read"), "", (2, 2)
     ),
     "#extent": _fixed(
-        "#extent", "The numbers of the node and its last descendant.", Late("dom.describe", "extent"), "BIGINT[]"
+        "#extent", "The numbers of the node and its last descendant.", Late("dom.describe", "whole_extent"), "BIGINT[]"
     ),
 }
 
