@@ -159,6 +159,8 @@ class Run(Sequence[RawNode]):
         return len(self.stretch)
 
     def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self._nodes[self.pool[each]] for each in self.stretch[index]]
         return self._nodes[self.pool[self.stretch[index]]]
 
     def __iter__(self) -> Iterator[RawNode]:
