@@ -96,3 +96,19 @@ def test_a_cell_is_read_by_its_heading(clicks):
     pages = [f"<table class=stats><tr><th>{a}<th>{b}<tr><td>.{x}<td>.{y}</table>" for (a, b), (x, y) in columns]
     (user := clicks(pages, False)).click("td:last")
     assert user.rows() == [(".2",), (None,), (".5",), (None,)]
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("text", ["4", "800 g", "1 pinch"]), ("number", [4, 800, 1])])
+def test_a_text_that_is_a_number_is_converted_only_on_request(clicks, kind, expected):
+    amounts = ["4", "800 g", "1 pinch", "2 cups", "30 ml", "5 leaves"]
+    items = "".join(f"<li><b>{amount}</b> <i>thing {n}</i>" for n, amount in enumerate(amounts))
+    (user := clicks([f"<ul>{items}</ul>"], True)).click("b", kind=kind)
+    assert [value for (value,) in user.rows()[:3]] == expected
+
+
+def test_a_click_in_a_drawing_takes_its_label(clicks):
+    pages = [
+        f"<h1>Oar {n}</h1><svg aria-label='Rated {n}' viewBox='0 0 9 9'><path d='M0 0h{n}'/></svg>" for n in (3, 5)
+    ]
+    (user := clicks(pages, False)).click("path")
+    assert user.rows() == [("Rated 3",), ("Rated 5",)]

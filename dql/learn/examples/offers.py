@@ -98,14 +98,16 @@ def _texts(page: Page, element: RawNode, text: RawNode | None) -> Iterator[Offer
 
 
 def _attributes(page: Page, element: RawNode) -> Iterator[Offer]:
-    """Its own; those of the link or <time> round it; and a picture's, where that is all it holds."""
+    """Its own; those of the link, <time> or <svg> round it; and a picture's, where that is all it holds."""
     tree = page.tree
     around = [each for each in islice(tree.ancestors(element), 4) if tree.tag(each) in ("a", "time")][:1]
+    around += [each for each in islice(tree.ancestors(element), 4) if tree.tag(each) == "svg"][:1]
     pictures = [] if page.text(element) else matches(page, "img", element)[:1]
     found: dict[str, tuple[RawNode, str]] = {}
     for node in (*pictures, element, *around):
         for name, value in tree.attributes(node).items():
-            is_wanted = name in _TELLING or (node == element and not _OF_LOOKS.fullmatch(name))
+            is_data = name.startswith("data-") if tree.namespace(node) == "svg" else not _OF_LOOKS.fullmatch(name)
+            is_wanted = name in _TELLING or (node == element and is_data)
             if name == "class":  # It is data only where it gives a rating, as in "stars three".
                 is_wanted = is_wanted and not GRADES.isdisjoint(words_in(value))
             if is_wanted and value.strip() and not value.startswith("data:") and name.isprintable():

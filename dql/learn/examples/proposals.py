@@ -63,13 +63,16 @@ def for_value(unit: Unit, example: Example, name: str, many: bool = False) -> It
     found.sort(key=lambda each: each.cost - 5 * share_named(name, _words(page, each)))
     places = _varied_places(page, found)
     cheapest = min((each.cost for each in found), default=9.0)
+    placed: list[Proposal] = []
     for sighting in found:
         # A part is a poor witness where the whole is to be had, so it gets fewer tries.
         if sighting.place in places:
             most = 30 if sighting.cost < cheapest + 3 else 8
-            yield from at(unit, sighting, value, many, 60 if example.node else most, is_sure=bool(example.node))
+            placed += at(unit, sighting, value, many, 60 if example.node else most, is_sure=bool(example.node))
     if example.node and found and not many and not example.attribute:
-        yield from _under_heading(unit, found[0], value)
+        placed += _under_heading(unit, found[0], value)
+    # An example with a node says if it wants a number. Unasked, "800 g" on another page would lose its unit.
+    yield from [each for each in placed if example.node and not each.reading.convert] or placed
     if not found and _DATE.fullmatch(value):
         yield from _dated(unit, value)
     if unit.scope is None and not example.node:

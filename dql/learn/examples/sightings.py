@@ -16,7 +16,7 @@ from dql.learn.examples.patterns import find_words
 from dql.learn.features.places import HEADINGS, text_nodes
 from dql.learn.features.texts import comparable
 from dql.learn.matching import matches
-from dql.learn.reading import Unit, reach
+from dql.learn.reading import Reading, Unit, reach
 from dql.util.text import clipped
 
 _UNSEEN = 4.0  # The user most likely took the value from what the page shows.
@@ -78,9 +78,12 @@ def sightings_of(unit: Unit, example: Example) -> list[Sighting]:
     page = unit.page
     if not example.node:
         return next(filter(None, (sightings(Unit(page, top), example.text) for top in reach(unit))), [])
-    found = sightings(Unit(page, node_of(page, example)), example.text)
+    found = sightings(Unit(page, node := node_of(page, example)), example.text)
     meant = [each for each in found if each.attribute == example.attribute]
-    return meant if meant or example.attribute else found
+    if meant or not example.attribute:
+        return meant or found
+    is_stated = example.text == collapse(Reading("", example.attribute).text(page, node) or "")
+    return [Sighting(node, _UNSEEN, node, example.attribute)] * is_stated  # In a drawing, which is not searched.
 
 
 def _attributes(page: Page) -> list[tuple[int, str, str]]:
