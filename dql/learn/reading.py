@@ -99,8 +99,14 @@ class Reading(NamedTuple):
 
     def texts(self, page: Page, node: RawNode) -> list[str]:
         """What it reads from one node. A number or a date is spelt out."""
+        return self._texts_of(page, [node])[0]
+
+    def _texts_of(self, page: Page, nodes: Sequence[RawNode]) -> list[list[str]]:
+        """Readings that differ only in their selectors share what they have read."""
         ending = self._replace(selector="", separators=(), many=self.many and self.via.name == "meta")
-        return page.remember((ending, node), lambda: _texts(_reader(ending), page, node))
+        known: dict[RawNode, list[str]] = page.remember((_texts, ending), dict)
+        known |= {node: _texts(_reader(ending), page, node) for node in nodes if node not in known}
+        return [known[node] for node in nodes]
 
     def text(self, page: Page, node: RawNode) -> str | None:
         return next(iter(self.texts(page, node)), None)
@@ -108,8 +114,8 @@ class Reading(NamedTuple):
     def value(self, unit: Unit) -> Value:
         nodes = self.nodes(unit)
         if self.many:
-            texts = [text for node in (nodes if self.has_place else nodes[:1]) for text in self.texts(unit.page, node)]
-            texts = list(filter(None, texts))
+            read = self._texts_of(unit.page, nodes if self.has_place else nodes[:1])
+            texts = [text for each in read for text in each if text]
             return (self.separators[0].join(texts) if self.separators else texts) or None
         text = self.text(unit.page, nodes[0]) if nodes else None
         return re.split(self._splitter, text) if text and self.separators else text or None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 
 from dql.dom.page import Page
@@ -76,6 +77,7 @@ def _assembled(unit: Unit, examples: list[Example], known: list[Proposal]) -> It
     """Items of several kinds, such as steps and their headings; and items among others that look like them."""
     wanted = {comparable(each.text) for each in examples}
 
+    @cache
     def texts(proposal: Proposal) -> set[str]:
         return set(map(comparable, strings_of(proposal.reading.value(unit))))
 
