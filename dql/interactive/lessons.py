@@ -117,9 +117,10 @@ def _of_records(
                 result = _with_new_records(session, fields, settled, where)
             except Error:
                 is_near = all(row_round(page, where, node) is not None for page, node in nodes)
-                if not has_rows or (not is_near and any(lists_holding(page, node) for page, node in nodes)):
+                is_listed = any(lists_holding(page, node) for page, node in nodes)
+                if not nodes or (where and not has_rows) or (has_rows and is_listed and not is_near):
                     raise
-                if not is_near:
+                if not is_near:  # Before there are records, too: a listing's heading is often picked first.
                     result = _of_pages(session, changed)
                     return where, {each.key: _for_each_record(lesson_of(result, each.name)) for each in changed}
             else:

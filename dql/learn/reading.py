@@ -77,7 +77,7 @@ class Reading(NamedTuple):
     many: bool = False
     separators: tuple[str, ...] = ()  # They split one text into a list; with `many`, one joins the list into a text.
     via: Via = Via()
-    convert: str = ""  # number, date, url, or duration, which is given in minutes.
+    convert: str = ""  # number, date (perhaps with its order), url, or duration, which is given in minutes.
 
     @property
     def has_place(self) -> bool:
@@ -90,7 +90,7 @@ class Reading(NamedTuple):
 
     @property
     def type(self) -> str:
-        return {"": "text", "url": "text", "duration": "number"}.get(self.convert, self.convert)
+        return {"": "text", "url": "text", "duration": "number"}.get(self.convert, self.convert.partition(" ")[0])
 
     def nodes(self, unit: Unit) -> Sequence[RawNode]:
         if not self.selector:
@@ -146,7 +146,8 @@ class Reading(NamedTuple):
         elif name:
             quantifier = "all" if self.many and name == "meta" else "first"
             before.append(_accessor(name, argument).replace(quantifier=quantifier))
-        after = [_accessor("re", self.pattern)] * bool(self.pattern) + [_accessor(self.convert)] * bool(self.convert)
+        after = [_accessor("re", self.pattern)] * bool(self.pattern)
+        after += [_accessor(*self.convert.split())] if self.convert else []
         if not self.via.is_json:
             return _starting_at(self.selector, "all" if self.many else "first", before + after)
         part = part_at(_starting_at(self.selector, "first", before), path)

@@ -19,6 +19,8 @@ from dql.values.compile import compile_value
 from dql.values.diagnostics import Diagnostics
 from dql.values.reader import CompileContext, Read, Reader
 
+_EMPTY = {("string", ""): "VARCHAR", ("number", "0"): "BIGINT"}  # The literals that NULLIF may take, and their types.
+
 
 @lru_cache(maxsize=1024)
 def matcher_for(selector: str, dialect: str, relative: bool) -> Matcher:
@@ -40,12 +42,9 @@ def _reader(expression: syntax.Expression, context: CompileContext) -> Reader:
             reads, types = zip(*(_reader(each, context) for each in options), strict=True)
             if len(set(types)) == 1:
                 return Reader(partial(_first_found, reads), types[0])
-        case Call(
-            name="nullif",
-            arguments=[inner, Literal(kind="string", text="") | Operation(operator="LIST", operands=[]) as empty],
-        ):
+        case Call(name="nullif", arguments=[inner, Literal() | Operation(operator="LIST", operands=[]) as empty]):
             read, type_ = _reader(inner, context)
-            if type_ == "VARCHAR" if isinstance(empty, Literal) else type_.endswith("[]"):
+            if type_ == _EMPTY.get((empty.kind, empty.text)) if isinstance(empty, Literal) else type_.endswith("[]"):
                 return Reader(lambda page, node: read(page, node) or None, type_)
         case Operation(operator="[]", operands=[inner, Literal(kind="number", text=place)]) if place.isdigit() and int(
             place

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from typing import NamedTuple
 
 import dql
 from dql.language import css, syntax
-from dql.language.nullability import is_never_null, reads_every_node
+from dql.language.nullability import MAY_FAIL, is_never_null, reads_every_node
 from dql.language.parser import parse_expression
 from dql.language.printer import unparse
 from dql.language.syntax import Call, Expression, Lambda, Literal, Operation, PageValue, call, operation
 from dql.language.writing import printable_tree
+
+_CONVERSIONS = ("number", "date", "datetime", "duration")
 
 
 class Declaration(NamedTuple):
@@ -41,8 +44,7 @@ def declaration(value: Expression, is_required: bool) -> Declaration | None:
                 if found := many(hop.selectors, value.replace(hops=())):
                     return found
     kind = "one" if is_required else "optional"
-    if is_required and checked(kind, ":scope", filled := call("nullif", value, operation("LIST"))):  # It is a list.
-        value = filled
+    value = filled(value) if is_required else value
     hops = [node for node in value.walk() if isinstance(node, syntax.Hop)]
     match hops, list(syntax.outer_values(value)):
         # Braces take the first match, where a field would refuse several.
@@ -52,6 +54,30 @@ def declaration(value: Expression, is_required: bool) -> Declaration | None:
             own = read.replace(hops=(), accessors=read.accessors or (syntax.Accessor(read.span, "text"),))
             return checked(kind, selector, value.transformed(lambda node: own if node == read else node), convert)
     return checked(kind, ":scope", value, convert)
+
+
+def filled(value: Expression) -> Expression:
+    """With no value for blank text or an empty list, so that `one` refuses those."""
+    if isinstance(value, Call) and value.name == "nullif":
+        return value
+    forms = (call("nullif", value, empty) for empty in (syntax.literal(""), operation("LIST")))
+    return next((each for each in forms if checked("one", ":scope", each)), value)
+
+
+def in_some_record(rows: css.Selectors, value: Expression) -> Declaration | None:
+    """For the page: it fails if no record has this value."""
+    while isinstance(value, Call) and value.name in ("try", "nullif"):
+        value = value.arguments[0]
+    if not isinstance(value, PageValue) or value.fields or value.quantifier not in ("first", "all"):
+        return None
+    hops = [syntax.Hop(rows.span, rows, "inside", "count"), *(each.replace(quantifier="first") for each in value.hops)]
+    # One record's text may be past converting, so it is the texts that are counted.
+    steps = list(takewhile(lambda each: each.name not in _CONVERSIONS, value.accessors))
+    if any(each.name in MAY_FAIL or each.quantifier != "first" for each in steps):
+        return None
+    steps.append(syntax.Accessor(value.span, "re", (css.Argument(value.span, ".", True),)))
+    count = value.replace(hops=tuple(hops), accessors=tuple(steps))
+    return checked("one", ":scope", call("nullif", count, syntax.literal(0)))
 
 
 def many(selectors: css.Selectors, value: Expression) -> Declaration | None:

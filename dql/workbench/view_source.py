@@ -16,7 +16,16 @@ from dql.language.syntax import Expression, Select
 from dql.language.writing import over_rows, unaliased
 from dql.util.text import printable
 from dql.workbench.typed import Unwritable
-from dql.workbench.view_fields import Declaration, checked, declaration, first_of, many, without_conversion
+from dql.workbench.view_fields import (
+    Declaration,
+    checked,
+    declaration,
+    filled,
+    first_of,
+    in_some_record,
+    many,
+    without_conversion,
+)
 
 _LANDMARKS_TRIED = 40
 
@@ -52,6 +61,10 @@ def view_source(session: dql.ConfinedSession, select: Select) -> str:
             page.lines.append(f"records = dql.many({str(where)!r}, Record)")
         if is_everywhere and not page.can_fail:
             page.require("first_match" if not classes else "first_record", where)
+        for name, value, is_required in values:
+            is_always_in_some = value in found and all(coverage.passing[found[value]])
+            if is_always_in_some and not is_required and (some := in_some_record(where, value)):
+                page.add(f"rows_with_{name}", some, True)
         classes.append(page)
     if not classes[-1].can_fail:
         classes[-1].lines.append("# No other field is on every page. This tells the site's pages from any other.")
@@ -105,7 +118,10 @@ def _flat(where: css.Selectors, value: Expression, is_required: bool, counts: li
     """One value of the match itself needs no class for the match."""
     if max(counts, default=0) > 1:
         return many(where, value) if isinstance(value, syntax.PageValue) and not value.hops else None
-    return checked("one" if is_required and all(counts) else "optional", str(where), *without_conversion(value))
+    value, convert = without_conversion(value)
+    if is_required and all(counts):
+        return checked("one", str(where), filled(value), convert)
+    return checked("optional", str(where), value, convert)
 
 
 def _landmark(session: dql.ConfinedSession, select: Select) -> css.Selectors:

@@ -75,6 +75,8 @@ QUERIES = [
     ),
     ("SELECT ::text AS label, {+ dd} AS value WHERE dt", ("dd>", "b>")),
     ("SELECT {td} AS shop WHERE .offer", ("=offer", "=row")),
+    ("SELECT {.words} AS words, {time} AS time", ("a, b", " ")),
+    ("SELECT ::text AS words WHERE .words", ("a, b", "")),
 ]
 
 
@@ -99,6 +101,15 @@ def test_a_view_reads_what_the_query_does(text):
         assert [tuple(each[name] for name in names) for each in read.get("records", [read])] == [
             row[1:] for row in result.rows
         ]
+
+
+@pytest.mark.parametrize("lost", ["", "<i></i>"])
+def test_a_field_of_some_rows_must_not_go_from_all(site, lost):
+    site({f"sales/{n}.html": product(n) for n in (2, 3)} | {"broken/2.html": product(2).replace("<i>sale</i>", lost)})
+    exec(copied("SELECT {td} AS shop, {i} AS sale WHERE .offer", "view", "sales")["text"], module := {})
+    assert (failed(module["Page"], "sales"), len(failed(module["Page"], "broken"))) == ([], 1)
+    with pytest.raises(dql.DataError, match="rows_with_sale"):
+        module["Page"](Path("broken/2.html").read_bytes()).to_dict()
 
 
 def test_the_commands_of_the_manual():

@@ -1,6 +1,8 @@
 """What a series of clicks learns, without the browser."""
 
 from contextlib import ExitStack
+from datetime import date
+from itertools import permutations
 
 import pytest
 
@@ -25,7 +27,8 @@ class Clicks:
             key = f"f{len(self.fields)}"
             field = lessons.Field(key, key, [(doc, offer["value"])], True, False)
             self.written, taught = lessons.learnt(self.session, [*self.fields, field], self.repeats, self.written)
-            self.fields.append(field._replace(is_changed=False, stands_apart="expression" not in taught[key]))
+            stands_apart = "problem" in taught[key] or "isOfPage" in taught[key]
+            self.fields.append(field._replace(is_changed=False, stands_apart=stands_apart))
         return taught[key]
 
     def rows(self):
@@ -112,3 +115,53 @@ def test_a_click_in_a_drawing_takes_its_label(clicks):
     ]
     (user := clicks(pages, False)).click("path")
     assert user.rows() == [("Rated 3",), ("Rated 5",)]
+
+
+METHODS = [
+    ("int", "add", "Adds."),
+    ("final <a>Rope</a>", "coil", "Coils."),
+    ("void", "cut", "Cuts."),
+    ("int", "tie", ""),
+]
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize("rows", [(1, 1, 1), (1, 3, 3), (3, 1, 1)])
+def test_cells_with_no_row_round_them_keep_to_their_row(clicks, order, rows):
+    cells = "".join(
+        f"<div class='member row first'><code>{kind}</code></div><div class='member row second'><code><b>{name}</b>()"
+        f"</code></div><div class='member row last'><p>{text}</p></div>"
+        for kind, name, text in METHODS
+    )
+    columns = [".first:nth({}) code", ".second:nth({}) b", ".last:nth({}) p"]
+    user = clicks([f"<h1>Rope</h1><div class=members>{cells}</div>"], True)
+    user.click(*(columns[column].format(row) for column, row in zip(order, rows, strict=True)))
+    expected = [("int", "add", "Adds."), ("final Rope", "coil", "Coils."), METHODS[2], ("int", "tie", None)]
+    assert user.rows() == [tuple(each[column] for column in order) for each in expected]
+
+
+def test_a_listing_s_heading_may_be_picked_first(clicks):
+    (user := clicks(map(listing, range(2)), True)).click("h1", ".story", ".by")
+    assert user.rows()[4] == ("Page 1", "Story 11", "Author 1")
+
+
+def test_a_title_keeps_what_comes_before_its_colon(clicks):
+    (user := clicks(["<h1>Knots: A Guide</h1>", "<h1>Tides</h1>"], False)).click("h1 > :text-node")
+    assert user.rows() == [("Knots: A Guide",), ("Tides",)]
+
+
+@pytest.mark.parametrize("doc", ["0.html", "1.html"])
+def test_a_date_in_figures_is_read_in_one_order(clicks, doc):
+    user = clicks([f"<p class=day>{day}</p>" for day in ("11-23-2010", "12-6-2010")], False)
+    user.click(".day", doc=doc, kind="date, month first")
+    assert user.rows() == [(date(2010, 11, 23),), (date(2010, 12, 6),)]
+
+
+def test_a_later_match_does_not_stand_in_for_a_lost_value(clicks, site):
+    def page(own):
+        related = "<aside class=related><span class=code>900.1</span></aside>"
+        return f"<h1>Oar</h1><section class=summary><div>{own}</div></section>{related}"
+
+    (user := clicks([page(f"<span class=code>{n}00.{n}</span>") for n in range(1, 5)], False)).click(".code")
+    site({"3.html": page("")})
+    assert user.rows() == [("100.1",), ("200.2",), ("300.3",), (None,)]

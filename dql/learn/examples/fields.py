@@ -25,6 +25,7 @@ _SEEDS = 3
 _ROUGH = 0.5  # The least overlap with a list that is worth offering.
 _MOST_SCATTERED = 4
 _RIVALS = 3
+_TIGHTNESS = 2.5  # How much dearer a selector may be for matching less.
 _ROWS = 60  # How many records the choices are made on.
 
 
@@ -54,7 +55,9 @@ def learn_field(name: str, labels: Mapping[Unit, Label], lesson: Lesson) -> Choi
         return Choice()
     texts = {unit: [each.text for each in items_of(label)] for unit, label in labels.items()}
     if pool := pool_of(name, labels, lesson):
-        return _choose(pool, texts, judge_of(name, texts, lesson))
+        choice = _choose(pool, texts, judge_of(name, texts, lesson))
+        is_pointed = all(isinstance(label, Example) and label.node for label in labels.values() if label)
+        return _tightened(choice, pool, [*labels, *lesson.units]) if is_pointed else choice
     unit, items = next((unit, items_of(label)) for unit, label in labels.items() if label)
     if not 1 < len(items) <= _MOST_SCATTERED:
         raise Error(f"{name}: no selector gives just this value", None, "label the whole of the text that holds it")
@@ -177,6 +180,25 @@ def _choose(pool: list[Proposal], texts: Texts, judge: Judge) -> Choice:
         recipe = better
     fitted = (_fit(recipe, texts) + 1) / (len(texts) + 1) if most else 1
     return Choice(recipe, confidence(trials) * fitted, _rivals(trials))
+
+
+def _tightened(choice: Choice, pool: list[Proposal], units: Sequence[Unit]) -> Choice:
+    """The same values, with the fewest later matches, as one of those would pass for the value once that has gone."""
+    [reading, *others] = choice.recipe.readings
+    if others or all(reading.rival(unit) is None for unit in units):
+        return choice
+    chosen = next(each for each in pool if each.reading == reading)
+
+    def is_same(other: Reading) -> bool:
+        is_as_sound = other.is_by_position <= reading.is_by_position and other[1:] == reading[1:]
+        return is_as_sound and all(other.value(unit) == reading.value(unit) for unit in units)
+
+    def looseness(proposal: Proposal) -> tuple[int, bool, float]:
+        return sum(len(proposal.reading.nodes(unit)) for unit in units), proposal != chosen, proposal.cost
+
+    near = (each for each in (*pool, *proposals.narrowed(chosen)) if each.cost <= chosen.cost + _TIGHTNESS)
+    best = min((each for each in near if is_same(each.reading)), key=looseness)
+    return choice._replace(recipe=Recipe((best.reading,)))
 
 
 def _rivals(trials: list[Trial]) -> tuple[tuple[float, Reading], ...]:

@@ -26,7 +26,7 @@ class Example(NamedTuple):
     convert: str = ""  # One of CONVERSIONS, for the text once it has been found.
 
 
-CONVERSIONS = ("number", "date", "url")
+CONVERSIONS = ("number", "date", "date DMY", "date MDY", "url")
 Label = Example | list[Example] | None
 
 
@@ -54,7 +54,9 @@ def with_texts(page: Page, label: Label) -> Label:
 
 
 def conversion_of(labels: Iterable[Label]) -> str:
-    return next((each.convert for label in labels for each in items_of(label) if each.convert), "")
+    """A date's order counts, whichever example gives it."""
+    kinds = [each.convert for label in labels for each in items_of(label) if each.convert]
+    return next((each for each in kinds if each.startswith(f"{kinds[0]} ")), kinds[0]) if kinds else ""
 
 
 def checked(examples: Any) -> dict[str, dict[str, Label]]:
@@ -99,7 +101,7 @@ def _example(name: str, value: object) -> Example:
     if value.get("convert", "number") not in CONVERSIONS or (
         value.get("convert") == "url" and "attribute" not in value
     ):
-        raise Error(f"{name}: convert must be number, date or, for an attribute, url")
+        raise Error(f"{name}: convert must be number, date, date DMY, date MDY or, for an attribute, url")
     node = value["node"] if isinstance(value["node"], str) else ""
     parse_selector(node)
     return Example(**{key: _text(name, each) for key, each in value.items()})._replace(node=node)

@@ -15,14 +15,14 @@ from dql.dom.tree import RawNode
 from dql.language.errors import Error
 from dql.learn.examples.coverage import units_of
 from dql.learn.examples.fields import Lesson, learn_field
-from dql.learn.examples.given import Example, Label, conversion_of, items_of
+from dql.learn.examples.given import Example, Label, conversion_of, items_of, node_of
 from dql.learn.examples.repeats import lists_holding
 from dql.learn.examples.sample import Sample
 from dql.learn.features.description import describe
 from dql.learn.features.labels import is_label, opening_label
 from dql.learn.features.names import column_name
 from dql.learn.features.naming import node_name
-from dql.learn.features.places import beside, text_before
+from dql.learn.features.places import HEADINGS, beside, text_before
 from dql.learn.features.wording import GRADES, words_in
 from dql.learn.matching import matches
 from dql.learn.reading import Reading, Recipe, Unit, Value, strings_of
@@ -37,6 +37,7 @@ _COLONS = (":", "：")
 _SEPARATORS = ":：|·• "
 _MOST_ATTRIBUTES = 8
 _LONGEST_CONVERTED = {"number": 40, "date": 80}
+_ORDERS = {"date DMY": "date, day first", "date MDY": "date, month first"}
 _SAMPLES = 3
 
 
@@ -50,10 +51,13 @@ class Offer(NamedTuple):
 def offers(page: Page, element: RawNode, text: RawNode | None, row: RawNode | None) -> list[Offer]:
     """The likeliest first. `text` is the text node that was pointed at, and `row` the record that holds it, if any."""
     labelled = list(_labelled(page, element, text))
-    single = [*labelled, *_texts(page, element, text), *_attributes(page, element)]
+    worded = [*labelled, *_texts(page, element, text)]
+    if worded and _is_in_title(page, element, worded[0]):
+        labelled, worded = [], sorted(worded, key=lambda each: each.kind == "without label")
+    single = [*worded, *_attributes(page, element)]
     # A <time> says most in its attribute.
     sources = labelled or sorted(single, key=lambda each: each.kind != "@datetime")
-    found = [*single, *(each for kind in ("number", "date") for each in islice(_converted(page, sources, kind), 1))]
+    found = [*single, *_converted(page, sources, "number"), *_converted(page, sources, "date")]
     for kinds in () if labelled else (("text", "text node"), [f"@{name}" for name in _ADDRESSES]):
         for source in [each for each in single if each.kind in kinds][:1]:
             found += _lists(page, source, row)
@@ -66,6 +70,13 @@ def _offer(page: Page, kind: str, node: RawNode, value: str, attribute: str = ""
     if attribute:
         name = "link" if attribute == "href" else "image" if attribute in _ADDRESSES else attribute.split("-")[-1]
     return Offer(kind, Example(value, css_path(page, node), attribute), value, column_name(name))
+
+
+def _is_in_title(page: Page, element: RawNode, offer: Offer) -> bool:
+    """There, what comes before a colon is seldom a label."""
+    around = (each for each in (element, *page.tree.ancestors(element)) if page.tree.tag(each) in (*HEADINGS, "a"))
+    node = node_of(page, items_of(offer.label)[0])
+    return any(page.order.position(node, each) in ("equal", "descendant") for each in around)
 
 
 def _labelled(page: Page, element: RawNode, text: RawNode | None) -> Iterator[Offer]:
@@ -122,15 +133,25 @@ def _attributes(page: Page, element: RawNode) -> Iterator[Offer]:
         yield offer._replace(label=example._replace(convert="url"), value=address) if address else offer
 
 
-def _converted(page: Page, sources: Sequence[Offer], kind: str) -> Iterator[Offer]:
+def _converted(page: Page, sources: Sequence[Offer], kind: str) -> list[Offer]:
+    """From the first source that has one."""
     for source in sources:
         [example] = items_of(source.label)
         is_meant = example.attribute in ("", "datetime", "content", "value", "title")
         if is_meant and len(example.text) <= _LONGEST_CONVERTED[kind]:
-            node = matches(page, example.node)[0]
-            value = Reading("", example.attribute, convert=kind).text(page, node)
-            if value and not (kind == "number" and Reading("", example.attribute, convert="date").text(page, node)):
-                yield source._replace(kind=kind, label=example._replace(convert=kind), value=_tidied(value, kind))
+            readings = {each: Reading("", example.attribute, convert=each) for each in ("number", "date", *_ORDERS)}
+            values = {each: reading.text(page, node_of(page, example)) for each, reading in readings.items()}
+            # A date in figures has an order, which its neighbours need where they can be read in two ways.
+            ways = list(_ORDERS) if len({values[each] for each in _ORDERS}) > 1 else ["date"]
+            if kind == "number":
+                ways = [] if any(values[each] for each in ways) else ["number"]
+            if found := [
+                Offer(_ORDERS.get(way, way), example._replace(convert=way), _tidied(value, way), source.name)
+                for way in ways
+                if (value := values[way])
+            ]:
+                return found
+    return []
 
 
 def _tidied(value: str, kind: str) -> str:

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from itertools import islice
+import re
+from itertools import islice, pairwise
+from statistics import mode
 
 from dql.dom.page import Page
 from dql.dom.tree import RawNode
 from dql.learn.features.names import class_marks
 
 _HEIGHT = 10
+_WIDEST_GRID = 12
+_ITEMS = ("li", "tr", "td", "th", "dd", "dt", "option")
+_STRIPE = re.compile("odd|even")
 
 
 def lists_holding(page: Page, node: RawNode) -> list[list[RawNode]]:
@@ -31,24 +36,61 @@ def lists_holding(page: Page, node: RawNode) -> list[list[RawNode]]:
 
 
 def nearest_like(page: Page, node: RawNode, other: RawNode) -> RawNode:
-    """Of the node and its like, the one that shares the most ancestors with the other."""
-    above = set(page.tree.ancestors(other))
+    """Of the node and its like, the one that shares the most ancestors with the other. A grid's row counts as one."""
+
+    def above(start: RawNode) -> set[object]:
+        lineage = [start, *page.tree.ancestors(start)]
+        cells = ((parent, _grid(page, parent).get(child)) for child, parent in pairwise(lineage))
+        return {*lineage[1:], *((parent, place[0]) for parent, place in cells if place)}
+
+    shared = above(other)
     likes = [node, *(each for found in lists_holding(page, node) for each in found)]
-    return max(likes, key=lambda each: len(above.intersection(page.tree.ancestors(each))))
+    return max(likes, key=lambda each: len(shared & above(each)))
 
 
 def _alike(page: Page, parent: RawNode, model: RawNode) -> list[RawNode]:
     """Its children with the model's tag and most of its classes. A list's items need share none."""
     tree, tag = page.tree, page.tree.tag(model)
 
-    def classes(node: RawNode) -> set[str]:
-        return set(class_marks(tree.attribute(node, "class")))
-
     def find() -> list[RawNode]:
-        wanted = classes(model)
+        wanted, grid = _classes(page, model), _grid(page, parent)
         same = [each for each in tree.children(parent) if tree.tag(each) == tag and (tag[0] != "#" or page.text(each))]
-        if tag in ("li", "tr", "td", "th", "dd", "dt", "option"):
+        if tag in _ITEMS:
             return same
-        return [each for each in same if 2 * len(wanted & classes(each)) >= max(len(wanted), len(classes(each)))]
+        if model in grid:
+            same = [each for each in same if each in grid and grid[each][1] == grid[model][1]]
+        classes = ((each, _classes(page, each)) for each in same)
+        return [each for each, own in classes if 2 * len(wanted & own) >= max(len(wanted), len(own))]
 
     return page.remember((_alike, parent, model), find)
+
+
+def _grid(page: Page, parent: RawNode) -> dict[RawNode, tuple[int, int]]:
+    """The row and column of each child, if they are a table's cells with no element round a row.
+
+    Each column then has a class of its own. So may cards that are laid out in columns, but those are all built alike.
+    """
+    tree = page.tree
+
+    def shape(cell: RawNode) -> str:
+        return next((tree.tag(each) for each in tree.children(cell) if tree.is_element(each)), "")
+
+    def find() -> dict[RawNode, tuple[int, int]]:
+        cells = [each for each in tree.children(parent) if tree.is_element(each) and tree.tag(each) not in _ITEMS]
+        classes = [{name for name in _classes(page, each) if not _STRIPE.search(name)} for each in cells]
+        for width in range(2, min(_WIDEST_GRID, len(cells) // 2) + 1):
+            own = [set.intersection(*classes[column::width]) for column in range(width)]
+            if all(own) and all(
+                own[column].difference(*(each for number, each in enumerate(classes) if number % width != column))
+                for column in range(width)
+            ):
+                shapes = {mode(map(shape, cells[column::width])) for column in range(width)}
+                is_table = len(shapes) > 1 or shapes == {""}
+                return {each: divmod(number, width) for number, each in enumerate(cells) if is_table}
+        return {}
+
+    return page.remember((_grid, parent), find)
+
+
+def _classes(page: Page, node: RawNode) -> set[str]:
+    return set(class_marks(page.tree.attribute(node, "class")))

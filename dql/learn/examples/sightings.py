@@ -80,6 +80,8 @@ def sightings_of(unit: Unit, example: Example) -> list[Sighting]:
         return next(filter(None, (sightings(Unit(page, top), example.text) for top in reach(unit))), [])
     found = sightings(Unit(page, node := node_of(page, example)), example.text)
     meant = [each for each in found if each.attribute == example.attribute]
+    if page.tree.is_element(node) and example.text == page.text(node):  # Elsewhere, one text node may not be all.
+        meant = [each for each in meant if page.tree.is_element(each.node)]
     if meant or not example.attribute:
         return meant or found
     is_stated = example.text == collapse(Reading("", example.attribute).text(page, node) or "")

@@ -4,7 +4,11 @@ import { change, work } from "./work.js";
 
 export const fieldOf = key => work.record.fields.find(field => field.key === key);
 
-const setFields = (fields, parts = {}) => change({ record: { ...work.record, fields, ...parts } });
+/** A field with no lesson is learnt again, even from the same examples. */
+function setFields(fields, parts = {}) {
+  const learntFrom = fields.every(field => field.lesson) ? work.record.learntFrom : "";
+  change({ record: { ...work.record, fields, learntFrom, ...parts } });
+}
 
 const update = (key, parts) => setFields(work.record.fields.map(field => (field.key === key ? { ...field, ...parts } : field)));
 

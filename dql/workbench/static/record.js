@@ -10,6 +10,7 @@ import { teach } from "./teaching.js";
 import { work } from "./work.js";
 
 const TEXTS = ["without label", "text", "text node"];
+const DATES = ["date, day first", "date, month first"];
 const cards = new Map();
 let correcting = null; // The key of the field that the next click in the page is for.
 let opened = null; // That of the field whose offers are shown.
@@ -28,7 +29,8 @@ const withRows = example => ({ ...sourceOf(example), ...rows() });
 /** A correction takes from its node what the field takes, though a label may be there or not. */
 function sameKind(offers, kind) {
   const isAlike = other => (TEXTS.includes(kind) ? TEXTS.includes(other) : other === kind.replace("more like", "all of"));
-  return offers.find(offer => offer.kind === kind) ?? offers.find(offer => isAlike(offer.kind));
+  const dates = offers.filter(offer => (kind === "date" ? DATES.includes(offer.kind) : DATES.includes(kind) && offer.kind === "date"));
+  return offers.find(offer => offer.kind === kind) ?? (dates.length === 1 ? dates[0] : offers.find(offer => isAlike(offer.kind)));
 }
 
 export async function pick(picked) {
