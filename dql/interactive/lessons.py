@@ -160,4 +160,5 @@ def _for_each_record(lesson: Lesson) -> Lesson:
     if "expression" not in lesson:
         return lesson
     expression = unparse(parse_as_written(lesson["expression"]).transformed(from_page))
-    return lesson | {"expression": expression, "isOfPage": True}
+    notes = [*lesson["notes"], "it is in no repeated item, so it is read from the whole page"]
+    return lesson | {"expression": expression, "notes": notes, "isOfPage": True}

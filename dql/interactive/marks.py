@@ -27,7 +27,7 @@ def marks(select: syntax.Select, executor: Executor) -> list[Mark]:
     matching = over_rows(select)
     own = [syntax.built_in(span, name) for name in ("#ordinal", "#extent")]
     written = (value for item in select.items for value in syntax.outer_values(item))
-    read = [each for each in dict.fromkeys(map(_located, written)) if each.hops or each.spider or each.accessors[1:]]
+    read = [each for each in dict.fromkeys(map(_located, written)) if each != own[1]]
     expanded = []
     if unnested := unnested_nodes(select):
         hops = unnested.hops

@@ -165,3 +165,11 @@ def test_a_later_match_does_not_stand_in_for_a_lost_value(clicks, site):
     (user := clicks([page(f"<span class=code>{n}00.{n}</span>") for n in range(1, 5)], False)).click(".code")
     site({"3.html": page("")})
     assert user.rows() == [("100.1",), ("200.2",), ("300.3",), (None,)]
+
+
+def test_the_first_field_keeps_to_its_column_in_striped_rows(clicks):
+    cells = "<td align=left><nobr>1/{0}</nobr><td align=left><nobr>Won {0}</nobr>"
+    rows = "".join(f"<tr class={['oddrow', 'evenrow'][n % 2]}>{cells.format(n)}" for n in range(5))
+    other = "<tr class=oddrow><td>a<td>b<tr class=evenrow><td>c<td>d" * 4
+    (user := clicks([f"<table>{other}</table><table>{rows}</table>"], True)).click("nobr")
+    assert user.rows() == [(f"1/{n}",) for n in range(5)]

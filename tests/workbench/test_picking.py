@@ -53,6 +53,28 @@ def test_a_click_gives_the_value_that_was_meant(record, selector, kind, values):
     expect(column(record)).to_have_text(values)
 
 
+def test_a_correction_to_the_same_value_is_learnt_again(record):
+    saved(record).locator(WRITER).click()
+    expect(record.locator(".lesson")).to_contain_text("4 of 4")
+    with record.expect_response("**/api/record"):
+        correct(record, WRITER)
+    expect(record.locator(".lesson")).to_contain_text("4 of 4")
+
+
+def test_a_date_keeps_its_order_through_a_correction(tab, tmp_path):
+    for number, day in enumerate(["11-23-2010", "12-6-2010", "May 3, 2011"]):
+        (tmp_path / f"{number}.html").write_text(f"<p class=day>{day}</p>")
+    with workbench(tmp_path, ".") as running:
+        use_tool(running.open_in(tab), "Record")
+        saved(tab).locator(".day").click(position=CORNER)
+        tab.locator(".offers [value='date, month first']").click()
+        for count, name in enumerate(["1.html", "2.html"], 2):
+            turn_page(tab, name)
+            correct(tab, ".day")
+            expect(tab.locator(".examples > *").locator("visible=true")).to_have_count(count)
+            expect(column(tab)).to_have_text(["2010-11-23", "2010-12-06", "2011-05-03"])
+
+
 def test_a_contradiction_is_named_and_an_example_can_be_seen_and_withdrawn(record):
     saved(record).locator(WRITER).click()
     expect(column(record)).to_have_text(WRITERS)

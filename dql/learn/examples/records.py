@@ -20,7 +20,7 @@ from dql.learn.matching import matches
 from dql.learn.reading import Unit, reach
 
 _PAGES = 6
-_STRIPE = re.compile(r"\.((?:[\w-]*[-_]|row)?)(?:odd|even)((?:[-_][\w-]*|[Rr]ow)?)$")
+_STRIPE = re.compile(r"\.((?:[\w-]*[-_]|row)?)(?:odd|even)((?:[-_][\w-]*|[Rr]ow)?)(?![\w-])")
 _ROWS = 60  # Judged on each page.
 
 
