@@ -55,7 +55,7 @@ def main() -> None:
         }
         runs = side_by_side(commands, rounds=3, folder=corpora.built(make.__name__, build))
         plain = runs[f"{nodes} {next(iter(selectors))}"].seconds
-        print(f"\n{nodes:,} {make.__name__}: time, against a tenth of the nodes (15x), against the tag alone (8x)")
+        print(f"\n{nodes:,} {make.__name__}: time, against a tenth of the nodes, against the tag alone")
         for selector, expected in selectors.items():
             small, large = (runs[f"{size} {selector}"] for size in sizes)
             if [int(small.output), int(large.output)] != list(map(expected, sizes)):
