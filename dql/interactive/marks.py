@@ -34,7 +34,8 @@ def marks(select: syntax.Select, executor: Executor) -> list[Mark]:
         listing = hops[: [hop.quantifier for hop in hops].index("all") + 1]
         expanded = [_located(syntax.PageValue(span, each)) for each in (hops, listing)]
         read = [each for each in read if each != expanded[0]]
-    items = tuple(syntax.Item(span, value, f"#{n}") for n, value in enumerate(own + expanded + read))
+    tried = [syntax.call("try", each) if len(each.accessors) > 1 else each for each in read]  # A label may be in doubt.
+    items = tuple(syntax.Item(span, value, f"#{n}") for n, value in enumerate([*own, *expanded, *tried]))
     found = {}  # A condition on an UNNEST repeats a match.
     for _, ordinal, extent, *values in executor.select(matching.replace(items=items)):
         if expanded:  # Each entry keeps its index, so one that lacks its node gives the nearest on the way.

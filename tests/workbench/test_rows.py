@@ -219,13 +219,15 @@ def test_an_assertion_that_is_refused_has_no_rows(session, text, message):
         ("SELECT ::label('Phone')::re('[0-9]+')", ["phone"]),
         ("SELECT {dl}::without(#ad)::label('Colour')", ["colour"]),
         ("SELECT ::label('Weight'), ::tag", []),
+        ("SELECT TRY(::label('Size')), ::label('Colour')", ["colour"]),
         ("SELECT ::cell('Price')::number WHERE tr", ["p1", "p2"]),
         ("SELECT ALL {tr}::cell('Price')", ["p1", "p2"]),
         ("SELECT {dl}::without(#ad)", ["list"]),
     ],
 )
 def test_a_labelled_value_is_outlined_where_it_stands(site, text, expected):
-    facts = "<dl id=list><dt id=ad>Size<dd>4<dt>Colour<dd id=colour>Red<i hidden>x</i></dl><p id=phone><b>Phone:</b> 55"
+    facts = "<dl id=list><dt id=ad>Size<dd>4<dt>Size<dd>5<dt>Colour<dd id=colour>Red<i hidden>x</i></dl>"
+    facts += "<p id=phone><b>Phone:</b> 55"
     site({"a.html": f"{facts}<table><tr><th>Name<th>Price<tr><td>A<td id=p1>3<tr><td>B<td id=p2>4</table>"})
     with dql.ConfinedSession(["."], jobs=1) as session:
         numbers = [each for mark in outlines(session, Typed(text), "a.html") for each in mark["values"]]

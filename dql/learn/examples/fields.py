@@ -185,9 +185,9 @@ def _choose(pool: list[Proposal], texts: Texts, judge: Judge) -> Choice:
 def _tightened(choice: Choice, pool: list[Proposal], units: Sequence[Unit]) -> Choice:
     """The same values, with the fewest later matches, as one of those would pass for the value once that has gone."""
     [reading, *others] = choice.recipe.readings
-    if others or all(reading.rival(unit) is None for unit in units):
+    chosen = next((each for each in pool if each.reading == reading), None)  # Else the judge has narrowed it.
+    if others or chosen is None or all(reading.rival(unit) is None for unit in units):
         return choice
-    chosen = next(each for each in pool if each.reading == reading)
 
     def is_same(other: Reading) -> bool:
         is_as_sound = other.is_by_position <= reading.is_by_position and other[1:] == reading[1:]
