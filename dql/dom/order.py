@@ -25,6 +25,10 @@ class Order:
     def sorted(self, nodes: Iterable[RawNode]) -> list[RawNode]:
         return sorted(set(nodes), key=self.number.__getitem__)
 
+    def is_within(self, node: RawNode, top: RawNode) -> bool:
+        """Whether it is `top` or a descendant."""
+        return self.number[top] <= self.number[node] <= self.last[self.number[top]]
+
     def position(self, node: RawNode, other: RawNode) -> str:
         """What `node` is to `other`."""
         mine, theirs = self.number[node], self.number[other]

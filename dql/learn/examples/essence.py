@@ -85,6 +85,6 @@ def _wrappers(sample: Sample, subtrees: Mapping[Page, RawNode]) -> Iterator[_Wra
 def _holds_all(recipe: Recipe, subtrees: Mapping[Page, RawNode]) -> bool:
     def holds(page: Page, node: RawNode) -> bool:
         found = next((each.nodes(Unit(page))[0] for each in recipe.readings if each.value(Unit(page))), None)
-        return found is not None and page.order.position(found, node) in ("equal", "ancestor")
+        return found is not None and page.order.is_within(node, found)
 
     return all(holds(page, node) for page, node in subtrees.items())

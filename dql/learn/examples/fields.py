@@ -189,9 +189,11 @@ def _tightened(choice: Choice, pool: list[Proposal], units: Sequence[Unit]) -> C
     if others or chosen is None or all(reading.rival(unit) is None for unit in units):
         return choice
 
+    values = [reading.value(unit) for unit in units]
+
     def is_same(other: Reading) -> bool:
         is_as_sound = other.is_by_position <= reading.is_by_position and other[1:] == reading[1:]
-        return is_as_sound and all(other.value(unit) == reading.value(unit) for unit in units)
+        return is_as_sound and all(other.value(unit) == value for unit, value in zip(units, values, strict=True))
 
     def looseness(proposal: Proposal) -> tuple[int, bool, float]:
         return sum(len(proposal.reading.nodes(unit)) for unit in units), proposal != chosen, proposal.cost

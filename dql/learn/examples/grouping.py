@@ -50,7 +50,7 @@ def as_records(sample: Sample, given: Given, where: str) -> Iterator[tuple[str, 
 def row_of(page: Page, where: str, node: RawNode) -> RawNode | None:
     """A row whose text is all in the node stands for it, as it has room for no other field."""
     row = row_round(page, where, node)
-    if row is None or page.order.position(row, node) not in ("equal", "ancestor"):
+    if row is None or not page.order.is_within(node, row):
         return None
     return node if page.text(node) and page.text(row) == page.text(node) else row
 

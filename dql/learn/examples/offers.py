@@ -76,7 +76,7 @@ def _is_in_title(page: Page, element: RawNode, offer: Offer) -> bool:
     """There, what comes before a colon is seldom a label."""
     around = (each for each in (element, *page.tree.ancestors(element)) if page.tree.tag(each) in (*HEADINGS, "a"))
     node = node_of(page, items_of(offer.label)[0])
-    return any(page.order.position(node, each) in ("equal", "descendant") for each in around)
+    return any(page.order.is_within(node, each) for each in around)
 
 
 def _labelled(page: Page, element: RawNode, text: RawNode | None) -> Iterator[Offer]:
@@ -139,8 +139,8 @@ def _converted(page: Page, sources: Sequence[Offer], kind: str) -> list[Offer]:
         [example] = items_of(source.label)
         is_meant = example.attribute in ("", "datetime", "content", "value", "title")
         if is_meant and len(example.text) <= _LONGEST_CONVERTED[kind]:
-            readings = {each: Reading("", example.attribute, convert=each) for each in ("number", "date", *_ORDERS)}
-            values = {each: reading.text(page, node_of(page, example)) for each, reading in readings.items()}
+            node, reading = node_of(page, example), Reading("", example.attribute)
+            values = {each: reading._replace(convert=each).text(page, node) for each in ("number", "date", *_ORDERS)}
             # A date in figures has an order, which its neighbours need where they can be read in two ways.
             ways = list(_ORDERS) if len({values[each] for each in _ORDERS}) > 1 else ["date"]
             if kind == "number":
@@ -162,7 +162,7 @@ def _tidied(value: str, kind: str) -> str:
 def _lists(page: Page, source: Offer, row: RawNode | None) -> Iterator[Offer]:
     """A list may have just one item on this page."""
     [example] = items_of(source.label)
-    node, reading = matches(page, example.node)[0], Reading("", example.attribute)
+    node, reading = node_of(page, example), Reading("", example.attribute)
     suffix = f" {source.kind}" * bool(example.attribute)
     found = lists_holding(page, node)
     if row is not None:

@@ -91,7 +91,7 @@ def row_holding(page: Page, selector: str, record: Mapping[str, Label]) -> RawNo
     rows = [row for row in matches(page, selector) if all(_within(page, row, group) for group in groups)]
     if not rows:
         raise Error(f"no match of {selector} on {page.document.name} holds all of its values")
-    return rows[-1] if len(rows) > 1 and not any(_is_in(page, node, rows[0]) for node in groups[0]) else rows[0]
+    return rows[-1] if len(rows) > 1 and not any(page.order.is_within(node, rows[0]) for node in groups[0]) else rows[0]
 
 
 def row_round(page: Page, selector: str, node: RawNode) -> RawNode | None:
@@ -118,16 +118,14 @@ def _possible_rows(page: Page, groups: list[list[RawNode]]) -> Iterator[RawNode]
         yield from islice((lowest, *tree.ancestors(lowest)), 4)
         # A record may be a run of siblings, with no element of its own.
         holding = (child for child in tree.children(lowest) if tree.is_element(child))
-        starts = (child for child in holding if any(_is_in(page, node, child) for group in groups for node in group))
+        starts = (
+            child for child in holding if any(page.order.is_within(node, child) for group in groups for node in group)
+        )
         yield from islice((child for child in starts if all(_within(page, child, group) for group in groups)), 1)
 
 
-def _is_in(page: Page, node: RawNode, top: RawNode) -> bool:
-    return page.order.position(node, top) in ("equal", "descendant")
-
-
 def _within(page: Page, row: RawNode, nodes: list[RawNode]) -> list[RawNode]:
-    return [node for top in reach(Unit(page, row)) for node in nodes if _is_in(page, node, top)]
+    return [node for top in reach(Unit(page, row)) for node in nodes if page.order.is_within(node, top)]
 
 
 def _tags_down(page: Page, row: RawNode, node: RawNode) -> tuple[int, list[str]]:

@@ -53,10 +53,10 @@ def _alike(page: Page, parent: RawNode, model: RawNode) -> list[RawNode]:
     tree, tag = page.tree, page.tree.tag(model)
 
     def find() -> list[RawNode]:
-        wanted, grid = _classes(page, model), _grid(page, parent)
         same = [each for each in tree.children(parent) if tree.tag(each) == tag and (tag[0] != "#" or page.text(each))]
         if tag in _ITEMS:
             return same
+        wanted, grid = _classes(page, model), _grid(page, parent)
         if model in grid:
             same = [each for each in same if each in grid and grid[each][1] == grid[model][1]]
         classes = ((each, _classes(page, each)) for each in same)
