@@ -173,3 +173,15 @@ def test_the_first_field_keeps_to_its_column_in_striped_rows(clicks):
     other = "<tr class=oddrow><td>a<td>b<tr class=evenrow><td>c<td>d" * 4
     (user := clicks([f"<table>{other}</table><table>{rows}</table>"], True)).click("nobr")
     assert user.rows() == [(f"1/{n}",) for n in range(5)]
+
+
+def test_a_class_that_merely_holds_even_is_no_stripe(clicks):
+    cells = "<div class='cell row event-date'><b>d{0}</b></div><div class='cell row event-name'><i>n{0}</i></div>"
+    (user := clicks([f"<div>{''.join(map(cells.format, range(4)))}</div>"], True)).click("i:nth(1)", "b:nth(2)")
+    assert user.rows() == [(f"n{n}", f"d{n}") for n in range(4)]
+
+
+def test_striped_lines_are_one_list_and_no_grid(clicks):
+    lines = "".join(f"<div class='line list{['odd', 'even'][n % 2]}'>Knot {n}</div>" for n in range(6))
+    (user := clicks([f"<h1>Knots</h1><div>{lines}</div>"], False)).click(".line:nth(2)", kind="all of these")
+    assert user.rows() == [([f"Knot {n}" for n in range(6)],)]

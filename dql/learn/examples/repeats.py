@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from itertools import islice, pairwise
 from statistics import mode
 
@@ -13,7 +12,6 @@ from dql.learn.features.names import class_marks
 _HEIGHT = 10
 _WIDEST_GRID = 12
 _ITEMS = ("li", "tr", "td", "th", "dd", "dt", "option")
-_STRIPE = re.compile("odd|even")
 
 
 def lists_holding(page: Page, node: RawNode) -> list[list[RawNode]]:
@@ -77,7 +75,7 @@ def _grid(page: Page, parent: RawNode) -> dict[RawNode, tuple[int, int]]:
 
     def find() -> dict[RawNode, tuple[int, int]]:
         cells = [each for each in tree.children(parent) if tree.is_element(each) and tree.tag(each) not in _ITEMS]
-        classes = [{name for name in _classes(page, each) if not _STRIPE.search(name)} for each in cells]
+        classes = _without_stripes([_classes(page, each) for each in cells])
         for width in range(2, min(_WIDEST_GRID, len(cells) // 2) + 1):
             own = [set.intersection(*classes[column::width]) for column in range(width)]
             if all(own) and all(
@@ -90,6 +88,14 @@ def _grid(page: Page, parent: RawNode) -> dict[RawNode, tuple[int, int]]:
         return {}
 
     return page.remember((_grid, parent), find)
+
+
+def _without_stripes(classes: list[set[str]]) -> list[set[str]]:
+    """A stripe has its twin among them, as `oddrow` has `evenrow`. `event-date` has none."""
+    present = set().union(*classes)
+    twins = ((name, name.replace("odd", "even")) for name in present if "odd" in name)
+    stripes = {name for pair in twins if pair[1] in present for name in pair}
+    return [each - stripes for each in classes]
 
 
 def _classes(page: Page, node: RawNode) -> set[str]:
